@@ -1,0 +1,96 @@
+"""Values of reasoning fields that are no run: the start of a blob, and Python's bytes literals."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .envelopes import agrees_with_envelope
+from .gaps import gap_at
+from .judge import LONGEST_RUN, Judge, name
+from .keys import Place, lead_of, place_of
+from .marks import Mark
+from .runs import stretches
+from .seeds import FLOOR, LITERAL_KEYS, cut_words
+from .spelling import MARKUP, characters, one_alphabet, pattern, plain
+
+_BYTE = rb"(\\+)(?:x[\da-f]{2}|[0-3][0-7]{2})"
+_OPENING = (
+    rb"[\w\s\\\"':=>\[]{0,40}?" + b"(?:" + MARKUP + rb"|[\s\\\"':=\[]|&quot;|&#x27;){0,200}"
+    rb"(?:(?<![a-zA-Z_]\w)b" + MARKUP + rb"{0,2}(\\*[\"']|&#x27;|&#39;)|(?<=: )(\\*\"))"
+)  # fmt: skip
+
+
+def truncated(judge: Judge, start: int, stop: int, *, escaped: bool) -> Iterator[Mark]:
+    """Six or more characters of an envelope under a reasoning key, then an ellipsis."""
+    data = judge.data
+    for word, end in cut_words(data, start, stop, escaped=escaped):
+        *_, piece = (word, word), *stretches(data, word, end, end)
+        core = one_alphabet(characters(data[piece[0] : piece[1]]))
+        if piece[1] != end or not 6 <= len(core) < FLOOR or not agrees_with_envelope(core):
+            continue
+        place = place_of(lead_of(data, piece[0]), judge.search.extra_keys)
+        mark = Mark([piece], end, core)
+        if place.fields and (verdict := judge.verdict(place, mark)):
+            name(mark, place, verdict, "truncated-blob")
+            yield mark
+
+
+def literals(judge: Judge, start: int, stop: int) -> Iterator[Mark]:
+    """Raw bytes under a reasoning key, as Python or protobuf's text format prints them."""
+    data = judge.data
+    lower = data.lower()
+    keys = sorted(found.end() for key in LITERAL_KEYS for found in pattern(key).finditer(lower, start, stop + 8))
+    done = 0
+    for key_end in keys:
+        if key_end < done or not (b"\\x" in (ahead := data[key_end : key_end + 400]) or b"\\0" in ahead):
+            continue
+        opening = pattern(_OPENING).match(data, key_end)
+        if not opening:
+            continue
+        place = place_of(lead_of(data, opening.end()), judge.search.extra_keys)
+        if place.fields and (mark := _literal(judge, place, opening)):
+            done = mark.end
+            yield mark
+
+
+def _literal(judge: Judge, place: Place, opening: re.Match[bytes]) -> Mark | None:
+    data, start = judge.data, opening.end()
+    quote = opening[1] or opening[2]
+    first = pattern(_BYTE).search(data, start, start + 60)
+    if not first:
+        return None
+    # How a single backslash is written here. An escaped backslash may lengthen any one sample.
+    backslash = min((found[1] for found in pattern(_BYTE).finditer(data, start, start + 200)), key=len)
+    pieces = list(_pieces(data, start, quote, backslash))
+    written = b"".join(data[begin:end] for begin, end in pieces)
+    if len(written) < FLOOR or len(pattern(_BYTE).findall(written[:4096])) < 8:
+        return None
+    mark = Mark(pieces, pieces[-1][1], written)
+    verdict = judge.verdict(place, mark)
+    if not verdict:
+        return None
+    name(mark, place, verdict, verdict.field.rule)
+    closed = (
+        data.startswith(quote, mark.end) and plain(data[mark.end + len(quote) : mark.end + 40])[:1] in b',)}]"\\\r\n'
+    )
+    if len(pieces) > 1 or not closed or pattern(rb"[\n\x1b]|\\u001b|</span>|&#?\w+;").search(written):
+        mark.obstacle = "a bytes literal is wrapped or coloured"
+    mark.verbatim = True
+    return mark
+
+
+def _pieces(data: bytes, start: int, quote: bytes, backslash: bytes) -> Iterator[tuple[int, int]]:
+    """The insides of a literal and of those adjacent to it."""
+    limit = start + LONGEST_RUN
+    while True:
+        # A pair of backslashes or an escaped quote does not close it. Nor does a colour's own quote.
+        skip = re.escape(backslash) + b"(?:" + re.escape(backslash) + b"|" + re.escape(quote) + rb")|<span [^<>]*>"
+        tokens = pattern(skip + b"|(" + re.escape(quote) + rb")|(\n\r?\n)").finditer(data, start, limit)
+        end = next((found.start() for found in tokens if found.lastindex), min(limit, len(data)))
+        yield start, end
+        gap = gap_at(data, end, limit)
+        if not gap or gap.kind != "literals" or not gap.margin.endswith(b"b"):
+            return
+        start = gap.end
+        quote = pattern(rb"\\*[\"']\Z|&#?\w+;\Z").findall(data[end + len(quote) : start])[0]

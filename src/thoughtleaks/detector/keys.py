@@ -1,0 +1,170 @@
+"""The key that a value stands under, read from the text before it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from .fields import FIELDS, Field
+from .runs import Hold
+from .seeds import DIGITS, LOWER, UPPER
+from .spelling import either, last_cell, pattern, plain, unwrapped
+
+THOUGHT_INFIX = b"__thought__"  # LiteLLM hides a signature in a tool call's id, after this.
+LOOKBACK = 200
+
+_WORD = UPPER + LOWER + DIGITS + b"_-"
+_NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
+_NOT_LETTER = bytes(set(range(256)) - set(LOWER))
+# Words that source code and serialisers put between a key and its value.
+_FILLERS = frozenset(
+    b"b r u f x rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
+)
+_QUOTES = rb"[\\\"'`]*"
+_SEPARATOR = either(
+    rb"(?:\\*[\"']\])?(?:\[\]|[^]}),;.{])*",  # `"key": "`, `key=b'`, `["key"] = "`, `<key>`, `key: |`
+    _QUOTES + rb",[^]}),;.{]*(?:\{[^]}),;.{]*)?",  # `put("key", "`, `"key", "value": {"stringValue": "`
+    rb"[\x00-\xff]{0,8}[\x00\x94][\x00-\xff]{0,8}",  # A binary format's tags and lengths.
+)
+_GATEWAY = either(
+    rb"litellm_(?:enc|turn_settings):[^;\s]*;\Z",
+    rb"(?:claude|anthropic|gemini|google|openai|gpt|codex)#\Z",  # CLIProxyAPI.
+    rb"openrouter\.reasoning:\Z",
+)
+_COLLECTION = rb"(?i)([\w-]*signatures_*)" + _QUOTES + rb"\s*(?::|=>?)"
+
+
+class Place(NamedTuple):
+    key: bytes = b""  # As written.
+    fields: tuple[Field, ...] = ()
+    lead: bytes = b""  # Plain text up to the value.
+    separator: bytes = b""
+    vouched: bool = False  # A gateway's prefix says what the value is.
+    listed: bool = False  # The value is one item of the key's list or map.
+
+    @property
+    def hold(self) -> Hold:
+        if self.separator[-1:] in (b'"', b"'", b"`"):
+            return "string"
+        head, newline, _ = self.separator.partition(b"\n")
+        if newline and head.rstrip(b"-+2\r ")[-1:] in (b"|", b">") and b":" in head:
+            return "block"
+        return "string" if newline and head.rstrip()[-1:] in (b'"', b"'") else "nothing"
+
+
+def normal(name: bytes) -> bytes:
+    return name.lower().translate(None, b"_-")
+
+
+def field_for(extra_key: str) -> Field:
+    return Field("encrypted-reasoning", None, extra_key, (), otherwise="nothing")
+
+
+@lru_cache(maxsize=4096)
+def fields_of(key: bytes, extra_keys: tuple[str, ...] = ()) -> tuple[Field, ...]:
+    """The entries for `key`. One that needs no support stands alone."""
+    name = normal(key)
+    found = []
+    for field in (*map(field_for, extra_keys), *FIELDS):
+        for known in field.keys.encode().split():
+            if known == THOUGHT_INFIX:
+                matches = key == known
+            else:
+                matches = name.endswith(normal(known[1:])) if known[:1] == b"*" else name == normal(known)
+            if matches:
+                if field.otherwise == "nothing":
+                    return (field,)
+                found.append(field)
+                break
+    return tuple(found)
+
+
+def lead_of(data: bytes, start: int, floor: int = 0) -> bytes:
+    """Enough plain text before `start` to hold a key, however noisy its spelling is."""
+    reach = LOOKBACK
+    while True:
+        lead = plain(data[max(floor, start - reach) : start])
+        if start - reach <= floor or reach > 8192 or len(lead.translate(None, b"\\ \xe2\x94\x80\x81\x82")) >= 80:
+            return lead
+        reach *= 4
+
+
+def may_hold_key(lead: bytes, extra_keys: tuple[str, ...]) -> bool:
+    """A quick test before a costly search. A broken line leaves one half of a key's last word whole."""
+    letters = lead.lower().translate(None, _NOT_LETTER)
+    return bool(_key_halves(extra_keys).search(letters))
+
+
+@lru_cache(maxsize=8)
+def _key_halves(extra_keys: tuple[str, ...]) -> re.Pattern[bytes]:
+    keys = [normal(key.lstrip("*").encode()) for field in FIELDS for key in field.keys.split()]
+    keys += (normal(key.encode()).translate(None, DIGITS) for key in extra_keys)
+    return re.compile(b"|".join({half for key in keys if len(key) > 2 for half in (key[-4:], key[:5])}))
+
+
+def place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
+    """What the plain text `lead` says of the value that follows it."""
+    place = _place_of(lead, extra_keys)
+    if b"\n" in lead and (_is_cut(place) if place.fields else may_hold_key(lead, extra_keys)):
+        joined = _place_of(unwrapped(last_cell(lead)), extra_keys)
+        if joined.fields:
+            return joined
+    return place
+
+
+def _is_cut(place: Place) -> bool:
+    """Whether the key has a closing quote, but no opening one."""
+    if place.separator.lstrip(b"\\")[:1] not in (b'"', b"'"):
+        return False
+    before = place.lead[: place.lead.rfind(place.key)]
+    return not before.endswith(place.separator.lstrip(b"\\")[:1])
+
+
+def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
+    gateway = lead[-1:] in (b";", b"#", b":") and pattern(_GATEWAY).search(lead)
+    if gateway:
+        lead = lead[: gateway.start()]
+    rest, key, separator = lead, b"", b""
+    for _ in range(5):
+        through_word = rest.rstrip(_NOT_WORD)
+        separator = rest[len(through_word) :] + separator
+        rest = through_word.rstrip(_WORD)
+        key = through_word[len(rest) :].lstrip(b"-")
+        if normal(key) not in _FILLERS or (len(key) < 3 and separator.lstrip(b"\\")[:1] in (b" ", b"\r", b"\n")):
+            break
+    if separator[-1:] == b">" and (tag := pattern(rb"<([\w:-]+) [^<>]*>\Z").search(lead)):
+        key, separator = tag[1], b">"
+    if separator == b":" and key.startswith(b"litellm_"):
+        separator = rest[-1:]
+    fields = fields_of(key[-64:], extra_keys) if _separates(separator) else ()
+    is_item = (b"ignatures" in lead or b"IGNATURES" in lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
+    collection = _collection(lead) if is_item and not _holds_symbols(separator) else None
+    if collection and (listed := fields_of(collection, extra_keys)):
+        return Place(collection, listed, lead, separator, listed=True)
+    return Place(key, fields, lead, separator, bool(gateway))
+
+
+@lru_cache(maxsize=1024)
+def _separates(separator: bytes) -> bool:
+    return bool(pattern(_SEPARATOR).fullmatch(separator)) and not _holds_symbols(separator)
+
+
+def _holds_symbols(separator: bytes) -> bool:
+    """Whether the value has already begun, with base64 symbols that no word is made of."""
+    return bool(pattern(rb"[\"']\\*[+/-](?!\s*\w)").search(separator))
+
+
+def _collection(lead: bytes) -> bytes | None:
+    """The key of a list or map of signatures that is still open at the end of `lead`."""
+    opened = list(pattern(_COLLECTION).finditer(lead))
+    if not opened:
+        return None
+    key = opened[-1]
+    items = lead[key.end() :]
+    if items.lstrip()[:1] in (b"[", b"{"):
+        return None if b"]" in items or b"}" in items else key[1]
+    column = key.start() - lead.rfind(b"\n", 0, key.start()) - 1
+    first, *lines = items.split(b"\n")
+    inside = all(line[: column + 1].isspace() or line[column : column + 2] == b"- " for line in lines)
+    return key[1] if lines and inside and not first.strip() else None

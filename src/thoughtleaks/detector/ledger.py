@@ -1,0 +1,94 @@
+"""What only the whole file can settle: whether it shows model traffic, and which runs are copies."""
+
+from __future__ import annotations
+
+from collections import deque
+
+from .fingerprint import fingerprint_of
+from .marks import Mark
+from .rules import HIGH_RULES
+from .traffic import Traffic
+
+_MOST_KEPT = 32 * 1024 * 1024  # Of runs that wait to be compared with a blob found later.
+_MARK_SIZE = 600
+_PROBE = slice(24, 40)  # Past the envelope, which many blobs share.
+_MOST_GLUED = 64  # Characters before a copy in the same run: a length prefix, a tag or a wrapper.
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._found: list[Mark] = []
+        self._undecided: list[tuple[Mark, Traffic]] = []
+        self._waiting: deque[Mark] = deque()
+        self._waiting_size = 0
+        self._blobs: dict[bytes, dict[str, Mark]] = {}
+
+    def add(self, mark: Mark, traffic: Traffic) -> None:
+        if mark.if_traffic and traffic.so_far():
+            mark.rule, mark.if_traffic = mark.if_traffic, None
+        if mark.rule or mark.if_traffic or mark.size < _PROBE.stop:
+            mark.fingerprint = fingerprint_of(mark.core)
+            self._found.append(mark)
+        if mark.rule in HIGH_RULES:
+            traffic.known = True
+            self._register(mark)
+            mark.core = b""
+            return
+        if mark.if_traffic:
+            self._undecided.append((mark, traffic))
+        self._waiting.append(mark)
+        self._waiting_size += mark.size + _MARK_SIZE
+        while self._waiting_size > _MOST_KEPT:
+            oldest = self._waiting.popleft()
+            self._waiting_size -= oldest.size + _MARK_SIZE
+            self._compare(oldest)
+
+    def close(self) -> list[Mark]:
+        """The marks that are findings."""
+        for mark, traffic in self._undecided:
+            if traffic.at_end() and mark.rule not in HIGH_RULES:
+                mark.rule = mark.if_traffic
+                if mark.rule in HIGH_RULES:
+                    self._register(mark)
+        for mark in self._waiting:
+            self._compare(mark)
+        # An unkeyed blob that also stands under its key elsewhere takes that more specific rule.
+        keyed = {mark.fingerprint: mark for mark in reversed(self._found) if mark.field and mark.rule in HIGH_RULES}
+        for mark in self._found:
+            if not mark.field and mark.fingerprint in keyed:
+                _adopt(mark, keyed[mark.fingerprint])
+        return [mark for mark in self._found if mark.rule]
+
+    def _register(self, mark: Mark) -> None:
+        self._blobs.setdefault(mark.core[_PROBE], {}).setdefault(mark.fingerprint, mark)
+
+    def _compare(self, mark: Mark) -> None:
+        """Turns a run that holds known blobs into copies of them."""
+        core, mark.core = mark.core, mark.core[: _PROBE.stop]
+        if not self._blobs or mark.rule in HIGH_RULES:
+            return
+        copy, offset, last, skipped = mark, 0, _MOST_GLUED, mark.skip
+        while offset <= min(last, len(core) - _PROBE.stop):
+            blob = self._blob_at(core, offset)
+            if blob is None:
+                offset += 1
+                continue
+            if copy is not mark or not mark.fingerprint:
+                self._found.append(copy)
+            _adopt(copy, blob)
+            copy.skip, copy.size = skipped + offset, blob.size
+            offset += blob.size
+            last, copy = offset + _MOST_GLUED, Mark(mark.pieces, mark.end, b"", mark.padding)
+            copy.line, copy.column, copy.origin = mark.line, mark.column, mark.origin
+
+    def _blob_at(self, core: bytes, offset: int) -> Mark | None:
+        alike = self._blobs.get(core[offset + _PROBE.start : offset + _PROBE.stop])
+        if alike:
+            for size in sorted({blob.size for blob in alike.values()}, reverse=True)[:8]:
+                if blob := alike.get(fingerprint_of(core[offset : offset + size])):
+                    return blob
+        return None
+
+
+def _adopt(copy: Mark, blob: Mark) -> None:
+    copy.rule, copy.provider, copy.fingerprint = blob.rule, blob.provider, blob.fingerprint

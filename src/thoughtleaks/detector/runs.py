@@ -1,0 +1,178 @@
+"""Where a run begins and ends, through escapes and across gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from .envelopes import provider_of
+from .fingerprint import PLACEHOLDER
+from .gaps import QUOTE, Gap, gap_at, margin_at
+from .seeds import BASE64, PLACEHOLDER_START, SEED, looks_random
+from .spelling import ANY_ESCAPE, CHAR, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
+
+Span = tuple[int, int]
+# What is known to hold the value together: an open string, a YAML block, or nothing.
+Hold = Literal["string", "block", "nothing"]
+
+_COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
+_WIDEST_LINE = 400
+_SHORTEST_SIGNATURE = 200  # Of those that the OpenAI Agents SDK joins with newlines.
+_IS_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
+_PADDING = b"(" + PAD + b")(" + PAD + b")?"
+_LINE_ENDS = rb"[ \t]*(?:[\r\n\x1b<|\xe2]|\\+[rn]|\Z)"
+
+
+class Run(NamedTuple):
+    pieces: list[Span]  # Without the padding.
+    text: bytes  # The characters of all pieces, in the alphabet they were written in.
+    padding: int
+    end: int  # After the padding.
+
+
+def stretches(data: bytes, start: int, end: int, limit: int) -> Iterator[Span]:
+    """The unbroken stretches that begin in `start:end`. The `n` of a `\\n` is not part of one."""
+    in_colour = data[start - 1 : start] == b"[" and data[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS)
+    if in_colour and (colour := pattern(rb"[\d;]*[mK]").match(data, start)):
+        start = colour.end()
+    while start < end:
+        stop = stretch_end(data, start, limit, end)
+        if stop > start:
+            yield from _around_placeholders(data, start, stop)
+            start = stop
+        else:
+            skipped = pattern(ANY_ESCAPE).match(data, start)
+            if data[start] in b"\x1b<^\\" and end - start > 2:
+                skipped = pattern(MARKUP).match(data, start) or skipped
+            start = skipped.end() if skipped else start + 1
+
+
+def stretch_end(data: bytes, start: int, limit: int, likely_end: int = 0) -> int:
+    # `translate` crosses plain characters five times as fast as `re`.
+    step = 2048
+    while likely_end - start > 128 and data[start] in BASE64:
+        sample = data[start : min(start + step, likely_end, limit)]
+        odd = sample.translate(None, BASE64)
+        start += sample.index(odd[0]) if odd else len(sample)
+        if odd or not sample:
+            break
+        step *= 4
+    found = pattern(STRETCH).match(data, start, limit)
+    return found.end() if found else start
+
+
+def _around_placeholders(data: bytes, start: int, end: int) -> Iterator[Span]:
+    if data.find(PLACEHOLDER_START, start, end) >= 0:
+        for placeholder in pattern(PLACEHOLDER).finditer(data, start, end):
+            if placeholder.start() > start:
+                yield start, placeholder.start()
+            yield placeholder.span()
+            start = placeholder.end()
+    if start < end:
+        yield start, end
+
+
+def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = False) -> Run:
+    """The run that begins with the stretch `first`, joined over every gap that belongs to it."""
+    pieces = [first]
+    texts = [characters(data[first[0] : first[1]])]
+    lines = _Lines(data, first, len(texts[0]), hold)
+    while True:
+        end = pieces[-1][1]
+        gap = None if data[end : end + 1] == b"=" else gap_at(data, end, limit)
+        padding = pattern(_PADDING).match(data, gap.end if gap and gap.kind != "literals" else end, limit)
+        if padding and (not gap or (lines.total + (padding.lastindex or 0)) % 4 == 0):
+            return Run(pieces, b"".join(texts), padding.lastindex or 0, padding.end())
+        piece = lines.next_piece(gap, limit, masks)
+        if piece is None and hold == "string":
+            piece = lines.next_piece(margin_at(data, end, limit), limit, masks)
+        if piece is None:
+            return Run(pieces, b"".join(texts), 0, end)
+        pieces.append(piece)
+        texts.append(characters(data[piece[0] : piece[1]]))
+        if len(pieces) > 2 and (more := _equal_lines(data, end, piece, limit)):
+            pieces += more
+            texts.append(data[piece[1] : more[-1][1]].translate(None, b" \t\r\n"))
+            lines.total += len(texts[-1])
+
+
+def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int) -> list[Span]:
+    """The full lines that follow `line` in evenly wrapped text, in one step."""
+    gap, width = data[gap_start : line[0]], line[1] - line[0]
+    if not gap.isspace() or width not in (60, 64, 76):  # Ruby, PEM and MIME.
+        return []
+    more = pattern(rb"(\s+)(?:" + CHAR + b"{%d}\\1){1,4096}" % width).match(data, line[1], limit)
+    if not more or more[1] != gap:
+        return []
+    starts = range(line[1] + len(gap), more.end(), width + len(gap))
+    return [(start, start + width) for start in starts]
+
+
+class _Lines:
+    """Decides whether the text after a gap goes on with the run, from the lines seen so far."""
+
+    def __init__(self, data: bytes, first: Span, size: int, hold: Hold) -> None:
+        self.data = data
+        self.hold = hold
+        self.first = first
+        self.total = self.width = size
+        self.widest = 0  # Of the lines before the present one.
+        self.margin: bytes | None = None
+
+    def next_piece(self, gap: Gap | None, limit: int, masks: bool) -> Span | None:
+        if gap is None or (gap.kind == "mask" and not masks):
+            return None
+        if gap.kind == "wrap" and self.hold == "nothing" and self.width > _WIDEST_LINE:
+            return None
+        end = stretch_end(self.data, gap.end, limit)
+        if end == gap.end:
+            return None
+        text = characters(self.data[gap.end : end])
+        if gap.kind != "invisible" and not self._continues(gap, text, end):
+            return None
+        if gap.kind == "wrap":
+            self.widest, self.width, self.margin = max(self.widest, self.width), 0, gap.margin
+        self.width += len(text)
+        self.total += len(text)
+        return gap.end, end
+
+    def _continues(self, gap: Gap, text: bytes, end: int) -> bool:
+        data = self.data
+        if gap.kind == "mask":
+            return looks_random(text)
+        if text.startswith(PLACEHOLDER_START) or (len(text) < 2 * SEED and pattern(_IS_KEY).match(data, end)):
+            return False
+        if self.width >= _SHORTEST_SIGNATURE and provider_of(one_alphabet(text[:16])):
+            return False
+        padded = bool(pattern(PAD).match(data, end))
+        if gap.kind == "literals":  # On one line and with no operator, it may be the next argument.
+            return bool(gap.margin) or padded or looks_random(text)
+        if self.hold == "string":
+            return True
+        alone = bool(pattern(_LINE_ENDS + b"|" + QUOTE).match(data, end))
+        if self.hold == "block":
+            return (alone or padded) and len(gap.margin) >= len(self._first_margin())
+        if self.margin is not None and self.width < self.widest * 0.8:
+            return False  # A short line was the last.
+        if padded or (len(text) >= 20 and looks_random(text)):
+            return True
+        return self._is_tail(gap, text, end, alone)
+
+    def _is_tail(self, gap: Gap, text: bytes, end: int, alone: bool) -> bool:
+        """Whether a piece with no mark of its own fits the wrapping, and is not just the next word."""
+        if not text.strip(b"-") or (not gap.margin and len(text) > 3 and _is_word(text) and self.total % 4 == 0):
+            return False
+        if self.margin is not None:
+            full = self.width >= self.widest * 0.8 and len(text) <= self.width * 1.2
+            return full and len(gap.margin) == len(self.margin) and (alone or not _is_word(text) or self.total % 4 > 0)
+        if self.data[end : end + 1] in (b".", b"(") or (len(text) > 3 and _is_word(text)):
+            return False
+        return (alone and (self.total + len(text)) % 4 == 0) or (len(text) >= 8 and looks_random(text))
+
+    def _first_margin(self) -> bytes:
+        start = self.first[0]
+        return plain(self.data[max(0, start - 200) : start]).rpartition(b"\n")[2]
+
+
+def _is_word(text: bytes) -> bool:
+    return text.isalpha() and (text.islower() or text.istitle() or text.isupper())
