@@ -1,0 +1,123 @@
+"""Bytes that may not fit in memory, and what a container yields."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple
+
+CHUNK = 1024 * 1024
+_MOST_IN_MEMORY = 32 * CHUNK
+
+
+class Content:
+    """A file or a part of one. `head` is all of it, or its first chunk when `rest` is set."""
+
+    __slots__ = ("file", "head", "rest")
+
+    def __init__(self, head: bytes, rest: Iterator[bytes] | None = None, file: IO[bytes] | None = None) -> None:
+        self.head = head
+        self.rest = rest
+        self.file = file  # Holds the same bytes, and can seek.
+
+    @classmethod
+    def of(cls, chunks: Iterator[bytes]) -> Content:
+        first, size = [], 0
+        for chunk in chunks:
+            first.append(chunk)
+            size += len(chunk)
+            if size >= CHUNK:
+                return cls(b"".join(first), chunks)
+        return cls(b"".join(first))
+
+    @property
+    def repeatable(self) -> bool:
+        return self.rest is None or self.file is not None
+
+    def chunks(self) -> Iterator[bytes]:
+        """From the start. Only once, unless it is `repeatable`."""
+        yield self.head
+        if self.file:
+            self.file.seek(len(self.head))
+            yield from chunks_of(self.file)
+        elif self.rest:
+            yield from self.rest
+
+    def stream(self) -> IO[bytes]:
+        return self.seekable() if self.repeatable else io.BufferedReader(_Reader(self.chunks()))
+
+    def seekable(self) -> IO[bytes]:
+        """For formats with their index at the end. A large stream goes to a nameless temporary file."""
+        if self.rest is None:
+            return io.BytesIO(self.head)
+        if self.file is None:
+            spool: IO[bytes] = io.BytesIO()
+            for chunk in self.chunks():
+                if isinstance(spool, io.BytesIO) and spool.tell() > _MOST_IN_MEMORY:
+                    from tempfile import TemporaryFile
+
+                    held, spool = spool, TemporaryFile()  # noqa: SIM115 - `close` ends it.
+                    spool.write(held.getbuffer())
+                spool.write(chunk)
+            self.file = spool
+        self.file.seek(0)
+        return self.file
+
+    def close(self) -> None:
+        if self.file:
+            self.file.close()
+
+
+class _Reader(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+        self._left = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
+
+def chunks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
+    """Reads as a pipe delivers, so that what came before a stream's damage is not lost with it."""
+    read = getattr(stream, "read1", stream.read)
+    while chunk := read(CHUNK):
+        yield chunk
+
+
+class Part(NamedTuple):
+    """One text inside a container."""
+
+    index: int  # type: ignore[assignment]  # What `rebuild` knows it by.
+    chunks: Iterator[bytes]
+    member: str | None = None
+    line: int = 0  # Lines before it, for a table's later rows.
+    unpacked: bool = True  # Its bytes count towards the limit: they were not there before.
+    remains: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
+
+
+# For `rebuild`: by a part's index, the function from its old bytes to its new ones.
+Edits = dict[int, Callable[[bytes], bytes]]
+# Called with the number of members as soon as it is known. Raises if that is past the limit.
+Count = Callable[[int], None]
+
+
+class UnopenedError(Exception):
+    """A container that is recognised and cannot be opened. The text is ours, so it can be printed."""
+
+    def __init__(self, reason: str, readable: str = "") -> None:
+        super().__init__(reason)
+        self.readable = readable  # Names that may show model traffic. Never printed.
+
+
+def missing_extra(library: str, extra: str, readable: str = "") -> UnopenedError:
+    return UnopenedError(
+        f'needs the extra "{extra}": add `additional_dependencies: ["{library}"]` to the hook, '
+        f"or run `pip install '{library}'`",
+        readable,
+    )

@@ -1,0 +1,43 @@
+"""AWS event streams, in which Bedrock sends a streamed answer."""
+
+from __future__ import annotations
+
+import io
+import struct
+from collections.abc import Iterator
+from typing import IO
+from zlib import crc32
+
+from .content import Content, Count, Edits, Part
+
+_PRELUDE = struct.Struct(">III")  # Total length, headers' length, and the checksum of both.
+_LARGEST = 25 * 1024 * 1024  # AWS allows 24 MiB of payload and 128 KiB of headers.
+
+
+def _messages(stream: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """Each message's headers and payload. A cut or altered message is yielded before the error."""
+    intact = True
+    while prelude := stream.read(_PRELUDE.size):
+        total, headers, checksum = _PRELUDE.unpack(prelude)
+        if checksum != crc32(prelude[:8]) or not headers + 16 <= total <= _LARGEST:
+            raise ValueError
+        rest = stream.read(total - 16)
+        yield rest[:headers], rest[headers:]
+        intact &= stream.read(4) == crc32(prelude + rest).to_bytes(4, "big")
+    if not intact:
+        raise ValueError
+
+
+def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+    for index, (_, payload) in enumerate(_messages(content.stream())):
+        yield Part(index, iter((payload,)), line=index, unpacked=False)
+
+
+def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
+    output: list[bytes] = []
+    for index, (headers, old) in enumerate(_messages(io.BytesIO(data))):
+        payload = edits[index](old) if index in edits else old
+        lengths = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+        message = lengths + crc32(lengths).to_bytes(4, "big") + headers + payload
+        output += (message, crc32(message).to_bytes(4, "big"))
+    return b"".join(output)

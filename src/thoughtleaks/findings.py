@@ -1,0 +1,70 @@
+"""The records that every layer shares. None of them holds a blob or the text around one."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class ThoughtleaksError(Exception):
+    """Something could not be scanned or scrubbed, or the call was wrong."""
+
+
+class Origin(NamedTuple):
+    """Where in a repository's history a blob first appeared."""
+
+    commit: str | None
+    author: str | None
+    date: str | None
+    at_head: bool
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    column: int
+    rule: str
+    confidence: str
+    provider: str | None
+    field: str | None
+    length: int
+    fingerprint: str
+    within: tuple[str, ...] = ()
+    member: str | None = None
+    origin: Origin | None = None
+
+
+class Problem(NamedTuple):
+    path: str
+    reason: str
+
+
+class Outcome:
+    """The result of scanning one file or many."""
+
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.not_inspected: list[Problem] = []
+        self.errors: list[Problem] = []
+        self.unscrubbable: set[str] = set()  # Paths that `scrub` would have to leave.
+        self.files = 0
+        self.bytes = 0
+        self.allowed = 0
+
+    def add(self, other: Outcome) -> None:
+        self.findings += other.findings
+        self.not_inspected += other.not_inspected
+        self.errors += other.errors
+        self.unscrubbable |= other.unscrubbable
+        self.files += other.files
+        self.bytes += other.bytes
+        self.allowed += other.allowed
+
+    def sort(self) -> None:
+        self.findings.sort(key=lambda found: (found.path, found.member or "", found.line, found.column))
+        self.not_inspected = sorted(set(self.not_inspected))
+        self.errors = sorted(set(self.errors))
+
+
+def reason_of(error: OSError) -> str:
+    """An error's text without the file name, which the report prints itself."""
+    return error.strerror or type(error).__name__

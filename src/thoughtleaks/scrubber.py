@@ -1,0 +1,42 @@
+"""Named bytes to bytes: scan, rewrite, and scan the result."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .containers.content import Content
+from .findings import Outcome, ThoughtleaksError
+from .policy import Policy
+from .scanner import scan
+
+if TYPE_CHECKING:
+    from .walk import Located
+
+
+def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> bytes:
+    """`data` without its high-confidence blobs. What the scan of `data` found is added to `outcome`."""
+    return without(data, blobs_in(Content(data), name, policy, outcome, coding), name, policy, coding)
+
+
+def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> list[Located]:
+    """What is to be replaced. Raises if the file cannot be made clean."""
+    found = Outcome()
+    blobs = [blob for blob in scan(content, name, policy, found, coding) if blob.finding.confidence == "high"]
+    reasons = [problem.reason for problem in found.errors]
+    reasons += [f"cannot be scrubbed: {blob.obstacle}" for blob in blobs if blob.obstacle]
+    found.errors = []
+    outcome.add(found)
+    if reasons:
+        raise ThoughtleaksError(reasons[0])
+    return blobs
+
+
+def without(data: bytes, blobs: list[Located], name: str, policy: Policy, coding: str | None = None) -> bytes:
+    if not blobs:
+        return data
+    from .rewrite import rewritten
+
+    clean = rewritten(data, blobs)
+    if blobs_in(Content(clean), name, policy, Outcome(), coding):
+        raise ThoughtleaksError("cannot be scrubbed: a blob is still there after rewriting")
+    return clean
