@@ -1,0 +1,61 @@
+"""The entry point: picks the command, and turns every failure into a line and an exit status."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .commands import console
+from .commands.options import ERROR, Options, under_pre_commit
+
+_COMMANDS = ("scan", "scrub", "history", "allow", "rules")
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except SystemExit as done:  # argparse, after the help or the version.
+        return int(done.code or 0)
+    except Exception as error:  # noqa: BLE001 - A traceback might quote a file.
+        from .commands.work import problem_for
+        from .report.wording import printable
+
+        console.err(f"thoughtleaks: error: {printable(problem_for('', error).reason)}")
+        return ERROR
+
+
+def _run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in _COMMANDS:
+        from .commands.arguments import explain
+
+        explain(arguments)
+    command, *rest = arguments
+    if under_pre_commit() and command in ("scan", "scrub"):
+        rest = _with_files_marked(rest)
+    if command == "scan" and not any(word.startswith("-") for word in rest):
+        options = Options()
+        options.paths = rest
+    else:
+        from .commands.arguments import parse
+
+        options = parse(command, rest)
+    status: int = import_module(f"{__package__}.commands.{command}").run(options)
+    return status
+
+
+def _with_files_marked(arguments: list[str]) -> list[str]:
+    """pre-commit passes no `--`, so a staged file named `--help` would otherwise pass the hook.
+
+    The names come last and once each, so an earlier use of the same word is the user's option.
+    """
+    marked, seen = [], set()
+    for word in reversed(arguments):
+        is_file = word.startswith("-") and word not in seen and os.path.lexists(word)
+        marked.append(os.path.join(os.curdir, word) if is_file else word)
+        seen.add(word)
+    return marked[::-1]

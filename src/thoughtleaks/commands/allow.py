@@ -1,0 +1,39 @@
+"""`thoughtleaks allow`."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..findings import Outcome, ThoughtleaksError
+from ..report.wording import counted, printable, problem_line
+from ..settings import allowlist
+from ..settings.discovery import shown
+from . import atomic, console
+from .finish import print_errors
+from .options import CLEAN, ERROR, Options, settings_for
+from .scan import scan_paths
+from .work import problem_for
+
+
+def run(options: Options) -> int:
+    named = {word for word in options.paths if re.fullmatch(allowlist.FINGERPRINT, word) and not os.path.lexists(word)}
+    options.paths = [word for word in options.paths if word not in named]
+    outcome = scan_paths(options, *settings_for(options)) if options.paths else Outcome()
+    outcome.sort()
+    print_errors(outcome)
+    for problem in outcome.not_inspected:
+        console.err(problem_line(problem, "not inspected"))
+    present = allowlist.load()
+    new = {*map(str.lower, named), *(finding.fingerprint for finding in outcome.findings)} - present.entries.keys()
+    path = printable(shown(present.path))
+    if new:
+        text = present.text_with(new, options.reason).encode(errors="backslashreplace")
+        try:
+            atomic.replace(present.path, text, os.stat(present.path) if os.path.exists(present.path) else None)
+        except (OSError, ThoughtleaksError) as error:
+            raise ThoughtleaksError(f"{path}: {problem_for(path, error).reason}") from None
+        console.out(f"Added {counted(len(new), 'fingerprint')} to {path}. Commit it with your change.\n")
+    elif not outcome.errors:
+        console.out("Nothing new to allow.\n")
+    return ERROR if outcome.errors else CLEAN

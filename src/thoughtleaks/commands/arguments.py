@@ -1,0 +1,115 @@
+"""The parsers, and so the text of `--help`."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .. import __version__
+from ..findings import ThoughtleaksError
+from ..report import FORMATS
+from .options import Options
+
+_SUMMARIES = {
+    "scan": "find blobs in files, folders or standard input",
+    "scrub": "replace blobs by placeholders",
+    "history": "find blobs in every object that git can reach",
+    "allow": "accept present findings, in .thoughtleaks-allow",
+    "rules": "list the rules",
+}
+_STATUS = "exit status: 0 clean, 1 findings, 2 something could not be scanned or the call was wrong"
+_EPILOGUES = {
+    "scan": _STATUS,
+    "history": _STATUS,
+    "scrub": "exit status: 1 if a file was changed in place, or would be; 2 on an error; otherwise 0",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ThoughtleaksError(f"{message}; see `{self.prog} --help`")
+
+
+def explain(arguments: Sequence[str]) -> NoReturn:
+    """Answers a call that names no command: with the help, the version or an error."""
+    parser = _Parser(
+        prog="thoughtleaks",
+        description="Find and remove the encrypted reasoning blobs that models leave in transcripts, "
+        "cassettes, notebooks and logs.",
+        epilog="`thoughtleaks COMMAND --help` lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"thoughtleaks {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _SUMMARIES.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(arguments)
+    parser.error("the command comes first")
+
+
+def parse(command: str, arguments: list[str]) -> Options:
+    summary = _SUMMARIES[command]
+    parser = _Parser(
+        prog=f"thoughtleaks {command}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=_EPILOGUES.get(command),
+        allow_abbrev=False,
+        argument_default=argparse.SUPPRESS,
+    )
+    if command != "rules":
+        _add_own(parser, command)
+        _add_shared(parser)
+    # Split here, because how `parse_intermixed_args` treats `--` differs between Pythons.
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    options = parser.parse_intermixed_args(arguments[:end], Options())
+    options.paths = [*options.paths, *arguments[end + 1 :]]
+    if command in ("scrub", "allow") and not options.paths:
+        parser.error("name at least one path" + (" or fingerprint" if command == "allow" else ", or `-`"))
+    return options
+
+
+def _add_own(parser: argparse.ArgumentParser, command: str) -> None:
+    def flag(name: str, text: str) -> None:
+        parser.add_argument(name, action="store_true", help=text)
+
+    def positional(metavar: str, text: str) -> None:
+        parser.add_argument("paths", nargs="*", default=[], metavar=metavar, help=text)
+
+    if command == "scan":
+        positional("PATH", "a file, a folder, or - for standard input (default: the current folder)")
+        flag("--staged", "read git's index: the named paths, or all that the next commit changes")
+    elif command == "history":
+        positional("REV", "a revision or a range, such as main..HEAD (default: all refs)")
+        flag("--pre-push", "as a pre-push hook: scan what is about to be pushed")
+    elif command == "scrub":
+        positional("PATH", "a file, a folder, or - to filter standard input")
+        flag("--dry-run", "say what would change, and write nothing")
+        parser.add_argument("--output", metavar="DIR", help="write clean copies under DIR, and leave the originals")
+        flag("--force", "also rewrite files that git could not restore")
+    else:
+        positional("PATH|FINGERPRINT", "a file or folder whose findings to accept, or one fingerprint")
+        parser.add_argument("--reason", metavar="TEXT", help="a comment for the new entries")
+    if command in ("scan", "history"):
+        parser.add_argument("--format", choices=FORMATS, help="the report's format (default: text)")
+        parser.add_argument("--output", metavar="FILE", help="write the report to FILE")
+        flag("--warn-only", "exit 0 on findings; errors still exit 2")
+        flag("--no-unpack", "open no archive, database or encoded body")
+    if command != "scrub":
+        flag("--strict", "also flag markers and every opaque run")
+    if command != "history":
+        flag("--no-ignore", "in folders, include what git ignores")
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--exclude", action="append", metavar="GLOB", help="skip a gitignore-style pattern (repeatable)"
+    )
+    parser.add_argument("--config", metavar="FILE", help="use FILE instead of the nearest config")
+    parser.add_argument("--jobs", type=_count, metavar="N", help="processes for a large job (default: one a core)")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)

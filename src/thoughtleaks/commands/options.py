@@ -1,0 +1,39 @@
+"""The command line's values, with their defaults, and the settings that follow from them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from ..policy import Policy
+from ..settings import allowlist, config
+from ..settings.exclusion import Exclusion
+
+CLEAN, FINDINGS, ERROR = 0, 1, 2
+
+
+class Options:
+    """argparse fills one in. A call with only file names needs no parser."""
+
+    paths: Sequence[str] = ()
+    format = "text"
+    output: str | None = None
+    config: str | None = None
+    exclude: list[str] | None = None
+    reason: str | None = None
+    jobs: int | None = None
+    strict = warn_only = no_unpack = no_ignore = staged = pre_push = dry_run = force = False
+
+
+def under_pre_commit() -> bool:
+    return bool(os.environ.get("PRE_COMMIT"))
+
+
+def settings_for(options: Options) -> tuple[Policy, Exclusion]:
+    loaded = config.load(options.config)
+    policy = loaded.policy._replace(
+        strict=options.strict or loaded.policy.strict,
+        unpack=not options.no_unpack,
+        allowed=frozenset(allowlist.load().entries),
+    )
+    return policy, Exclusion(loaded.exclude, loaded.folder, options.exclude or ())

@@ -1,0 +1,95 @@
+"""Runs a task over many items: in this process for a small job, on all cores for a large one."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from ..findings import Outcome, Problem, ThoughtleaksError, reason_of
+from .console import is_terminal
+from .options import under_pre_commit
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_ITEM_COST = 4096  # Opening a file costs about as much as scanning this many bytes.
+_LARGE_JOB = 8 * 1024 * 1024  # Below this, starting workers costs more than they save.
+_PATIENCE = 1.0  # Seconds before a progress bar appears.
+
+
+def spread(
+    task: Callable[[Sequence[Item]], Result],
+    items: Sequence[Item],
+    sizes: Sequence[int],
+    jobs: int | None,
+    *,
+    batches_a_worker: int = 32,
+) -> Iterator[Result]:
+    """The task's result for each batch of items, in no fixed order."""
+    total = sum(sizes) + _ITEM_COST * len(items)
+    if total < _LARGE_JOB:
+        yield task(items)
+        return
+    workers = jobs or _cores()
+    batches = _batches(items, sizes, max(_LARGE_JOB // 16, total // (workers * batches_a_worker)))
+    if min(workers, len(batches)) > 1:
+        from .workers import in_parallel
+
+        results = in_parallel(task, batches, min(workers, len(batches)))
+    else:
+        results = ((task(batch), cost) for batch, cost in batches)
+    yield from _with_progress(results, total)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _batches(items: Sequence[Item], sizes: Sequence[int], wanted: int) -> list[tuple[Sequence[Item], int]]:
+    """Neighbours stay together. The costliest go first, so that no worker ends alone on one."""
+    batches, start, cost = [], 0, 0
+    for end, size in enumerate(sizes, 1):
+        cost += size + _ITEM_COST
+        if cost >= wanted or end == len(items) or sizes[end] >= wanted:
+            batches.append((items[start:end], cost))
+            start, cost = end, 0
+    return sorted(batches, key=lambda batch: -batch[1])
+
+
+def _with_progress(results: Iterator[tuple[Result, int]], total: int) -> Iterator[Result]:
+    # pre-commit gives a hook a terminal, but shows its output only afterwards.
+    wanted, began, done, bar = is_terminal(sys.stderr) and not under_pre_commit(), time.monotonic(), 0, None
+    try:
+        for result, cost in results:
+            done += cost
+            if bar is not None:
+                bar.update(cost)
+            elif wanted and done < total and time.monotonic() - began > _PATIENCE:
+                from tqdm import tqdm
+
+                layout = "{percentage:3.0f}%|{bar}| {remaining} left"
+                bar = tqdm(total=total, initial=done, leave=False, bar_format=layout, file=sys.stderr)
+            yield result
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def problem_for(path: str, error: Exception) -> Problem:
+    """Any other exception's text might quote the file, so only its type is told."""
+    if isinstance(error, ThoughtleaksError):
+        return Problem(path, str(error))
+    if isinstance(error, OSError):
+        return Problem(path, reason_of(error))
+    if isinstance(error, MemoryError):
+        return Problem(path, "out of memory")
+    return Problem(path, f"internal error ({type(error).__name__}); please report it, without the file")
+
+
+def merged(outcomes: Iterator[Outcome], into: Outcome) -> Outcome:
+    for outcome in outcomes:
+        into.add(outcome)
+    return into

@@ -1,0 +1,23 @@
+"""GitLab's Code Quality report. It merges entries with equal fingerprints, so each gets its own."""
+
+from __future__ import annotations
+
+from ..findings import Outcome
+from ..names import without_blobs
+from . import Context
+from .json_report import listed
+from .wording import CAVEAT, identities, message, region
+
+
+def render(outcome: Outcome, context: Context) -> str:
+    entries = (
+        {
+            "description": f"{message(finding)}. {CAVEAT}",
+            "check_name": finding.rule,
+            "fingerprint": identity,
+            "severity": "critical" if finding.confidence == "high" else "minor",
+            "location": {"path": without_blobs(finding.path), "lines": {"begin": region(finding)[0]}},
+        }
+        for finding, identity in zip(outcome.findings, identities(outcome.findings), strict=True)
+    )
+    return listed(entries) + "\n"

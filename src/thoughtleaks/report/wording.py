@@ -1,0 +1,74 @@
+"""Sentences that several formats share, and the escaping that keeps users' text as text."""
+
+from __future__ import annotations
+
+from ..findings import Finding, Problem
+from ..names import without_blobs
+
+CAVEAT = "A finding is not proof of a secret: it cannot be reviewed, and may hold one."
+_IN_TEXT = ("yaml-binary", "base64")
+
+
+def printable(text: str) -> str:
+    """On one line, with nothing that a terminal or a CI runner would act on."""
+    text = without_blobs(text)
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else _escaped(char) for char in text)
+    text = text.replace("##[", "#\\x23[")
+    return text.replace("::", "\\x3a:", 1) if text.lstrip().startswith("::") else text
+
+
+def _escaped(char: str) -> str:
+    is_raw_byte = "\udc80" <= char <= "\udcff"
+    return f"\\x{ord(char) - 0xDC00:02x}" if is_raw_byte else char.encode("unicode_escape").decode()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def problem_line(problem: Problem, label: str) -> str:
+    return f"{printable(problem.path)}: {label}: {printable(problem.reason)}"
+
+
+def message(finding: Finding) -> str:
+    """Everything about a finding but its place and its rule's id."""
+    from ..detector.rules import RULES_BY_ID
+
+    field = f"field {finding.field}, " if finding.field else ""
+    text = f"{RULES_BY_ID[finding.rule].summary} ({field}length {finding.length}, fingerprint {finding.fingerprint})"
+    if finding.within:
+        text += f" inside {' > '.join(finding.within)}"
+    if finding.member:
+        text += f", member {printable(finding.member)}"
+    if origin := finding.origin:
+        if origin.commit:
+            text += f"; added in {origin.commit[:12]}"
+        if origin.author:
+            text += f"{'' if origin.commit else ';'} by {printable(origin.author)}"
+        if origin.date:
+            text += f" on {origin.date[:10]}"
+        text += "; still at HEAD" if origin.at_head else "; not at HEAD"
+    return text
+
+
+def region(finding: Finding) -> tuple[int, int, int]:
+    """The line, and first and last-plus-one column, in the file itself. An archive has only a start."""
+    layers = [kind for kind in finding.within if not kind.startswith("utf-")]
+    if not layers:
+        return finding.line, finding.column, finding.column + finding.length
+    return (finding.line, finding.column, finding.column + 1) if layers[0] in _IN_TEXT else (1, 1, 2)
+
+
+def identities(findings: list[Finding]) -> list[str]:
+    """For each finding an id that stays the same when lines move: its path, blob and occurrence."""
+    from collections import Counter
+    from hashlib import sha256
+
+    seen: Counter[tuple[str, str]] = Counter()
+    ids = []
+    for finding in findings:
+        key = finding.path, finding.fingerprint
+        seen[key] += 1
+        ids.append(sha256(ascii((*key, seen[key])).encode()).hexdigest()[:32])
+    return ids

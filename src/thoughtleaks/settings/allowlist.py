@@ -1,0 +1,55 @@
+"""`.thoughtleaks-allow`: sorted fingerprints, one a line, each with an optional `# reason`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..findings import ThoughtleaksError
+from .discovery import decoded, read_bytes, shown, upwards, work_tree_of
+
+NAME = ".thoughtleaks-allow"
+FINGERPRINT = "[0-9a-fA-F]{16}"
+
+
+class Allowlist(NamedTuple):
+    path: str
+    entries: dict[str, list[str]]  # By fingerprint: its lines, with the comment lines above it.
+    heading: list[str]
+    closing: list[str]
+    newline: str = "\n"
+
+    def text_with(self, fingerprints: Iterable[str], reason: str | None) -> str:
+        comment = f" # {' '.join(reason.split())}" if reason and reason.strip() else ""
+        entries = {**{new: [new + comment] for new in fingerprints}, **self.entries}
+        lines = (*self.heading, *(line for name in sorted(entries) for line in entries[name]), *self.closing)
+        return "".join(line + self.newline for line in lines)
+
+
+def load() -> Allowlist:
+    """The nearest allowlist, or an empty one at the top of the work tree."""
+    here = os.getcwd()
+    for folder in upwards(here):
+        if os.path.lexists(path := os.path.join(folder, NAME)):
+            return parse(decoded(read_bytes(path), path), path)
+    return Allowlist(os.path.join(work_tree_of(here) or here, NAME), {}, [], [])
+
+
+def parse(text: str, path: str) -> Allowlist:
+    entries: dict[str, list[str]] = {}
+    heading: list[str] = []
+    comments: list[str] = []
+    entry = re.compile(rf"({FINGERPRINT})(\s*(?:#.*)?)")
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n|[\r\n]", text)), 1):
+        if line.startswith("#"):
+            (comments if entries else heading).append(line)
+        elif found := entry.fullmatch(line):
+            lines = entries.setdefault(found[1].lower(), [])
+            # Of an entry that a merge has doubled, only a second reason is worth keeping.
+            lines += comments + ([found[1].lower() + found[2]] if not lines or found[2] else [])
+            comments = []
+        elif line:
+            raise ThoughtleaksError(f"{shown(path)}:{number}: expected 16 hex digits, then at most a `# reason`")
+    return Allowlist(path, entries, heading, comments, "\r\n" if "\r\n" in text else "\n")

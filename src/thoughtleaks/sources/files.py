@@ -1,0 +1,133 @@
+"""Paths to files, and files to content."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO
+
+from ..containers.content import CHUNK, Content, chunks_of
+from ..findings import Outcome, Problem, reason_of
+from ..settings.discovery import work_tree_of
+from ..settings.exclusion import Exclusion
+
+STDIN = "-"
+# A path as it is reported, which also opens the file, and the size that it had when listed.
+File = tuple[str, int]
+
+_WHOLE = 4 * CHUNK
+_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # What a shell passes for `<(command)`.
+
+
+def tidy(path: str) -> str:
+    """With `/`, and no leading `./`. A `..` stays, since it may follow a link."""
+    path = path.replace(os.sep, "/")
+    parts = [part for part in path.split("/") if part not in ("", ".")]
+    tidied = path[: min(2, len(path) - len(path.lstrip("/")))] + "/".join(parts)
+    return tidied or "."
+
+
+def list_files(paths: Iterable[str], exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> list[File]:
+    """Each file once. What cannot be listed is added to `outcome`."""
+    files: dict[str, int] = {}
+    for named in paths:
+        path = tidy(named)
+        try:
+            status = os.stat(named)
+        except OSError as error:
+            if not exclusion.covers(path):
+                outcome.errors.append(Problem(path if named else named, reason_of(error)))
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            if not exclusion.covers(path + "/"):
+                files.update(_walk(path, exclusion, outcome, ignore=ignore))
+        elif exclusion.covers(path):
+            continue
+        elif stat.S_ISREG(status.st_mode) or path.startswith(_PIPES) or path == os.devnull:
+            files[path] = status.st_size
+        else:
+            outcome.errors.append(Problem(path, "is not a regular file; to scan a stream, pipe it to `-`"))
+    return list(files.items())
+
+
+def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> Iterator[File]:
+    """Links are not followed: git stores only where a link points."""
+    ignored = _ignored(top) if ignore else set()
+    folders = [top]
+    while folders:
+        folder = folders.pop()
+        prefix = "" if folder == "." else folder.rstrip("/") + "/"
+        try:
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry for entry in listing}
+        except OSError as error:
+            outcome.errors.append(Problem(folder, reason_of(error)))
+            continue
+        if entries.pop(".git", None) and ignore and folder != top:
+            ignored |= _ignored(folder)
+        for name, entry in entries.items():
+            path = prefix + name
+            try:
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if path in ignored or (exclusion and exclusion.covers(path + "/" * is_folder, top)):
+                    continue
+                if is_folder:
+                    folders.append(path)
+                elif entry.is_file(follow_symlinks=False):
+                    yield path, entry.stat(follow_symlinks=False).st_size
+                elif not entry.is_symlink():
+                    outcome.not_inspected.append(Problem(path, "is not a regular file"))
+            except OSError as error:
+                outcome.errors.append(Problem(path, reason_of(error)))
+
+
+def _ignored(folder: str) -> set[str]:
+    """What git ignores below `folder`. If git cannot say, nothing is skipped."""
+    real = os.path.realpath(folder)
+    root = work_tree_of(real)
+    if root is None:
+        return set()
+    from .git import GitError, git, records
+
+    inner = tidy(os.path.relpath(real, root))
+    try:
+        listed = git(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--", inner, root=root
+        )
+    except GitError:
+        return set()
+    # A named folder that is itself ignored comes back as one entry, and is scanned in full.
+    start = "" if inner == "." else inner + "/"
+    prefix = "" if folder == "." else folder.rstrip("/") + "/"
+    return {prefix + path[len(start) :].rstrip("/") for path in records(listed) if path.startswith(start)}
+
+
+def read(path: str, size: int) -> Content:
+    """The caller closes it. Most files are read whole, with three system calls."""
+    if 0 < size <= _WHOLE:
+        descriptor = os.open(path, _FLAGS)
+        try:
+            data = os.read(descriptor, size + 1)
+        finally:
+            os.close(descriptor)
+        if len(data) == size:
+            return Content(data)
+    file = open(path, "rb")  # noqa: SIM115 - The content owns it.
+    if size > _WHOLE and file.seekable():
+        return Content(file.read(CHUNK), iter(()), file)
+    return Content.of(_drained(file))
+
+
+def _drained(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        yield from chunks_of(file)
+
+
+def stdin_chunks() -> Iterator[bytes]:
+    if sys.stdin is None:
+        raise OSError(0, "standard input is closed")
+    return iter(partial(sys.stdin.buffer.read, CHUNK), b"")

@@ -1,0 +1,72 @@
+"""Runs git's plumbing, in a way that cannot fetch or be misled by replacements."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+from ..findings import ThoughtleaksError, reason_of
+from ..settings.discovery import work_tree_of
+
+_COMMAND = ("git", "--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+# A partial clone fetches what it lacks. The first setting is new in git 2.45; the second is older.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+# A hook's environment describes the repository that it runs in, and no other.
+_LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+class GitError(ThoughtleaksError):
+    pass
+
+
+@contextmanager
+def started(
+    arguments: Sequence[str], stdin: IO[bytes] | int, root: str | None = None, stderr: int = subprocess.PIPE
+) -> Iterator[subprocess.Popen[bytes]]:
+    """git, running in the work tree `root` or else here."""
+    environment = {**os.environ, **_OFFLINE, "GIT_GRAFT_FILE": os.path.join(os.devnull, "none")}
+    if root and root != work_tree_of(os.getcwd()):
+        environment = {name: value for name, value in environment.items() if name not in _LOCAL}
+    try:
+        process = subprocess.Popen(
+            [*_COMMAND, *arguments], stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, cwd=root, env=environment
+        )
+    except OSError as error:
+        raise GitError(f"git is needed, and could not be run: {reason_of(error)}") from None
+    with process:
+        try:
+            yield process
+        except BaseException:
+            process.kill()
+            raise
+
+
+def git(*arguments: str, lines: Sequence[str] = (), root: str | None = None, end: str = "\n") -> bytes:
+    """git's output, given `lines` as input."""
+    with started(arguments, subprocess.PIPE, root) as process:
+        output, complaint = process.communicate(os.fsencode("".join(line + end for line in lines)))
+    if process.returncode:
+        said = [line for line in complaint.decode(errors="replace").splitlines() if line.startswith(("fatal", "error"))]
+        raise GitError(f"git: {said[-1].partition(': ')[2] if said else f'{arguments[0]} failed'}")
+    return output
+
+
+def records(output: bytes, end: bytes = b"\0") -> list[str]:
+    return [os.fsdecode(record) for record in output.split(end)[:-1]]
+
+
+def exists(revision: str) -> str | None:
+    """The object that `revision` names, if it is here."""
+    try:
+        return git("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{object}").decode().strip()
+    except GitError:
+        return None
+
+
+def top_level() -> str:
+    """The work tree's top, or the current folder in a bare repository. Raises outside a repository."""
+    inside, _, up = os.fsdecode(git("rev-parse", "--is-inside-work-tree", "--show-cdup")).partition("\n")
+    return os.path.abspath(up.strip() if inside == "true" else "")
