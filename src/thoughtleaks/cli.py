@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,14 @@ from .commands.options import ERROR, Options, under_pre_commit
 
 _COMMANDS = ("scan", "scrub", "history", "allow", "rules")
 _INTERRUPTED = 130
+
+
+def entry_point() -> int:
+    """`main` in a process of its own, which makes few cycles and need not look for them so often."""
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()  # Spares the last collection at exit.
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from .containers.content import CHUNK
 from .policy import Policy
+
+_SUSPECT_RATIO = 20
 
 
 class LimitError(Exception):
@@ -12,11 +15,17 @@ class LimitError(Exception):
         super().__init__(f"{what.format(f'{limit:,}')}; to go further, raise `{setting}` in the config")
 
 
+class SuspectError(Exception):
+    """The file unpacks so fast that it should be measured before any more of it is searched."""
+
+
 class Budget:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, consumed: Callable[[], int] | None = None) -> None:
+        """`consumed` tells how much of the file itself has been read. Without it, none is suspect."""
         self._policy = policy
+        self._consumed = consumed
         self._members = 0
-        self.unpacked = 0
+        self._unpacked = 0
 
     def enter(self, layers: int) -> None:
         if layers > self._policy.max_layers:
@@ -30,7 +39,9 @@ class Budget:
     def metered(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         limit = self._policy.max_unpacked_bytes
         for chunk in chunks:
-            self.unpacked += len(chunk)
-            if self.unpacked > limit:
+            self._unpacked += len(chunk)
+            if self._unpacked > limit:
                 raise LimitError("unpacks to more than {} bytes", "max-unpacked-bytes", limit)
+            if self._consumed and self._unpacked > _SUSPECT_RATIO * max(self._consumed(), CHUNK):
+                raise SuspectError
             yield chunk

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from .detector.seeds import FLOOR, deserves_a_look
+from .detector.seeds import FLOOR, looks_random
 
 
 @lru_cache(maxsize=64)
 def without_blobs(name: str) -> str:
     data = name.encode(errors="replace")
-    if len(data) < FLOOR or not deserves_a_look(data):
+    if not any(map(looks_random, re.findall(rb"[\w+/=%%-]{%d,}" % FLOOR, data))):
         return name
     from .detector.verdict import reason_for
 

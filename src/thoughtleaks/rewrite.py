@@ -16,7 +16,7 @@ from .detector.marks import Body, Mark
 from .detector.seeds import is_binary
 from .detector.spelling import CHAR, ESCAPED_CHAR, characters, pattern
 from .findings import ThoughtleaksError
-from .walk import Located, Step
+from .sites import Located, Step
 
 
 def rewritten(data: bytes, blobs: list[Located], depth: int = 0) -> bytes:

@@ -11,7 +11,7 @@ from .policy import Policy
 from .triage import needs_no_walk
 
 if TYPE_CHECKING:
-    from .walk import Located
+    from .sites import Located
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
@@ -21,8 +21,9 @@ def scan(content: Content, path: str, policy: Policy, outcome: Outcome, coding: 
     outcome.files += 1
     if content.head.startswith(_LFS_POINTER) and len(content.head) < 1024:
         outcome.not_inspected.append(Problem(path, "is a Git LFS pointer; its content is stored elsewhere"))
-    if needs_no_walk(content, path, kind_of(content.head, path, coding), policy):
+    kind = kind_of(content.head, path, coding)
+    if needs_no_walk(content, path, kind, policy):
         return []
-    from .walk import Walk  # A clean commit never gets here, and so never imports the rules.
+    from .walk import walk  # A clean commit never gets here, and so never imports the rules.
 
-    return Walk(path, policy, outcome).run(content, coding)
+    return walk(content, kind, path, policy, outcome)

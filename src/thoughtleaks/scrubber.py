@@ -10,7 +10,7 @@ from .policy import Policy
 from .scanner import scan
 
 if TYPE_CHECKING:
-    from .walk import Located
+    from .sites import Located
 
 
 def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> bytes:

@@ -14,4 +14,4 @@ def needs_no_walk(content: Content, name: str, kind: str | None, policy: Policy)
         return False
     if is_binary(content.head) and is_media(name):
         return True
-    return content.rest is None and not policy.strict and not deserves_a_look(content.head)
+    return content.rest is None and not policy.strict and not deserves_a_look(content.head, policy.extra_keys)

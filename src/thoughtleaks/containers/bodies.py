@@ -6,9 +6,10 @@ import re
 from binascii import a2b_base64, b2a_base64
 from itertools import pairwise
 
-from ..detector.keys import Place
+from ..detector.keys import Place, normal
 from ..detector.marks import Body
 from ..detector.runs import Span, follow
+from ..detector.seeds import BASE64
 from ..detector.spelling import PAD, STRETCH, characters, one_alphabet, pattern, plain
 
 Patch = tuple[int, int, bytes]
@@ -19,17 +20,18 @@ _DECLARING_KEYS = (b"base64string", b"base64body", b"bodybase64", b"base64conten
 # Keys that hold a body if a sibling says that it is base64.
 _BODY_KEYS = (b"text", b"body", b"string", b"content")
 _IS_BASE64 = rb"(?i)(?:encoding" + _Q + rb"\s*[:=]\s*" + _Q + rb"base64|base64_?encoded" + _Q + rb"\s*[:=]\s*true)"
-_LAST_KEY = rb"([\w-]+)" + _Q + rb"\s*[:=]\s*(?:[|>][-+]?\s+|" + _Q + rb")\Z"
 # Polly.js keeps a compressed body as a JSON list of chunks, in a string.
 _CHUNKS_OPEN = rb'"text": ?"\[\\"(?=(?:[A-Za-z0-9+/=]{0,64}\\",\\")*\Z)'
 _MESSAGE = rb"(?i)(?<![\w-])(?:request|response)s?[\"']?: *[\r\n{]|\n *- body:"
+_VALUE = rb"[\"']?(?:[\s:,\[\"'-]|value)*"  # From a header's name to its value, in YAML or a HAR.
+_CODING = rb"-(?i:encoding(?<=content-encoding)" + _VALUE + rb"(br|deflate)\b)"
 _REACH = 16 * 1024
 
 
 def claim(data: bytes, first: Span, place: Place, *, in_event: bool) -> Body | None:
     """The body that starts with the stretch `first`, if the text around it declares one."""
     tail = place.lead[-120:]
-    if tail.endswith(b'\\"') and (chunks := _chunk_list(data, first[0])):
+    if tail.endswith((b'[\\"', b',\\"')) and (chunks := _chunk_list(data, first[0])):
         return chunks
     kind = "yaml-binary" if b"binary" in tail and pattern(_YAML_TAG).search(tail) else "base64"
     key = _key(tail) if kind == "base64" else b""
@@ -48,8 +50,9 @@ def claim(data: bytes, first: Span, place: Place, *, in_event: bool) -> Body | N
 
 
 def _key(tail: bytes) -> bytes:
-    found = pattern(_LAST_KEY).search(tail[-60:]) if tail[-1:] in b"\"' " else None
-    return found[1].lower().replace(b"_", b"") if found else b""
+    head, colon, rest = tail.rpartition(b":")
+    word = head.rstrip(b"\\\"' ")
+    return normal(word[len(word.rstrip(BASE64)) :]) if colon and not rest.strip(b"\\\"' \r\n|>+-") else b""
 
 
 def _sibling_declares(data: bytes, start: int, end: int) -> bool:
@@ -80,21 +83,22 @@ def _body(data: bytes, kind: str, pieces: list[Span], end: int, text: bytes) -> 
     body = Body(pieces, end, text)
     body.kind = kind
     body.coding = None
-    if not text.startswith((b"H4sI", b"eyJ", b"ewo")):  # gzip and JSON need no header to be known.
-        coding = rb"(?i)content-encoding[\"']?(?:[\s:,\[\"'-]|value)*(br|deflate)\b"
-        if found := _in_message(data, body, coding):
-            body.coding = found[0][1].decode().lower()
+    # gzip, JSON and events need no header to be known.
+    if not text.startswith((b"H4sI", b"eyJ", b"ewo", b"ZGF0YT", b"ZXZlbn")):
+        found = _in_message(data, body, _CODING)
+        body.coding = found[0][1].decode().lower() if found else None
     return body
 
 
 def _in_message(data: bytes, body: Body, header: bytes) -> list[re.Match[bytes]]:
     """The matches of `header` in the request or response that the body belongs to."""
     low, high = max(0, body.start - _REACH), body.end + _REACH
-    for boundary in pattern(_MESSAGE).finditer(data, low, body.start):
-        low = boundary.start()
+    found = [*pattern(header).finditer(data, low, body.start), *pattern(header).finditer(data, body.end, high)]
+    if not found:
+        return []
+    low = max((boundary.start() for boundary in pattern(_MESSAGE).finditer(data, low, body.start)), default=low)
     following = pattern(_MESSAGE).search(data, body.end, high)
-    high = following.start() if following else high
-    return [*pattern(header).finditer(data, low, body.start), *pattern(header).finditer(data, body.end, high)]
+    return [one for one in found if low <= one.start() < (following.start() if following else high)]
 
 
 def opened(text: bytes) -> bytes:
@@ -123,6 +127,6 @@ def patches(data: bytes, body: Body, old: bytes, new: bytes) -> list[Patch]:
     if len(new) != len(old):
         # Polly.js records the length of the base64 text instead.
         for before, after in ((len(old), len(new)), (body.size + -body.size % 4, len(text))):
-            length = rb"(?i)(?:content-length|\"(?:body)?size)[\"']?(?:[\s:,\[\"'-]|value)*(%d)\b" % before
+            length = rb"(?i)(?:content-length|\"(?:body)?size)" + _VALUE + rb"(%d)\b" % before
             result += [(*found.span(1), b"%d" % after) for found in _in_message(data, body, length)]
     return result

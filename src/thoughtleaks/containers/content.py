@@ -63,6 +63,9 @@ class Content:
         self.file.seek(0)
         return self.file
 
+    def consumed(self) -> int:
+        return self.file.tell() if self.file else len(self.head)
+
     def close(self) -> None:
         if self.file:
             self.file.close()

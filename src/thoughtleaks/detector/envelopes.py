@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import re
 
-from .seeds import BASE64
-from .spelling import ONE_ALPHABET
-
 # One entry a character, in the core's alphabet.
 _ENVELOPES = {
     "openai": (
@@ -22,7 +19,6 @@ _ENVELOPES = {
     "google": ("C [o-v] . . A [Q-Za-f]", "C i [QI] B", "E j Q K", "A Y 8 9 a 1"),
     "meta": ("Q [+] P a D g",),
 }
-_NOT_BASE64 = bytes(set(range(256)) - set(BASE64))
 _WHOLE = re.compile(
     "|".join(f"(?P<{name}>{'|'.join(starts).replace(' ', '')})" for name, starts in _ENVELOPES.items()).encode()
 )
@@ -32,11 +28,6 @@ def provider_of(core: bytes) -> str | None:
     """The provider whose envelope `core` starts with. Gemini also uses Anthropic's."""
     found = _WHOLE.match(core)
     return found.lastgroup if found else None
-
-
-def holds_envelope(text: bytes) -> bool:
-    """Whether an envelope may start anywhere in plain text, across its line breaks."""
-    return bool(_WHOLE.search(text.translate(ONE_ALPHABET, _NOT_BASE64)))
 
 
 def agrees_with_envelope(core: bytes) -> bool:

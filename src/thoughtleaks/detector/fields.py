@@ -141,6 +141,11 @@ FIELDS = (
         ),
     ),
     Field(
+        "thought-signature", "google", "signature",
+        ('{"type": "text", "text": "Hi.", "extras": {"signature": "<RANDOM>"}}',),
+        under="extras",
+    ),
+    Field(
         "thinking-signature", "anthropic", "*signature",
         (
             '{"delta": {"type": "signature_delta", "signature": "<RANDOM>"}}',
@@ -157,11 +162,6 @@ FIELDS = (
         under="reasoning_content reasoning_text reasoning_details thinking thinking_blocks thinking_block "
         "thinking_part signature_delta think anthropic bedrock message_content",
         otherwise="envelope and traffic",
-    ),
-    Field(
-        "thought-signature", "google", "signature",
-        ('{"type": "text", "text": "Hi.", "extras": {"signature": "<RANDOM>"}}',),
-        under="extras",
     ),
     Field(
         "thought-signature", "google", "signature",

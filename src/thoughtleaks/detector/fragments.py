@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from .envelopes import agrees_with_envelope
 from .gaps import gap_at
-from .judge import LONGEST_RUN, Judge, name
+from .judge import Judge, name
 from .keys import Place, lead_of, place_of
 from .marks import Mark
-from .runs import stretches
-from .seeds import FLOOR, LITERAL_KEYS, cut_words
+from .runs import Span, stretches
+from .seeds import FLOOR, LONGEST_RUN
 from .spelling import MARKUP, characters, one_alphabet, pattern, plain
 
 _BYTE = rb"(\\+)(?:x[\da-f]{2}|[0-3][0-7]{2})"
@@ -21,10 +21,10 @@ _OPENING = (
 )  # fmt: skip
 
 
-def truncated(judge: Judge, start: int, stop: int, *, escaped: bool) -> Iterator[Mark]:
+def truncated(judge: Judge, words: list[Span]) -> Iterator[Mark]:
     """Six or more characters of an envelope under a reasoning key, then an ellipsis."""
     data = judge.data
-    for word, end in cut_words(data, start, stop, escaped=escaped):
+    for word, end in words:
         *_, piece = (word, word), *stretches(data, word, end, end)
         core = one_alphabet(characters(data[piece[0] : piece[1]]))
         if piece[1] != end or not 6 <= len(core) < FLOOR or not agrees_with_envelope(core):
@@ -36,16 +36,12 @@ def truncated(judge: Judge, start: int, stop: int, *, escaped: bool) -> Iterator
             yield mark
 
 
-def literals(judge: Judge, start: int, stop: int) -> Iterator[Mark]:
+def literals(judge: Judge, keys: list[int]) -> Iterator[Mark]:
     """Raw bytes under a reasoning key, as Python or protobuf's text format prints them."""
     data = judge.data
-    lower = data.lower()
-    keys = sorted(found.end() for key in LITERAL_KEYS for found in pattern(key).finditer(lower, start, stop + 8))
     done = 0
     for key_end in keys:
-        if key_end < done or not (b"\\x" in (ahead := data[key_end : key_end + 400]) or b"\\0" in ahead):
-            continue
-        opening = pattern(_OPENING).match(data, key_end)
+        opening = key_end >= done and pattern(_OPENING).match(data, key_end)
         if not opening:
             continue
         place = place_of(lead_of(data, opening.end()), judge.search.extra_keys)

@@ -50,13 +50,14 @@ _WRAP = (
     b"(" + either(_BLANK, LINE_MARGIN) + b"*)"
 )  # fmt: skip
 _JOINER = rb"[+.\\](?![\w+/-])|[bru](?=\\*[\"'])"
-_MASK = rb"\.{3,}|\xe2\x80\xa6|\\+u2026|\*{3,}|\[[\w .:*-]{3,40}\]|(?:<|&lt;)[A-Z][A-Z_ \d]{2,40}(?:>|&gt;)"
+MASK = rb"\.{3,}|\xe2\x80\xa6|\\+u2026|\*{3,}|\[[\w .:*-]{3,40}\]|(?:<|&lt;)[A-Z][A-Z_ \d]{2,40}(?:>|&gt;)"
 # Other columns of a table, or a log's prefix: anything up to a piece that is plainly the next.
 _ANY_MARGIN = (
     rb"(?:(?:  | ?\xe2[\x94\x95]| ?\|)[^\n\"']{0,200})?\r?\n(?:[^\n\"']{0,200}?[ \t\x82\x83|>])?"
     b"(?=" + CHAR + b"{26}|" + CHAR + b"+=*" + QUOTE + rb"[,})\]\s])"
 )
-# Rules out the common endings without compiling anything large.
+# These two settle the common endings without compiling anything large.
+_PLAIN_WRAP = re.compile(rb"\r?\n( *)(?=[A-Za-z+_-]|/[^/]|\d(?!\d{3}-\d\d-))")
 _MAY_CONTINUE = re.compile(rb"(?!\\*[\"'`]{1,2}(?:[,}\]):;]|\Z))[\s\"'`\x1b\\<|\xe2&%.*\[^]")
 
 
@@ -64,6 +65,8 @@ def gap_at(data: bytes, start: int, limit: int) -> Gap | None:
     """The gap that begins at `start`, if what stands there could be one."""
     if not _MAY_CONTINUE.match(data, start, limit):
         return None
+    if simple := _PLAIN_WRAP.match(data, start, limit):
+        return Gap("wrap", simple.end(), simple[1])
     end = _past_noise(data, start, limit)
     if end > start and (found := _kind_of(data[start:end])):
         closes = found[0] == "invisible" and pattern(QUOTE).match(data, end, limit)
@@ -71,7 +74,7 @@ def gap_at(data: bytes, start: int, limit: int) -> Gap | None:
             return Gap(found[0], end, found[1])
     if closing := pattern(QUOTE).match(data, end, limit):
         return _between_literals(data, closing.end(), limit)
-    mask = pattern(_MASK).match(data, start, limit)
+    mask = pattern(MASK).match(data, start, limit)
     return Gap("mask", mask.end()) if mask else None
 
 

@@ -5,16 +5,17 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from . import lookalikes, signs
-from .envelopes import agrees_with_envelope, holds_envelope, provider_of
+from .envelopes import agrees_with_envelope, provider_of
 from .fields import Field
-from .gaps import QUOTE, gap_at, margin_at
-from .keys import LOOKBACK, THOUGHT_INFIX, Place, fields_of, lead_of, may_hold_key, normal, place_of
-from .marks import OPAQUE_RUN, Mark, Search
-from .runs import Run, Span, follow, stretch_end, stretches
-from .seeds import DIGITS, FLOOR, SEED, looks_random
+from .gaps import QUOTE
+from .heads import true_start
+from .keys import LOOKBACK, THOUGHT_INFIX, Place, fields_of, lead_of, normal, place_of
+from .marks import Mark, Search
+from .runs import Run, Span, follow
+from .seeds import BASE64, DIGITS, FLOOR, LONGEST_RUN, OPAQUE_RUN, SEED, looks_random
 from .spelling import CHAR, characters, one_alphabet, pattern, plain, unwrapped
 
-LONGEST_RUN = 16 * 1024 * 1024  # A longer one is judged as several, so that memory stays bounded.
+_SEGMENT_END = BASE64 + b"="
 _CONTROL = rb"[\x00-\x06\x0e-\x1a\x1c\x1d\x1f]"
 
 
@@ -45,10 +46,10 @@ class Judge:
         """Where the run that holds `stretch` ends, and its marks. None yet if it ends past `stop`."""
         data = self.data
         start, end = stretch
-        if end - start < FLOOR and data[end : end + 1] in b"(:,;)" and not self._after_break(start):
-            return end, []
+        if data[start - 1 : start] == b"." and data[start - 2 : start - 1] in _SEGMENT_END and start > 1:
+            return end, []  # A later segment of a token, a cookie or a URL.
         place, verdict = self._place(start)
-        if not place.fields and (earlier := self._earlier_start(start, place)):
+        if not place.fields and (earlier := true_start(data, start, place, self._floor(), self.search.extra_keys)):
             stretch, place = earlier
         if not place.fields and (body := self._body(stretch, place)):
             return body.end, [body]
@@ -121,17 +122,21 @@ class Judge:
         usable = ("traffic", "envelope and traffic") if enveloped else ("traffic",)
         fallback = next((field for field in place.fields if field.otherwise in usable), None)
         span, floor = (mark.start, mark.end), self.last_of_key.get(key, 0)
+        if fallback and self.search.traffic.so_far():  # Then a sign can only pick an earlier entry.
+            earlier = place.fields[: place.fields.index(fallback)]
+            if not signs.may_be_near(self.data, earlier, span):
+                return Verdict(fallback, True)
+            field = signs.supported_field(self.data, place._replace(fields=earlier), span, floor, far=False)
+            return Verdict(field or fallback, True)
         field = signs.supported_field(self.data, place, span, floor, far=False)
-        if not field and not (fallback and self.search.traffic.so_far()) and key != b"id":
+        if not field and key != b"id":
             field = signs.supported_field(self.data, place, span, floor, far=True)
-        if field and not (field.weak and fallback):
-            return Verdict(field, enveloped or not field.weak)
+        if field:
+            return Verdict(field, enveloped or not field.weak or place.vouched)
         if place.vouched:
             return Verdict(
                 fallback or next((f for f in place.fields if f.otherwise != "never"), place.fields[-1]), True
             )
-        if field:
-            return Verdict(field, enveloped)
         return Verdict(fallback, False) if fallback else None
 
     def _place(self, start: int) -> tuple[Place, Verdict | None]:
@@ -148,6 +153,9 @@ class Judge:
                     return place._replace(lead=previous.place.lead), previous.verdict
         return place_of(lead_of(data, start), self.search.extra_keys), None
 
+    def _floor(self) -> int:
+        return max(0, self.previous.end) if self.previous else 0
+
     def _remember(self, place: Place, verdict: Verdict | None, end: int) -> None:
         self.previous = _Previous(end, place, verdict)
         if place.fields:
@@ -155,38 +163,6 @@ class Judge:
 
     def _body(self, stretch: Span, place: Place) -> Mark | None:
         return self.search.claim(self.data, stretch, place) if self.search.claim else None
-
-    def _after_break(self, start: int) -> bool:
-        before = self.data[max(0, start - 80) : start].rstrip(b" ")
-        return before[-1:] in (b"\n", b"m", b">", b"\x82") or before.endswith((b"\\n", b"..."))
-
-    def _earlier_start(self, start: int, place: Place) -> tuple[Span, Place] | None:
-        """The true start of a blob whose first line was too short to be noticed."""
-        data = self.data
-        since_piece = pattern(rb"[+/-]").split(place.separator)[-1]
-        if pattern(rb"[:={(,]|\[(?![\w .:*-]*\])").search(since_piece):
-            return None
-        if not (
-            may_hold_key(place.lead, self.search.extra_keys) or holds_envelope(place.lead + data[start : start + 8])
-        ):
-            return None
-        low = max(0, start - 1500, self.previous.end if self.previous else 0)
-        for first in reversed(list(stretches(data, low, start, start + SEED))[-24:]):
-            if first[1] > start:  # YAML has folded the line inside an escape.
-                first = first[0], stretch_end(data, first[0], first[0] + LONGEST_RUN)
-            elif not gap_at(data, first[1], start + 1) and not margin_at(data, first[1], start + SEED):
-                continue
-            found = place_of(lead_of(data, first[0]), self.search.extra_keys)
-            hold = found.hold if found.fields else "string"
-            run = follow(data, first, start + 4 * FLOOR, hold, masks=bool(found.fields))
-            if run.end <= start:
-                continue
-            head = run.text[:256]
-            if found.fields and hold == "nothing" and first[1] - first[0] > 3 and not looks_random(head[:12]):
-                continue
-            if found.fields or provider_of(one_alphabet(head)) or THOUGHT_INFIX in head:
-                return first, found if found.fields else found._replace(separator=found.separator + b":|\n")
-        return None
 
     def _goes_on(self, end: int) -> bool:
         """Whether an open string breaks off at `end`, with more opaque text on the next lines."""

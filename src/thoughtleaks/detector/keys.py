@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ LOOKBACK = 200
 
 _WORD = UPPER + LOWER + DIGITS + b"_-"
 _NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
-_NOT_LETTER = bytes(set(range(256)) - set(LOWER))
 # Words that source code and serialisers put between a key and its value.
 _FILLERS = frozenset(
     b"b r u f x rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
@@ -53,64 +51,61 @@ class Place(NamedTuple):
         return "string" if newline and head.rstrip()[-1:] in (b'"', b"'") else "nothing"
 
 
+@lru_cache(maxsize=1024)
 def normal(name: bytes) -> bytes:
     return name.lower().translate(None, b"_-")
-
-
-def field_for(extra_key: str) -> Field:
-    return Field("encrypted-reasoning", None, extra_key, (), otherwise="nothing")
 
 
 @lru_cache(maxsize=4096)
 def fields_of(key: bytes, extra_keys: tuple[str, ...] = ()) -> tuple[Field, ...]:
     """The entries for `key`. One that needs no support stands alone."""
     name = normal(key)
-    found = []
-    for field in (*map(field_for, extra_keys), *FIELDS):
-        for known in field.keys.encode().split():
-            if known == THOUGHT_INFIX:
-                matches = key == known
-            else:
-                matches = name.endswith(normal(known[1:])) if known[:1] == b"*" else name == normal(known)
-            if matches:
-                if field.otherwise == "nothing":
-                    return (field,)
-                found.append(field)
-                break
-    return tuple(found)
-
-
-def lead_of(data: bytes, start: int, floor: int = 0) -> bytes:
-    """Enough plain text before `start` to hold a key, however noisy its spelling is."""
-    reach = LOOKBACK
-    while True:
-        lead = plain(data[max(floor, start - reach) : start])
-        if start - reach <= floor or reach > 8192 or len(lead.translate(None, b"\\ \xe2\x94\x80\x81\x82")) >= 80:
-            return lead
-        reach *= 4
-
-
-def may_hold_key(lead: bytes, extra_keys: tuple[str, ...]) -> bool:
-    """A quick test before a costly search. A broken line leaves one half of a key's last word whole."""
-    letters = lead.lower().translate(None, _NOT_LETTER)
-    return bool(_key_halves(extra_keys).search(letters))
+    found = [
+        field
+        for known, is_suffix, field in _known_keys(extra_keys)
+        if (name == known or (is_suffix and name.endswith(known))) and (known != b"thought" or key == THOUGHT_INFIX)
+    ]
+    return tuple([field for field in found if field.otherwise == "nothing"][:1] or dict.fromkeys(found))
 
 
 @lru_cache(maxsize=8)
-def _key_halves(extra_keys: tuple[str, ...]) -> re.Pattern[bytes]:
-    keys = [normal(key.lstrip("*").encode()) for field in FIELDS for key in field.keys.split()]
-    keys += (normal(key.encode()).translate(None, DIGITS) for key in extra_keys)
-    return re.compile(b"|".join({half for key in keys if len(key) > 2 for half in (key[-4:], key[:5])}))
+def _known_keys(extra_keys: tuple[str, ...]) -> list[tuple[bytes, bool, Field]]:
+    """Each name, whether longer keys may end with it, and its entry."""
+    extra = (Field("encrypted-reasoning", None, key, (), otherwise="nothing") for key in extra_keys)
+    keys = ((key, field) for field in (*extra, *FIELDS) for key in field.keys.encode().split())
+    return [(normal(key.lstrip(b"*")), key.startswith(b"*"), field) for key, field in keys]
+
+
+def lead_of(data: bytes, start: int) -> bytes:
+    """Enough plain text before `start` to hold a key, however noisy its spelling is."""
+    reach = LOOKBACK
+    while True:
+        lead = plain(data[max(0, start - reach) : start])
+        if start <= reach or reach > 8192 or len(lead.translate(None, b"\\ \xe2\x94\x80\x81\x82")) >= 80:
+            return lead
+        reach *= 4
 
 
 def place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
     """What the plain text `lead` says of the value that follows it."""
     place = _place_of(lead, extra_keys)
-    if b"\n" in lead and (_is_cut(place) if place.fields else may_hold_key(lead, extra_keys)):
+    if b"\n" in lead and (_is_cut(place) if place.fields else _may_be_cut(place)):
         joined = _place_of(unwrapped(last_cell(lead)), extra_keys)
         if joined.fields:
             return joined
     return place
+
+
+def _may_be_cut(place: Place) -> bool:
+    """Whether a line break stands in or just after the key, or the last word is a margin's."""
+    if place.separator.lstrip(b"\\\"'")[:1] == b":" and b"\n" not in place.separator and not _ends_a_key(place.key):
+        return _is_cut(place) or (b"ure" in place.lead and b"__" in place.lead)
+    return b"\n" in place.lead[-(len(place.separator) + len(place.key) + 100) :]
+
+
+@lru_cache(maxsize=1024)
+def _ends_a_key(word: bytes) -> bool:
+    return any(name.endswith(normal(word)) for name, _, _ in _known_keys(()))
 
 
 def _is_cut(place: Place) -> bool:
@@ -130,14 +125,14 @@ def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
         through_word = rest.rstrip(_NOT_WORD)
         separator = rest[len(through_word) :] + separator
         rest = through_word.rstrip(_WORD)
-        key = through_word[len(rest) :].lstrip(b"-")
-        if normal(key) not in _FILLERS or (len(key) < 3 and separator.lstrip(b"\\")[:1] in (b" ", b"\r", b"\n")):
+        key = through_word[len(rest) :].lstrip(b"-")[-64:]
+        if normal(key) not in _FILLERS or (len(key) < 3 and separator.lstrip(b"\\")[:1].isspace()):
             break
     if separator[-1:] == b">" and (tag := pattern(rb"<([\w:-]+) [^<>]*>\Z").search(lead)):
         key, separator = tag[1], b">"
     if separator == b":" and key.startswith(b"litellm_"):
         separator = rest[-1:]
-    fields = fields_of(key[-64:], extra_keys) if _separates(separator) else ()
+    fields = fields_of(key, extra_keys) if _separates(separator) else ()
     is_item = (b"ignatures" in lead or b"IGNATURES" in lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
     collection = _collection(lead) if is_item and not _holds_symbols(separator) else None
     if collection and (listed := fields_of(collection, extra_keys)):

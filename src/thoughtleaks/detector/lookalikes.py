@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from .fingerprint import PLACEHOLDER, fingerprint_of
 from .keys import Place
-from .seeds import FLOOR, LOWER, UPPER, is_mixed
+from .seeds import FLOOR, LOWER, PLACEHOLDER_START, UPPER, is_mixed
 from .spelling import either, pattern, plain
 
 # Base64 of well-known first bytes, in the core's alphabet.
@@ -42,6 +42,7 @@ _MEDIA_TYPE = b"(?i)" + either(
     rb"audio[._]delta",
     rb"(?:file|mime|media)_?type\W{1,4}[:=]\W{1,4}(?!text|application)\w",
 )
+_IN_WORDS = LOWER + b"_-/"
 _IN_URL = rb"(?:://|\?\w+=)[^\s\"'<>]*\Z"
 
 # Gemini's documented dummies, encoded twice, and the one that LangChain sends. The rest are too short.
@@ -51,20 +52,20 @@ _LANGCHAIN_DUMMY = "95961e890e24085525fd6971146dd82dc41b406e594bb3f048b599dfe3f4
 
 def is_stand_in(text: bytes, core: bytes, padding: int) -> bool:
     """Whether the value of a reasoning key is a dummy, a placeholder or a name in source code."""
-    if not is_mixed(text) or pattern(PLACEHOLDER).match(text):
+    if not is_mixed(text) or (text.startswith(PLACEHOLDER_START) and pattern(PLACEHOLDER).match(text)):
         return True
     if len(core) <= 64 and fingerprint_of(core) in _DUMMIES:
         return True
     if len(core) + padding == 420 and sha256(core + b"=" * padding).hexdigest() == _LANGCHAIN_DUMMY:
         return True
-    if b"REDACTED" in text and len(text.replace(b"REDACTED", b"").strip(b"A")) < FLOOR:
+    if b"REDACTED" in text[:128] and len(text.replace(b"REDACTED", b"").strip(b"A")) < FLOOR:
         return True
     return _is_words(text)
 
 
 def _is_words(text: bytes) -> bool:
-    sample = text[:256]
-    if len(sample.translate(None, LOWER + b"_-/")) > len(sample) * 0.3:
+    sample = text[:100]
+    if len(sample.translate(None, _IN_WORDS)) > len(sample) * 0.3:
         return False
     words = pattern(rb"[A-Z]?(?<![a-z])[a-z]{2,14}(?![a-z])|[A-Z]{4,14}(?=[_-])|[_/-]").findall(sample)
     return sum(map(len, words)) >= len(sample) * 0.8 and len(words) < len(sample) / 2
@@ -88,9 +89,7 @@ def is_not_random(text: bytes) -> bool:
 def is_accounted_for(data: bytes, start: int, end: int, place: Place) -> bool:
     """Whether the run's place, key or neighbour says what it is."""
     lead = place.lead
-    if lead.endswith(b";base64,") or pattern(rb"[\w=-]\.").fullmatch(lead[-2:]):  # A data URI; a token's segment.
-        return True
-    if _key_tells(place):
+    if lead.endswith(b";base64,") or _key_tells(place):
         return True
     if pattern(_MEDIA_TYPE).search(lead[-120:].rpartition(b"}")[2]):
         return True

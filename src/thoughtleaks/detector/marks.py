@@ -8,8 +8,6 @@ from typing import NamedTuple
 from .keys import Place
 from .traffic import Traffic
 
-OPAQUE_RUN = 256
-
 
 class Mark:
     """One run that is a blob, or may turn out to be once the whole file has been read."""

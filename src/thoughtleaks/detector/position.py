@@ -40,8 +40,8 @@ class Cursor:
 
 def silence(data: bytes, marks: list[Mark]) -> None:
     """Notes which of the sorted marks share a line with `thoughtleaks: allow` in a comment."""
-    doubtful = [mark for mark in marks if mark.rule not in HIGH_RULES]
-    if not doubtful or not (b"leaks" in data or b"LEAKS" in data or b"Leaks" in data):
+    doubtful = [mark for mark in marks if (mark.rule or mark.if_traffic) and mark.rule not in HIGH_RULES]
+    if not doubtful or b"thoughtleaks" not in data.lower():
         return
     lines: list[tuple[int, int]] = []
     for found in pattern(rb"(?i)thoughtleaks ?: *allow\b").finditer(data):

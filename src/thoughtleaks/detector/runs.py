@@ -9,7 +9,7 @@ from .envelopes import provider_of
 from .fingerprint import PLACEHOLDER
 from .gaps import QUOTE, Gap, gap_at, margin_at
 from .seeds import BASE64, PLACEHOLDER_START, SEED, looks_random
-from .spelling import ANY_ESCAPE, CHAR, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
+from .spelling import ANY_ESCAPE, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
 
 Span = tuple[int, int]
 # What is known to hold the value together: an open string, a YAML block, or nothing.
@@ -38,7 +38,10 @@ def stretches(data: bytes, start: int, end: int, limit: int) -> Iterator[Span]:
     while start < end:
         stop = stretch_end(data, start, limit, end)
         if stop > start:
-            yield from _around_placeholders(data, start, stop)
+            if data.find(PLACEHOLDER_START, start, stop) < 0:
+                yield start, stop
+            else:
+                yield from _around_placeholders(data, start, stop)
             start = stop
         else:
             skipped = pattern(ANY_ESCAPE).match(data, start)
@@ -62,12 +65,11 @@ def stretch_end(data: bytes, start: int, limit: int, likely_end: int = 0) -> int
 
 
 def _around_placeholders(data: bytes, start: int, end: int) -> Iterator[Span]:
-    if data.find(PLACEHOLDER_START, start, end) >= 0:
-        for placeholder in pattern(PLACEHOLDER).finditer(data, start, end):
-            if placeholder.start() > start:
-                yield start, placeholder.start()
-            yield placeholder.span()
-            start = placeholder.end()
+    for placeholder in pattern(PLACEHOLDER).finditer(data, start, end):
+        if placeholder.start() > start:
+            yield start, placeholder.start()
+        yield placeholder.span()
+        start = placeholder.end()
     if start < end:
         yield start, end
 
@@ -79,6 +81,8 @@ def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = Fa
     lines = _Lines(data, first, len(texts[0]), hold)
     while True:
         end = pieces[-1][1]
+        if data[end : end + 2] in (b'",', b'"}'):
+            return Run(pieces, b"".join(texts), 0, end)
         gap = None if data[end : end + 1] == b"=" else gap_at(data, end, limit)
         padding = pattern(_PADDING).match(data, gap.end if gap and gap.kind != "literals" else end, limit)
         if padding and (not gap or (lines.total + (padding.lastindex or 0)) % 4 == 0):
@@ -90,22 +94,27 @@ def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = Fa
             return Run(pieces, b"".join(texts), 0, end)
         pieces.append(piece)
         texts.append(characters(data[piece[0] : piece[1]]))
-        if len(pieces) > 2 and (more := _equal_lines(data, end, piece, limit)):
+        if lines.is_even() and (more := _equal_lines(data, end, piece, limit, 64 + 4 * len(pieces))):
             pieces += more
             texts.append(data[piece[1] : more[-1][1]].translate(None, b" \t\r\n"))
             lines.total += len(texts[-1])
 
 
-def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int) -> list[Span]:
+def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int, most: int) -> list[Span]:
     """The full lines that follow `line` in evenly wrapped text, in one step."""
     gap, width = data[gap_start : line[0]], line[1] - line[0]
-    if not gap.isspace() or width not in (60, 64, 76):  # Ruby, PEM and MIME.
+    if not gap.isspace():
         return []
-    more = pattern(rb"(\s+)(?:" + CHAR + b"{%d}\\1){1,4096}" % width).match(data, line[1], limit)
-    if not more or more[1] != gap:
-        return []
-    starts = range(line[1] + len(gap), more.end(), width + len(gap))
-    return [(start, start + width) for start in starts]
+    # Slices find where the pattern of line breaks ends, and `translate` checks what lies between.
+    step = width + len(gap)
+    ahead = data[line[1] : min(limit, line[1] + step * most)]
+    breaks = [ahead[column::step] for column in range(len(gap))]
+    count = min(len(column) - len(column.lstrip(bytes([byte]))) for column, byte in zip(breaks, gap, strict=True)) - 1
+    for lines in (count, count - 1):  # The last may be padded.
+        if lines > 0 and ahead[: lines * step].translate(None, BASE64) == gap * lines:
+            starts = range(line[1] + len(gap), line[1] + lines * step, step)
+            return list(zip(starts, range(starts[0] + width, starts[-1] + width + 1, step), strict=True))
+    return []
 
 
 class _Lines:
@@ -135,6 +144,9 @@ class _Lines:
         self.width += len(text)
         self.total += len(text)
         return gap.end, end
+
+    def is_even(self) -> bool:
+        return self.width == self.widest and self.width in (60, 64, 76)  # Ruby, PEM and MIME.
 
     def _continues(self, gap: Gap, text: bytes, end: int) -> bool:
         data = self.data
@@ -171,7 +183,9 @@ class _Lines:
 
     def _first_margin(self) -> bytes:
         start = self.first[0]
-        return plain(self.data[max(0, start - 200) : start]).rpartition(b"\n")[2]
+        before = self.data[max(0, start - 200) : start]
+        margin = before.rpartition(b"\n")[2]
+        return margin if margin.isspace() else plain(before).rpartition(b"\n")[2]
 
 
 def _is_word(text: bytes) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import cache
 
 UPPER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 LOWER = UPPER.lower()
@@ -12,21 +13,24 @@ BASE64 = UPPER + LOWER + DIGITS + b"+/-_"
 
 FLOOR = 50  # The shortest real blob has 52 characters, the longest provider dummy 48.
 SEED = 26  # Wherever a line break falls in the shortest blob, one side is this long.
+OPAQUE_RUN = 256
+LONGEST_RUN = 16 * 1024 * 1024  # A longer one is judged as several, so that memory stays bounded.
 PLACEHOLDER_START = b"SCRUBBED"
 
 # Escapes are written with these, and must not cut a run short.
 _GLUE = b"=\\%&#;"
 _MASK = bytes(ord("a") if byte in BASE64 + _GLUE else ord(" ") for byte in range(256))
 _NEEDLE = b"a" * SEED
-_QUIET = LOWER + b"+/-_" + _GLUE
+_SHAPES = bytes.maketrans(UPPER + DIGITS + LOWER + b"+/-_", b"A" * 36 + b"a" * 26 + b"_" * 4)
+_MAY_END_A_LINE = frozenset(b" \t\r\n\"'`\x1b<|\xe2.*[^")
 _LETTERLESS = DIGITS + b"+/-_" + _GLUE
 
 # Each starts with a literal, which `re` finds ten times as fast as a class.
 _DOTS = re.compile(rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)")
 _TELLING_ESCAPE = re.compile(rb"\\(?:x[89a-f]|[23][0-7][0-7]|u2026)")
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}".encode()
-_ESCAPED_ELLIPSIS = rb"\\u2026"
-LITERAL_KEYS = (b"signature", b"redacted")
+_KEY_REACH = 400
+_FIRST_PAGES = 8 * 1024
 
 
 def mask_of(data: bytes) -> bytes:
@@ -34,21 +38,57 @@ def mask_of(data: bytes) -> bytes:
     return data.translate(_MASK)
 
 
-def next_seed(data: bytes, mask: bytes, start: int, stop: int) -> tuple[int, int] | None:
+def next_seed(
+    data: bytes, mask: bytes, start: int, stop: int, extra_keys: tuple[str, ...] = ()
+) -> tuple[int, int] | None:
     """The first span that begins in `start:stop` and may hold a blob or a line of one."""
     find = mask.find
     while 0 <= (start := find(_NEEDLE, start)) < stop:
-        end = find(b" ", start + SEED)
+        end = find(32, start + SEED)
         if end < 0:
             end = len(mask)
+        elif end - start < FLOOR and data[end] not in _MAY_END_A_LINE:
+            start = end
+            continue
         sample = data[start:end]
-        if not sample.islower():
-            if PLACEHOLDER_START in sample:
-                return start, end
-            if is_mixed(sample) if end - start >= FLOOR else looks_random(sample):
-                return start, end
+        if not sample.islower() and _is_seed(data, start, sample, extra_keys):
+            return start, end
         start = end
     return None
+
+
+def _is_seed(data: bytes, start: int, sample: bytes, extra_keys: tuple[str, ...]) -> bool:
+    if sample.isupper():
+        return PLACEHOLDER_START in sample  # It may open a list that goes on with a real blob.
+    size = len(sample)
+    if size < FLOOR:
+        if not looks_random(sample) or _is_whole_value(data, start, sample):
+            return False
+    elif not sample.lstrip(_LETTERLESS):
+        return False
+    elif size >= OPAQUE_RUN or _is_loud(sample):
+        return True
+    return _hint_test(extra_keys)(data, start, start + size)  # Statistics never overrule a key.
+
+
+@cache
+def _hint_test(extra_keys: tuple[str, ...]) -> Callable[[bytes, int, int], bool]:
+    from .hints import hint_test  # Most commits never need the table of fields.
+
+    return hint_test(extra_keys)
+
+
+def _is_whole_value(data: bytes, start: int, sample: bytes) -> bool:
+    """Whether a short run is all of its string, as most ids are."""
+    end = start + len(sample)
+    closed = data[end : end + 2] in (b'",', b'":', b'"}', b"',") and not sample.endswith(b"\\n")
+    return closed and data[max(0, start - 4) : start].rstrip(b" \\\"'").endswith((b":", b"=", b"(", b"["))
+
+
+def _is_loud(sample: bytes) -> bool:
+    shape = sample.translate(_SHAPES, b"\\")
+    size = FLOOR if b"&" in shape or b"%" in shape else len(shape)
+    return shape.count(b"A") * 3 >= size and shape.count(b"Aa") * 10 >= size and shape.count(b"_") * 6 <= len(shape)
 
 
 def is_mixed(text: bytes) -> bool:
@@ -57,37 +97,53 @@ def is_mixed(text: bytes) -> bool:
 
 
 def looks_random(text: bytes) -> bool:
-    """Whether a short run has more capitals and digits than a CamelCase name does."""
-    return len(text.translate(None, _QUIET)) * 4 >= len(text) and is_mixed(text)
+    """Whether a short run mixes its cases as base64 does, and names in source code do not."""
+    shape = text.translate(_SHAPES)
+    size = len(shape)
+    return shape.count(b"Aa") * 16 >= size and shape.count(b"A") * 4 >= size >= shape.count(b"_") * 4 and size > 0
 
 
-def cut_words(data: bytes, start: int, stop: int, *, escaped: bool) -> Iterator[tuple[int, int]]:
-    """Spans that end at an ellipsis and are no ordinary word, so may be the start of a blob."""
-    ends = [found.start() for found in _DOTS.finditer(data, start, stop + 2)]
+def fragments_in(data: bytes, start: int, stop: int) -> tuple[list[tuple[int, int]], list[int]]:
+    """What has no run to be found by, in `start:stop`.
+
+    First the words that end at an ellipsis and are no ordinary word. Then the ends of reasoning
+    keys that byte escapes follow.
+    """
+    cuts = [found.start() for found in _DOTS.finditer(data, start, stop + 2)]
     if b"\xe2" in data:
-        ends += (found.start() for found in re.compile(_ELLIPSIS).finditer(data, start, stop + 2))
-    if escaped:
-        ends += (found.start() for found in re.compile(_ESCAPED_ELLIPSIS).finditer(data, start, stop + 5))
-    for end in sorted(ends):
-        tail = data[max(0, end - 4 * FLOOR) : end]
-        word = tail[tail.translate(_MASK).rfind(b" ") + 1 :]
-        if len(word) >= 6 and not word[1:].islower() and is_mixed(word):
-            yield end - len(word), end - len(word) + len(word.rstrip(b"\\"))
+        cuts += (found.start() for found in re.compile(_ELLIPSIS).finditer(data, start, stop + 2))
+    keys: set[int] = set()
+    at = data.find(b"\\", start)
+    while at >= 0 and (escape := _TELLING_ESCAPE.search(data, at, stop + _KEY_REACH)):
+        at = escape.end()
+        if escape[0].endswith(b"2026"):
+            cuts.append(escape.start())
+            continue
+        low, at = max(0, at - _KEY_REACH), at + _KEY_REACH
+        nearby = data[low:at].lower()
+        if b"signature" in nearby or b"redacted" in nearby:
+            keys.update(low + key.end() for key in re.finditer(b"signature|redacted", nearby))
+    if not cuts and not keys:
+        return [], []
+    words = (_word_before(data, cut) for cut in sorted(cuts) if cut < stop)
+    return [word for word in words if word], sorted(key for key in keys if start <= key < stop)
 
 
-def has_telling_escape(data: bytes) -> bool:
-    """Whether the text may hold a bytes literal or an escaped ellipsis."""
-    return b"\\" in data and bool(_TELLING_ESCAPE.search(data))
+def _word_before(data: bytes, end: int) -> tuple[int, int] | None:
+    tail = data[max(0, end - 4 * FLOOR) : end]
+    word = tail[tail.translate(_MASK).rfind(b" ") + 1 :]
+    if len(word) < 6 or word[1:].islower() or not is_mixed(word):
+        return None
+    return end - len(word), end - len(word) + len(word.rstrip(b"\\"))
 
 
-def deserves_a_look(data: bytes) -> bool:
+def deserves_a_look(data: bytes, extra_keys: tuple[str, ...] = ()) -> bool:
     """False for a text in which no default rule can find anything."""
-    if next_seed(data, mask_of(data), 0, len(data)):
-        return True
-    escaped = has_telling_escape(data)
-    if escaped and any(map(data.lower().__contains__, LITERAL_KEYS)):
-        return True
-    return any(cut_words(data, 0, len(data), escaped=escaped))
+    # A text with seeds mostly has one early. The parts overlap by more than any test above reads.
+    for part in (data,) if len(data) < 4 * _FIRST_PAGES else (data[:_FIRST_PAGES], data[_FIRST_PAGES - 2048 :]):
+        if next_seed(part, part.translate(_MASK), 0, len(part), extra_keys):
+            return True
+    return fragments_in(data, 0, len(data)) != ([], [])
 
 
 def is_binary(head: bytes) -> bool:

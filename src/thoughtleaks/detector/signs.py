@@ -17,12 +17,13 @@ _NEAR = 240
 _FAR = (2048, 32 * 1024, REACH)
 
 _Q = rb"[\\\"'`]*"
-_TYPE = rb"(?:type|kind)" + _Q + rb"\s*(?::|=>?)\s*" + _Q + rb"([a-z][a-z.-]*)"
+_TYPE = _Q + rb"\s*(?::|=>?)\s*" + _Q + rb"([a-z][a-z.-]*)"
 _SIBLING = _Q + rb"\s*[:=]"
 # A brace, a call, a dotted path, a YAML mapping on the next line, or an XML attribute.
 _OPENS = _Q + rb"(?:\s*(?::|=>?)?\s*\[?\s*[{(]|\.|:\r?\n *(?:- )?|(?<=<think) )"
 # Every sign that can stand far from its value, beyond a long text, holds one of these.
 _FAR_WORDS = (b"think", b"thought", b"reasoning", b"redacted", b"compaction", b"tool", b"search")
+_SWAP = bytes.maketrans(b"{}", b"}{")
 _NOT_BRACE = bytes(set(range(256)) - set(b"{}"))
 
 
@@ -37,6 +38,7 @@ class _Sign(NamedTuple):
 class _Table(NamedTuple):
     types: dict[bytes, Field]
     names: tuple[tuple[bytes, Field, bool], ...]  # Name, field, and whether it is a parent.
+    starts: frozenset[bytes]  # Of all these.
 
 
 @cache
@@ -44,11 +46,11 @@ def _table(fields: tuple[Field, ...]) -> _Table:
     types = {normal(name): field for field in reversed(fields) for name in field.types.encode().split()}
     names = [(normal(name), field, False) for field in fields for name in field.beside.encode().split()]
     names += [(normal(name), field, True) for field in fields for name in field.under.encode().split()]
-    return _Table(types, tuple(names))
+    return _Table(types, tuple(names), frozenset(name[:7] for name in (*types, *(entry[0] for entry in names))))
 
 
 def supported_field(data: bytes, place: Place, value: tuple[int, int], floor: int, *, far: bool) -> Field | None:
-    """The first of the key's fields that has a sign in the value's own object or above it.
+    """The first of the place's fields that has a sign in the value's own object or above it.
 
     The search stops at the neighbouring values of the same key (`floor` is where the last one
     ended), which keeps the whole scan linear.
@@ -60,24 +62,35 @@ def supported_field(data: bytes, place: Place, value: tuple[int, int], floor: in
         if far:
             before, after = before.lower(), after.lower()
             after = after[: _rival(after, key)]
+        is_all = len(after) < radius and start - radius <= floor
         if not far or any(word in before or word in after for word in _FAR_WORDS):
-            before, after = _seen(before), _seen(after)
-            after = after[: _rival(after, key)]
+            before = _seen(before)
             field = _supported(before, after, place)
             # Outside YAML, line breaks mean nothing, and one may have split the sign.
-            if not field and not far and (b"\n" in before or b"\n" in after) and _yaml_column(before, None) is None:
-                field = _supported(unwrapped(last_cell(before)), unwrapped(after), place)
+            if not field and not far and _yaml_column(before, None) is None:
+                field = _supported(unwrapped(last_cell(before)), unwrapped(plain(after)), place)
             if field:
                 return field
-        elif len(after) < radius and start - radius <= floor:
+        if is_all:
             break
     return None
+
+
+def may_be_near(data: bytes, fields: tuple[Field, ...], value: tuple[int, int]) -> bool:
+    """False if no sign of these fields can be near, at a fraction of the cost of looking."""
+    if not fields:
+        return False
+    start, end = value
+    if _near(data, start) > _NEAR:
+        return True
+    around = data[max(0, start - _NEAR) : start] + data[end : end + _NEAR]
+    return any(map(around.lower().translate(None, b"_-").__contains__, _table(fields).starts))
 
 
 def _near(data: bytes, start: int) -> int:
     """Colours, borders and deep escapes take room."""
     before = data[max(0, start - _NEAR) : start]
-    is_noisy = b"\x1b" in before or b"<" in before or b"\xe2" in before or b"\\\\\\" in before or b"\\u001b" in before
+    is_noisy = len(before.translate(None, b"\x1b<\xe2")) < len(before) or b"\\\\\\" in before or b"u001b" in before
     return 8 * _NEAR if is_noisy else _NEAR
 
 
@@ -86,9 +99,17 @@ def _seen(text: bytes) -> bytes:
 
 
 def _supported(before: bytes, after: bytes, place: Place) -> Field | None:
+    """`before` has been through `_seen`. `after` goes through it only if it is needed."""
     table = _table(place.fields)
     quote = place.separator[len(place.separator.rstrip(b"\"'").rstrip(b"\\")) :]
-    found = [sign.field for sign in _signs(before, table) if _above(before, sign, quote)]
+    found = []
+    for sign in _signs(before, table):
+        if _above(before, sign, quote):
+            found.append(sign.field)
+            if sign.field is place.fields[0]:
+                return sign.field
+    after = _seen(after)
+    after = after[: _rival(after, normal(place.key))]
     found += [sign.field for sign in _signs(after, table) if _below(before, after, sign, quote)]
     return next((field for field in place.fields if field in found), None)
 
@@ -102,10 +123,10 @@ def _rival(after: bytes, key: bytes) -> int:
 
 def _signs(text: bytes, table: _Table) -> Iterator[_Sign]:
     """The signs in `text`: of each kind a few from either end, since only the nearest can count."""
-    if table.types:
+    for word in (b"type", b"kind"):
         typed = [
             _Sign(field, found.start(), found.end(), field.depth, False)
-            for found in pattern(_TYPE).finditer(text)
+            for found in (pattern(word + _TYPE).finditer(text) if word in text else ())
             if (field := table.types.get(found[1].replace(b"-", b"")))
         ]
         yield from _ends(typed)
@@ -140,9 +161,8 @@ def _below(before: bytes, after: bytes, sign: _Sign, quote: bytes) -> bool:
     if column is not None and not _nested(column, _yaml_column(before, None), between + b".", sign.depth):
         return False
     # Read backwards, with the braces swapped, this is the same question as for a sign above.
-    swap = bytes.maketrans(b"{}", b"}{")
-    return any(
-        _braces_fit(text[::-1].translate(swap), sign.depth) for text in (between, _outside_strings(between, quote, 1))
+    return _braces_fit(between[::-1].translate(_SWAP), sign.depth) or _braces_fit(
+        _outside_strings(between, quote, 1)[::-1].translate(_SWAP), sign.depth
     )
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .fingerprint import PLACEHOLDER
-from .marks import OPAQUE_RUN, Mark
+from .marks import Mark
 from .runs import stretches
-from .seeds import DIGITS, is_mixed, next_seed
+from .seeds import DIGITS, OPAQUE_RUN, is_mixed, next_seed
 from .spelling import characters, one_alphabet, pattern
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN

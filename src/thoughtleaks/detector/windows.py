@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from . import fragments
-from .judge import LONGEST_RUN, Judge
+from .judge import Judge
 from .marks import Body, Mark, Search
 from .position import Cursor, silence
 from .runs import stretches
-from .seeds import SEED, has_telling_escape, mask_of, next_seed
+from .seeds import LONGEST_RUN, SEED, fragments_in, mask_of, next_seed
 from .signs import REACH
 from .strict import Markers, long_runs
 
@@ -61,9 +61,9 @@ def _read_window(judge: Judge, markers: Markers, start: int, stop: int) -> tuple
     data = judge.data
     mask = mask_of(data)
     marks, stop = _read_runs(judge, mask, start, stop)
-    escaped = has_telling_escape(data)
-    others = list(fragments.truncated(Judge(data, judge.search), start, stop, escaped=escaped))
-    if escaped and (literals := list(fragments.literals(Judge(data, judge.search), start, stop))):
+    words, keys = fragments_in(data, start, stop)
+    others = list(fragments.truncated(Judge(data, judge.search), words))
+    if keys and (literals := list(fragments.literals(Judge(data, judge.search), keys))):
         if literals[-1].end > len(data) - 64 > stop and len(data) - literals[-1].start < LONGEST_RUN:
             stop = max(start, literals.pop().start - 512)
             marks, others = ([mark for mark in found if mark.start < stop] for found in (marks, others))
@@ -84,7 +84,7 @@ def _read_runs(judge: Judge, mask: bytes, start: int, stop: int) -> tuple[list[M
         stop = min(stop, edge)
     marks: list[Mark] = []
     at = start
-    while seed := next_seed(data, mask, at, stop):
+    while seed := next_seed(data, mask, at, stop, judge.search.extra_keys):
         at = seed[1]
         spans = stretches(data, *seed, seed[0] + LONGEST_RUN)
         reached = 0

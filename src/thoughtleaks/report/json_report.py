@@ -14,8 +14,9 @@ _encode = JSONEncoder(check_circular=False).encode
 
 def listed(items: Iterable[object]) -> str:
     """A JSON list with one item a line. `indent` would turn off the encoder written in C."""
-    lines = ",\n  ".join(map(_encode, items))
-    return f"[\n  {lines}\n ]" if lines else "[]"
+    text = _encode(list(items))
+    # Only between items can a brace be followed by a bare quote.
+    return text if text == "[]" else "[\n  " + text[1:-1].replace('}, {"', '},\n  {"') + "\n ]"
 
 
 def render(outcome: Outcome, context: Context) -> str:
