@@ -100,5 +100,5 @@ def _shows_traffic(path: str, site: Site, error: UnopenedError) -> bool:
         shows_traffic(names)
         or any(name.lower().endswith(b".eval") for name in names.split())  # Inspect's logs.
         or any(field.otherwise in ("nothing", "traffic") for name in names.split() for field in fields_of(name))
-        or site.traffic.at_end()
+        or (not error.readable and site.traffic.at_end())
     )

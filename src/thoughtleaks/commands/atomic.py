@@ -14,8 +14,7 @@ _FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 def replace(path: str, data: bytes, like: os.stat_result | None, check: Callable[[], None] = lambda: None) -> None:
     """Writes beside `path` and renames. `like` gives the mode and owner; `check` may still refuse."""
-    if os.path.islink(path):
-        raise ThoughtleaksError("is a symbolic link, which is never written through; name its target")
+    refuse_links(path, os.path.dirname(path))
     temporary = os.path.join(os.path.dirname(path), f".thoughtleaks-{os.urandom(6).hex()}.tmp")
     try:
         with open(os.open(temporary, _FLAGS, 0o600 if like else 0o666), "wb") as file:
@@ -36,9 +35,10 @@ def replace(path: str, data: bytes, like: os.stat_result | None, check: Callable
 
 
 def refuse_links(path: str, below: str) -> None:
-    """Raises if a folder between `below` and the file `path` is a link."""
-    folder, top = os.path.dirname(os.path.abspath(path)), os.path.join(os.path.abspath(below), "")
-    while folder.startswith(top) and folder != top:
-        if os.path.islink(folder):
-            raise ThoughtleaksError("lies behind a symbolic link, which is never written through; name its target")
-        folder = os.path.dirname(folder)
+    """Raises if `path` is a link, or lies behind one that is under the folder `below`."""
+    part, top = os.path.abspath(path), os.path.join(os.path.abspath(below), "")
+    while not os.path.islink(part):
+        part = os.path.dirname(part)
+        if not part.startswith(top) or part == top:
+            return
+    raise ThoughtleaksError("is reached through a symbolic link, which is never written through; name its target")

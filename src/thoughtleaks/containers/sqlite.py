@@ -6,6 +6,7 @@ import re
 import shutil
 import sqlite3
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import IO
 from .content import Content, Count, Part
 from .tables import row_parts
 
+_MOST_USES = 4  # Of one free page. A row that was moved before it was deleted leaves several copies.
 _HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}  # By the type of a b-tree page.
 
 
@@ -70,6 +72,7 @@ class _Pages:
         self._usable = self._size - header[20]
         self._count = file.seek(0, 2) // self._size
         self._free: dict[int, int] = {}  # Page number, and where its old content starts.
+        self._uses: Counter[int] = Counter()
         (trunk,) = struct.unpack_from(">I", header, 32)
         while trunk and trunk not in self._free:
             page = self._page(trunk)
@@ -84,38 +87,32 @@ class _Pages:
 
     def unused(self) -> Iterator[bytes]:
         """Every byte that no live row holds, with a deleted row's overflow pages joined to it."""
-        overflow = set()
+        overflow = []
         for number in range(1, self._count + 1):
             page = self._page(number)
             if number not in self._free:
                 yield from map(self._joined, _gaps(page, 100 if number == 1 else 0))
             elif self._free[number] or page[0] in _HEADER_SIZES:
-                yield self._joined(page[self._free.pop(number) :])
+                yield self._joined(page[self._free[number] :])
             else:
-                overflow.add(number)
-        for number in sorted(overflow):
-            if number in self._free:
-                yield self._chain(number) + b"\0"
+                overflow.append(number)
+        yield from (self._chain(number) + b"\0" for number in overflow if not self._uses[number])
 
     def _joined(self, region: bytes) -> bytes:
         """A cell that overflowed ends with the number of its next page."""
 
         def chain(pointer: re.Match[bytes]) -> bytes:
-            number = int.from_bytes(pointer[0], "big")
-            return self._chain(number) + b"\0" if self._free.get(number) == 0 else pointer[0]
+            return self._chain(int.from_bytes(pointer[0], "big")) + pointer[0]
 
-        if not region.strip(b"\0"):
-            return b""
-        return re.sub(rb"\0(?<=[ -~]{16}\0)...", chain, region, flags=re.DOTALL) + b"\0"
+        return re.sub(rb"(?s)\0(?<=[ -~]{16}\0)...", chain, region) + b"\0" if region.strip(b"\0") else b""
 
     def _chain(self, number: int) -> bytes:
-        pieces = []
-        while self._free.get(number) == 0:
-            del self._free[number]
-            page = self._page(number)
-            pieces.append(page[4:])
+        pages: dict[int, bytes] = {}
+        while self._free.get(number) == 0 and number not in pages and self._uses[number] < _MOST_USES:
+            self._uses[number] += 1
+            pages[number] = page = self._page(number)
             number = int.from_bytes(page[:4], "big")
-        return b"".join(pieces)
+        return b"".join(page[4:] for page in pages.values())
 
 
 def _gaps(page: bytes, start: int) -> Iterator[bytes]:

@@ -36,8 +36,8 @@ def truncated(judge: Judge, words: list[Span]) -> Iterator[Mark]:
             yield mark
 
 
-def literals(judge: Judge, keys: list[int]) -> Iterator[Mark]:
-    """Raw bytes under a reasoning key, as Python or protobuf's text format prints them."""
+def literals(judge: Judge, keys: list[int]) -> Iterator[tuple[int, Mark]]:
+    """Raw bytes under a reasoning key, as Python or protobuf's text format prints them. Each with its key."""
     data = judge.data
     done = 0
     for key_end in keys:
@@ -47,7 +47,7 @@ def literals(judge: Judge, keys: list[int]) -> Iterator[Mark]:
         place = place_of(lead_of(data, opening.end()), judge.search.extra_keys)
         if place.fields and (mark := _literal(judge, place, opening)):
             done = mark.end
-            yield mark
+            yield key_end, mark
 
 
 def _literal(judge: Judge, place: Place, opening: re.Match[bytes]) -> Mark | None:

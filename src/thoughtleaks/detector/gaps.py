@@ -39,9 +39,7 @@ _NOISE = either(
     LINE_MARGIN,
     rb"\\+u25[0-7][\da-f]|&nbsp;|&#1[03];|%0[AD]|<br ?/?>",
     _CUT_ESCAPE,
-    # The parts of SOURCE_MARGIN, which are coloured one by one.
-    rb"(?<![\w+/-]{4})[\w.-]{1,60}\.[a-z]{1,4}(?=[:\x1b<\\])",
-    rb":(?=[\d\x1b<\\])|(?<=[:>\\])\d{1,5}(?=[ \r\n\x1b<\\])",
+    rb"[\w.-]{1,60}\.[a-z]{1,4}(?:" + MARKUP + rb"|:){1,9}\d+",  # SOURCE_MARGIN, coloured part by part.
 )
 _NOISES = _NOISE + b"{0,1000}"
 _BLANK = either(rb"[ \t\r]", BORDER)

@@ -16,7 +16,7 @@ _LAYOUT = b" \t\r\n_-#|" + bytes(range(0x80, 0x100))
 def hint_test(extra_keys: tuple[str, ...]) -> Callable[[bytes, int, int], bool]:
     keys = (*(key for field in FIELDS for key in field.keys.split()), *extra_keys)
     ends = {key.encode().translate(_LOWER, _LAYOUT + b"*")[-5:] for key in keys if key != "id"}
-    key_end = re.compile(b"(?:" + b"|".join(sorted(ends)) + rb")[\"'\\:=\x1b<>&%]|thought|thinking")
+    key_end = re.compile(b"(?:" + b"|".join(sorted(ends)) + rb")[\"'\\:=\x1b<>&%]|thought|thinking|binary|base64")
 
     def has_hint(data: bytes, start: int, end: int) -> bool:
         noisy = data[start - 1 : start] in b">[" or data[end : end + 1] in b"<\x1b" or b"\\" in data[start:end]

@@ -13,9 +13,10 @@ from .keys import LOOKBACK, THOUGHT_INFIX, Place, fields_of, lead_of, normal, pl
 from .marks import Mark, Search
 from .runs import Run, Span, follow
 from .seeds import BASE64, DIGITS, FLOOR, LONGEST_RUN, OPAQUE_RUN, SEED, looks_random
-from .spelling import CHAR, characters, one_alphabet, pattern, plain, unwrapped
+from .spelling import CHAR, characters, one_alphabet, pattern, plain
 
 _SEGMENT_END = BASE64 + b"="
+_PRINTABLE = bytes(range(32, 127)) + b"\t\r\n"
 _CONTROL = rb"[\x00-\x06\x0e-\x1a\x1c\x1d\x1f]"
 
 
@@ -165,11 +166,11 @@ class Judge:
         return self.search.claim(self.data, stretch, place) if self.search.claim else None
 
     def _goes_on(self, end: int) -> bool:
-        """Whether an open string breaks off at `end`, with more opaque text on the next lines."""
+        """Whether an open string breaks off at `end`, with more opaque text on the next line."""
         after = self.data[end : end + 600]
         if after[:1] in (b'"', b"'", b".", b"") or pattern(QUOTE).match(plain(after[:200])):
             return False
-        rest = unwrapped(plain(after)).partition(b'"')[0] if b"\n" in plain(after) else b""
+        rest = plain(after).partition(b"\n")[2].partition(b"\n")[0].partition(b'"')[0]
         pieces = pattern(CHAR + b"{%d,}" % SEED).findall(rest)
         return any(looks_random(piece) and not provider_of(one_alphabet(piece)) for piece in pieces)
 
@@ -196,7 +197,8 @@ def _trim(mark: Mark, skip: int, length: int | None = None) -> None:
 
 
 def _is_binary(data: bytes, start: int) -> bool:
-    return start > 0 and not 9 <= data[start - 1] < 127
+    before = data[max(0, start - 2) : start]
+    return bool(before.translate(None, _PRINTABLE))
 
 
 def _framed_length(data: bytes, start: int, length: int) -> int | None:

@@ -159,8 +159,11 @@ class _Lines:
         padded = bool(pattern(PAD).match(data, end))
         if gap.kind == "literals":  # On one line and with no operator, it may be the next argument.
             return bool(gap.margin) or padded or looks_random(text)
-        if self.hold == "string":
-            return True
+        if self.hold == "string":  # The piece fills its line, or ends the string. Otherwise it is a margin's word.
+            if padded or pattern(QUOTE).match(data, end) or (len(text) >= 12 and looks_random(text)):
+                return True
+            after = gap_at(data, end, len(data))
+            return after is not None and (after.kind != "wrap" or len(text) >= 20)
         alone = bool(pattern(_LINE_ENDS + b"|" + QUOTE).match(data, end))
         if self.hold == "block":
             return (alone or padded) and len(gap.margin) >= len(self._first_margin())

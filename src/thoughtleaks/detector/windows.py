@@ -60,14 +60,15 @@ def _read_window(judge: Judge, markers: Markers, start: int, stop: int) -> tuple
     """The marks that start in `start:stop`, and where the next window takes over."""
     data = judge.data
     mask = mask_of(data)
-    marks, stop = _read_runs(judge, mask, start, stop)
     words, keys = fragments_in(data, start, stop)
-    others = list(fragments.truncated(Judge(data, judge.search), words))
-    if keys and (literals := list(fragments.literals(Judge(data, judge.search), keys))):
-        if literals[-1].end > len(data) - 64 > stop and len(data) - literals[-1].start < LONGEST_RUN:
-            stop = max(start, literals.pop().start - 512)
-            marks, others = ([mark for mark in found if mark.start < stop] for found in (marks, others))
-        marks = literals + _outside(marks, literals)
+    literals = dict(fragments.literals(Judge(data, judge.search), keys))
+    for key, literal in literals.items():
+        if stop < len(data) <= literal.end and len(data) - key < LONGEST_RUN:
+            stop = max(start, key - 64)
+    marks, stop = _read_runs(judge, mask, start, stop)
+    others = list(fragments.truncated(Judge(data, judge.search), [word for word in words if word[1] < stop]))
+    if whole := [literal for key, literal in literals.items() if key < stop]:
+        marks = whole + _outside(marks, whole)
     marks.sort(key=attrgetter("start"))
     marks += _outside(others, [mark for mark in marks if mark.rule or mark.if_traffic])
     if judge.search.strict:

@@ -1,0 +1,397 @@
+import codecs
+import gzip
+import io
+import json
+import sqlite3
+import struct
+import sys
+import tarfile
+import zipfile
+
+import make
+import pytest
+import yaml
+from conftest import write
+from make import CONTAINERS, b64, blob, fingerprint, placeholder, transcript
+
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
+
+BLOB = blob()
+LEAK = transcript(BLOB).encode()
+CLEAN = transcript(placeholder(BLOB)).encode()
+PROSE = "".join(f"line {number * 7919 % 10007} of an ordinary log\n" for number in range(4000)).encode()
+
+
+def fingerprints(data, name=""):
+    return [finding.fingerprint for finding in scan_bytes(data, name=name)]
+
+
+@pytest.fixture
+def without_extras(monkeypatch):
+    for name in ("pyarrow", "pyarrow.parquet", "brotli", "backports.zstd", "compression.zstd"):
+        monkeypatch.setitem(sys.modules, name, None)
+
+
+@pytest.mark.parametrize("outer", CONTAINERS)
+@pytest.mark.parametrize("inner", [None, "gzip", "zip", "cassette"])
+def test_containers_open_and_close_again(outer, inner):
+    stack = [CONTAINERS[name] for name in (outer, inner) if name]
+    data = LEAK
+    for _, wrap, _ in reversed(stack):
+        data = wrap(data)
+    (finding,) = scan_bytes(data)
+    assert finding.fingerprint == fingerprint(BLOB)
+    assert list(finding.within) == [kind for kinds, _, _ in stack for kind in kinds]
+    if not stack[0][2]:
+        with pytest.raises(ThoughtleaksError, match="cannot be rewritten safely"):
+            scrub_bytes(data)
+        return
+    data = scrub_bytes(data)
+    assert scrub_bytes(data) == data
+    for _, _, unwrap in stack:
+        data = unwrap(data)
+    assert data == CLEAN
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_a_large_container_on_standard_input(scan, name, monkeypatch):
+    monkeypatch.setattr("thoughtleaks.containers.content._MOST_IN_MEMORY", 1)
+    noise = make.random.Random(1).randbytes(1_200_000).hex(" ", 4).encode()
+    assert scan("-", stdin=CONTAINERS[name][1](noise + b" " + LEAK)).column("fingerprint") == [fingerprint(BLOB)]
+
+
+def test_positions_and_members():
+    (in_text,) = scan_bytes(make.cassette(gzip.compress(b"\n\n" + LEAK)))
+    assert (in_text.line, in_text.column, in_text.member) == (12, 9, None)
+    (in_archive,) = scan_bytes(gzip.compress(make.tarred({"logs/a.jsonl": b"\n\n" + LEAK})))
+    assert (in_archive.line, in_archive.column, in_archive.member) == (3, LEAK.index(BLOB.encode()) + 1, "logs/a.jsonl")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_encodings_give_the_same_finding_and_are_kept(codec, newline):
+    def saved(value):
+        return ("\ufeff" + '{"é😀": 1, "thoughtSignature": "' + value + '"}' + newline).encode(codec)
+
+    (finding,) = scan_bytes(saved(BLOB))
+    assert (finding.line, finding.column, finding.fingerprint) == (1, 32, fingerprint(BLOB))
+    assert scrub_bytes(saved(BLOB)) == saved(placeholder(BLOB))
+
+
+def test_utf8_appended_to_a_utf16_log():
+    assert fingerprints("started\n".encode("utf-16") + LEAK) == [fingerprint(BLOB)]
+
+
+def test_invalid_utf16_is_scanned_and_not_rewritten():
+    data = LEAK.decode().encode("utf-16") + b"x"
+    assert fingerprints(data) == [fingerprint(BLOB)]
+    with pytest.raises(ThoughtleaksError, match="damaged"):
+        scrub_bytes(data)
+
+
+def polly(chunks):
+    text = json.dumps([b64(chunk) for chunk in chunks], separators=(",", ":"))
+    return json.dumps({"content": {"encoding": "base64", "mimeType": "application/json", "text": text}})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"body": {"encoding": "UTF-8", "base64_string": codecs.encode(LEAK, "base64").decode()}}),
+        yaml.safe_dump({"body": b64(LEAK), "body_encoding": "base64"}),
+        yaml.safe_dump({"body": gzip.compress(LEAK)}, default_flow_style=True),
+        f"body: !!binary {b64(LEAK)}\n",
+        json.dumps({"body": b64(LEAK), "isBase64Encoded": True}).replace("/", "\\/"),
+        json.dumps({"chunk": {"bytes": b64(LEAK)}}),
+        f'<script id="session-data" type="application/json">{b64(LEAK)}</script>',
+        polly([gzip.compress(LEAK)[:10], gzip.compress(LEAK)[10:200], gzip.compress(LEAK)[200:]]),
+        make.cassette(LEAK).decode().replace("\n", "\r\n"),
+    ],
+    ids=["betamax", "rig", "flow", "go", "lambda", "chunk", "pi", "polly", "crlf"],
+)
+def test_declared_bodies(text):
+    assert fingerprints(text.encode()) == [fingerprint(BLOB)]
+    clean = scrub_bytes(text.encode())
+    assert fingerprints(clean) == []
+    assert type(yaml.safe_load(clean)) is type(yaml.safe_load(text))
+
+
+@pytest.mark.parametrize("text", [json.dumps({"text": b64(LEAK)}), json.dumps({"bytes": b64(LEAK)})], ids=len)
+def test_nothing_is_decoded_on_a_guess(text):
+    assert fingerprints(text.encode()) == []
+
+
+def test_a_keyless_copy_in_protobuf_is_found_and_scrubbed():
+    value = blob("RANDOM", 6000 - 1)
+    raw = b"\n\x02id*" + bytes([len(value) & 127 | 128, len(value) >> 7]) + value.encode() + b"2\x01x"
+    data = yaml.safe_dump({"json": {"encrypted_content": value, "role": "ROLE_ASSISTANT"}, "raw": raw}).encode()
+    assert fingerprints(data) == [fingerprint(value)] * 2
+    assert yaml.safe_load(scrub_bytes(data))["raw"] == raw.replace(value.encode(), placeholder(value).encode())
+
+
+def test_each_recorded_length_is_corrected_in_its_own_message():
+    bodies = [gzip.compress(LEAK, mtime=0), gzip.compress(b"{}", mtime=0).ljust(len(gzip.compress(LEAK)), b"\0")]
+    responses = [
+        {"response": {"body": {"string": body}, "headers": {"Content-Length": [len(body)]}}} for body in bodies
+    ]
+    for interaction in yaml.safe_load(scrub_bytes(yaml.safe_dump(responses).encode())):
+        assert interaction["response"]["headers"]["Content-Length"] == [len(interaction["response"]["body"]["string"])]
+
+
+def test_gzip_keeps_its_header_and_may_have_several_members():
+    output = io.BytesIO()
+    with gzip.GzipFile("run.jsonl", "wb", fileobj=output, mtime=12345) as file:
+        file.write(LEAK[:200])
+    data = output.getvalue() + gzip.compress(LEAK[200:]) + b"\0" * 9
+    clean = scrub_bytes(data)
+    assert (clean[:20], gzip.decompress(clean)) == (data[:20], CLEAN)
+
+
+def test_brotli_by_name():
+    import brotli
+
+    assert fingerprints(brotli.compress(LEAK), "a.json.br") == fingerprints(LEAK, "a.json.br") == [fingerprint(BLOB)]
+
+
+class Unseekable(io.BytesIO):
+    def seek(self, *_):
+        raise OSError
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+@pytest.mark.parametrize("layout", ["plain", "streamed", "zip64"])
+def test_a_zip_keeps_its_other_members_and_metadata(method, layout, monkeypatch):
+    output = Unseekable() if layout == "streamed" else io.BytesIO()
+    with monkeypatch.context() as patch:
+        if layout == "zip64":
+            patch.setattr(zipfile, "ZIP64_LIMIT", 100)
+        with zipfile.ZipFile(output, "w") as archive:
+            archive.comment = b"kept"
+            for name, data in {"a/": b"", "a/é.jsonl": LEAK, "b.txt": PROSE[:999], "c.gz": gzip.compress(LEAK)}.items():
+                info = zipfile.ZipInfo(name, (2020, 1, 2, 3, 4, 6))
+                info.comment, info.external_attr = b"note", 0o640 << 16
+                archive.writestr(info, data, method)
+    old, new = (zipfile.ZipFile(io.BytesIO(data)) for data in (output.getvalue(), scrub_bytes(output.getvalue())))
+    assert (new.testzip(), new.comment) == (None, b"kept")
+    assert [new.read("a/é.jsonl"), new.read("b.txt"), gzip.decompress(new.read("c.gz"))] == [CLEAN, PROSE[:999], CLEAN]
+    for before, after in zip(old.infolist(), new.infolist(), strict=True):
+        for name in ("filename", "date_time", "comment", "external_attr", "compress_type"):
+            assert getattr(before, name) == getattr(after, name)
+
+
+def eval_log():
+    zstd_zipfile = zipfile if sys.version_info >= (3, 14) else __import__("backports.zstd.zipfile", fromlist=["_"])
+    output = io.BytesIO()
+    with zstd_zipfile.ZipFile(output, "w", zstd_zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("header.json", b"{}")
+        archive.writestr("samples/1.json", LEAK)
+    return output.getvalue(), zstd_zipfile
+
+
+def test_inspect_logs():
+    data, library = eval_log()
+    assert library.ZipFile(io.BytesIO(scrub_bytes(data))).read("samples/1.json") == CLEAN
+
+
+@pytest.mark.parametrize("layout", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+def test_a_tar_keeps_its_metadata(layout):
+    name = "long/" * 30 + "run.gz"
+    data = make.tarred({"../up.jsonl": LEAK, name: gzip.compress(LEAK), "z": b"last"}, layout)
+    with tarfile.open(fileobj=io.BytesIO(scrub_bytes(data))) as archive:
+        assert [(info.name, info.mode, info.uname) for info in archive] == [
+            (n, 0o640, "ci") for n in ("../up.jsonl", name, "z")
+        ]
+        assert gzip.decompress(archive.extractfile(name).read()) == CLEAN
+
+
+@pytest.mark.parametrize("name", ["gzip", "xz", "zstd", "zip", "tar", "converse", "brotli"])
+def test_what_precedes_the_damage_is_still_scanned(scan, name):
+    text = LEAK + make.random.Random(1).randbytes(200_000).hex(" ").encode()
+    if name == "brotli":
+        write("a.br", __import__("brotli").compress(text, quality=1)[:-50])
+    else:
+        data = CONTAINERS[name][1](text)
+        write("a.bin", data[: len(data.rstrip(b"\0")) * 9 // 10])
+    result = scan()
+    assert (result.status, result.column("fingerprint")) == (2, [fingerprint(BLOB)])
+    assert "damaged" in result.report["errors"][0]["reason"]
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+
+def encrypted_zip():
+    data = bytearray(make.zipped({"a.txt": PROSE, "b.txt": PROSE}))
+    for header, flags in ((b"PK\x03\x04", 6), (b"PK\x01\x02", 8)):
+        for at in (data.index(header), data.rindex(header)):
+            data[at + flags] |= 1
+    return bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        (gzip.compress(PROSE)[:500], "gzip data is damaged"),
+        (flipped(gzip.compress(PROSE), -6), "gzip data is damaged"),
+        (gzip.compress(PROSE) + b"junk", "gzip data is damaged"),
+        (flipped(make.zipped({"a": PROSE}, zipfile.ZIP_STORED), 99), "zip data in a is damaged"),
+        (make.zipped({"a": PROSE}).replace(b"\x00\x00\x08\x00", b"\x00\x00\x09\x00"), "method 9"),
+        (encrypted_zip(), "zip data in a.txt and 1 more is encrypted"),
+        (flipped(make.tarred({"a": b"1", "b": b"2"}), 1024 + 5), "tar data is damaged"),
+        (flipped(make.event(b"{}") * 2, 60), "event-stream data is damaged"),
+        (b"SQLite format 3\0" + PROSE, "sqlite data is damaged"),
+        (b"PAR1\x15" + PROSE, "parquet data is damaged"),
+        (b"PARE\x15" + PROSE, "parquet data is encrypted"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unopened_container_is_an_error_only_if_it_shows_traffic(scan, data, reason):
+    write("fixture.bin", data)
+    write("claude-session.bin", data)
+    ordinary, telling = scan("fixture.bin"), scan("claude-session.bin")
+    assert (ordinary.status, telling.status) == (0, 2)
+    assert reason in ordinary.column("reason", "not_inspected")[0]
+    assert reason in telling.column("reason", "errors")[0]
+
+
+def test_a_blob_in_a_damaged_container_is_not_scrubbed():
+    data = flipped(make.zipped({"a": json.dumps({"cot_id": BLOB})}, zipfile.ZIP_STORED), -1 - 22 - 47 + 17)
+    with pytest.raises(ThoughtleaksError):
+        scrub_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "make_data", "status", "library"),
+    [
+        ("a.parquet", lambda: make.parquet({"vendor": ["openai"], "when": [[1.5]]}), 0, "pyarrow"),
+        ("a.parquet", lambda: make.parquet({f"c{n}": ["x"] for n in range(20)} | {"reasoning": ["x"]}), 2, "pyarrow"),
+        ("a.parquet", lambda: make.parquet({"item": [{"encrypted_content": "x"}]}), 2, "pyarrow"),
+        ("a.zst", lambda: make.zstd().compress(PROSE), 0, "zstd"),
+        ("run.eval", lambda: eval_log()[0], 2, "zstd"),
+        ("a.yaml", lambda: b"# anthropic\n" + make.brotli_cassette(LEAK), 2, "brotli"),
+    ],
+)
+def test_without_the_extras(scan, request, name, make_data, status, library):
+    write(name, make_data())
+    request.getfixturevalue("without_extras")
+    result = scan()
+    (reason,) = result.column("reason", "errors" if status else "not_inspected")
+    assert result.status == status
+    assert "additional_dependencies" in reason
+    assert library in reason
+
+
+def test_no_unpack_opens_only_text_encodings(scan):
+    for name, data in {
+        "a.gz": gzip.compress(LEAK),
+        "b.yaml": make.cassette(LEAK),
+        "c": LEAK.decode().encode("utf-16"),
+    }.items():
+        write(name, data)
+    result = scan("--no-unpack")
+    assert (result.column("path"), result.column("path", "not_inspected")) == (["c"], ["a.gz", "b.yaml"])
+
+
+def test_media_is_skipped_and_text_is_scanned_whatever_its_name(scan):
+    write("binary.png", b"\x89PNG\0\0" + LEAK)
+    write("binary.dat", b"\0\0" + LEAK)
+    write("text.png", LEAK)
+    assert scan().column("path") == ["binary.dat", "text.png"]
+
+
+def nested_zips(layers):
+    data = LEAK
+    for _ in range(layers):
+        data = make.zipped({"inner.zip": data})
+    return data
+
+
+@pytest.mark.parametrize(
+    ("data", "setting", "enough"),
+    [
+        (nested_zips(9), "max-layers = 8", "max-layers = 9"),
+        (make.zipped({str(n): LEAK for n in range(3)}), "max-members = 2", "max-members = 3"),
+        (make.tarred({str(n): LEAK for n in range(3)}), "max-members = 2", "max-members = 3"),
+        (gzip.compress(b" " * 30_000_000 + LEAK), "max-unpacked-bytes = 25000000", "max-unpacked-bytes = 31000000"),
+    ],
+    ids=["layers", "zip members", "tar members", "bytes"],
+)
+def test_limits_name_their_setting(scan, data, setting, enough):
+    write("a.bin", data)
+    write(".thoughtleaks.toml", setting)
+    assert f"raise `{setting.split()[0]}`" in scan("a.bin").column("reason", "errors")[0]
+    write(".thoughtleaks.toml", enough)
+    assert scan("a.bin").status == 1
+
+
+def test_the_library_raises_past_a_limit():
+    assert len(scan_bytes(nested_zips(8))) == 1
+    with pytest.raises(ThoughtleaksError, match="max-layers"):
+        scan_bytes(nested_zips(9))
+
+
+def test_a_zip_is_refused_by_the_count_that_it_declares():
+    end = b"PK\x06\x06" + bytes(28) + struct.pack("<Q", 5_000_000) + bytes(16 + 20) + b"PK\x05\x06" + bytes(18)
+    with pytest.raises(ThoughtleaksError, match="max-members"):
+        scan_bytes(b"PK\x03\x04" + end)
+
+
+def test_sqlite_columns_are_keys_and_the_file_is_not_touched(scan, here):
+    raw, long = make.random.Random(1).randbytes(99), blob("RANDOM", 30_000)
+    data = make.database(
+        ("pragma journal_mode = wal",),
+        ('create table "odd ""name"(thinking_signature text, thought_signature blob, cost real, log text)',),
+        ('insert into "odd ""name" values (?, null, 1.5, ?)', long, "one\ntwo " * 9),
+        ('insert into "odd ""name" values (null, ?, 1.5, ?)', raw, json.dumps(json.loads(LEAK), indent=1)),
+    )
+    path = write("runs #1?.db" if sys.platform != "win32" else "runs.db", data)
+    result = scan()
+    assert sorted(result.column("fingerprint")) == sorted(map(fingerprint, (long, b64(raw), BLOB)))
+    assert set(result.column("member")) == {'odd "name'}
+    assert (path.read_bytes(), list(here.iterdir())) == (data, [here / path])
+
+
+@pytest.mark.parametrize(("others", "length"), [(0, 448), (3, 448), (300, 448), (0, 20_000), (3, 20_000)])
+def test_sqlite_deleted_rows(others, length):
+    value = blob("CLAUDE", length)
+    rows = [("insert into runs values (?)", f"row {number} " * 9) for number in range(others)]
+    data = make.database(
+        ("create table runs(response)",),
+        ("create table spare(a)",),
+        *rows[: others // 2],
+        ("insert into runs values (?)", transcript(value)),
+        *rows[others // 2 :],
+        ("drop table spare",),
+        ("delete from runs where response like '%signature%'",),
+    )
+    assert fingerprint(value) in fingerprints(data)
+
+
+def test_a_write_ahead_log_is_scanned_and_not_rewritten(here):
+    connection = sqlite3.connect("a.db", isolation_level=None)
+    connection.execute("pragma journal_mode = wal")
+    connection.execute("create table runs(response)")
+    connection.execute("insert into runs values (?)", (LEAK.decode(),))
+    log = (here / "a.db-wal").read_bytes()
+    connection.close()
+    assert fingerprints(log) == [fingerprint(BLOB)]
+    with pytest.raises(ThoughtleaksError, match="cannot be rewritten"):
+        scrub_bytes(log)
+
+
+def test_parquet_structs_lists_and_maps():
+    import pyarrow
+
+    values = [blob("RANDOM", 99, seed) for seed in range(3)]
+    columns = {
+        "content": [None, [make.thinking(values[0])]],
+        "thought_signatures": [[values[1]], None],
+        "extra": pyarrow.array(
+            [[], [("thoughtSignature", values[2])]], pyarrow.map_(pyarrow.string(), pyarrow.string())
+        ),
+        "score": [1.5, 2.5],
+    }
+    found = {finding.fingerprint: finding.line for finding in scan_bytes(make.parquet(columns))}
+    assert found == dict(zip(map(fingerprint, values), (2, 1, 2), strict=True))
+    assert scan_bytes(make.parquet({"score": [1.5]})) == []

@@ -1,0 +1,215 @@
+import gzip
+import os
+from pathlib import Path
+
+import pytest
+from conftest import commit, git, write
+from make import blob, fingerprint, transcript
+
+from thoughtleaks.commands import work
+from thoughtleaks.sources.history import parse_author
+
+BLOB = blob()
+LEAK = transcript(BLOB)
+ZEROS = "0" * 40
+
+
+@pytest.fixture
+def history(cli, repo):
+    return lambda *arguments, **options: cli("history", "--format", "json", *arguments, **options)
+
+
+def added_and_removed():
+    first = commit({"a": LEAK})
+    commit({"a": None})
+    return first, "a"
+
+
+def in_a_merge():
+    git("checkout", "-qb", "side")
+    commit({"side": "1"})
+    git("checkout", "-q", "main")
+    commit({"main": "1"})
+    git("merge", "-q", "--no-commit", "side")
+    return commit({"evil": LEAK}), "evil"
+
+
+def marked_as_binary():
+    return commit({".gitattributes": "* -diff", "é/a": LEAK}), "é/a"
+
+
+def compressed():
+    return commit({"a.gz": gzip.compress(LEAK.encode())}), "a.gz"
+
+
+def in_a_commit_message():
+    return commit(message=f"Log\n\n{LEAK}"), "(commit message)"
+
+
+def in_a_tag_message():
+    git("tag", "-m", LEAK, "v1")
+    return None, "(message of tag v1)"
+
+
+def in_a_note():
+    git("notes", "add", "-m", LEAK)
+    return git("rev-parse", "refs/notes/commits"), f"(note on {git('rev-parse', 'HEAD')[:12]})"
+
+
+def on_an_orphan_branch():
+    git("checkout", "-q", "--orphan", "checkpoints")
+    first = commit({"a": LEAK})
+    git("checkout", "-q", "main")
+    return first, "a"
+
+
+def hidden_by_a_replacement():
+    parent, (first, _) = git("rev-parse", "HEAD"), added_and_removed()
+    git("replace", first, parent)
+    return first, "a"
+
+
+def in_a_tagged_blob():
+    name = git("hash-object", "-w", "--stdin", stdin=LEAK.encode())
+    git("tag", "loose", name)
+    return None, f"(object {name[:12]})"
+
+
+PLACES = [added_and_removed, in_a_merge, marked_as_binary, compressed, in_a_commit_message, in_a_tag_message, in_a_note]
+PLACES += [on_an_orphan_branch, hidden_by_a_replacement, in_a_tagged_blob]
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_wherever_it_is(history, place):
+    commit({"start": "hello"})
+    expected = place()
+    result = history()
+    assert (result.status, result.column("fingerprint")) == (1, [fingerprint(BLOB)])
+    assert (*result.column("commit"), *result.column("path")) == expected
+
+
+def test_a_blob_is_reported_once_with_its_first_commit(history, cli, monkeypatch):
+    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_AUTHOR_NAME", "First Author")
+        patch.setenv("GIT_AUTHOR_DATE", "2025-03-04T05:06:07-03:30")
+        first = commit({"z": LEAK, "gone": transcript(blob(seed=1))})
+    for number in range(5):
+        commit({"a": "\n" * number + LEAK, "z": "", "gone": ""})
+    gone, kept = history().report["findings"]
+    assert (kept["path"], kept["commit"], kept["date"]) == ("z", first, "2025-03-04T05:06:07-03:30")
+    assert (kept["author"], kept["at_head"], gone["at_head"]) == ("First Author <test@example.com>", True, False)
+    assert history("--jobs", 1) == history("--jobs", 3)
+    assert history(first).column("at_head") == [False, True]
+    text = cli("history").out
+    for part in (
+        "What: 2 thinking-signature",
+        "By: First Author <test@example.com> (2)",
+        "Since: 2025-03-04",
+        "rotate",
+    ):
+        assert part in text
+
+
+def test_revisions_and_their_notes(history):
+    added_and_removed()
+    git("tag", "clean")
+    commit({"b": "hello"})
+    assert (history("HEAD").status, history("clean..HEAD").status, history("HEAD", "^clean").status) == (1, 0, 0)
+    git("notes", "add", "-m", LEAK)
+    assert (history("clean..HEAD").status, history("clean~1..clean").status) == (1, 0)
+
+
+def test_settings_apply(history):
+    commit({"old/a": LEAK, "old/claude.gz": b"\x1f\x8b\x08"})
+    os.chdir("old")
+    write("../.thoughtleaks.toml", 'exclude = ["/old"]')
+    assert history().status == 0
+    commit({"../moved": LEAK})
+    assert history().column("path") == ["moved"]
+    write("../.thoughtleaks-allow", fingerprint(BLOB))
+    result = history()
+    assert (result.status, result.report["summary"]["allowed"]) == (0, 1)
+
+
+def test_a_large_object_that_is_not_read_to_its_end(history):
+    commit({"a.png": b"\x89PNG\0" * 1_000_000, "b": "x " * 3_000_000 + LEAK})
+    assert history().column("path") == ["b"]
+
+
+def clone(*options):
+    git("config", "uploadpack.allowFilter", "true")
+    git("clone", "-q", *options, Path.cwd().as_uri(), "../clone")
+    os.chdir("../clone")
+
+
+def test_a_bare_clone(history):
+    commit({"a": LEAK})
+    clone("--bare")
+    assert history().column("at_head") == [True]
+
+
+@pytest.mark.parametrize(
+    ("option", "word"), [("--depth=1", "shallow"), ("--filter=blob:none", "partial"), ("--filter=tree:0", "partial")]
+)
+def test_an_incomplete_clone_is_never_clean_and_fetches_nothing(history, option, word):
+    added_and_removed()
+    commit({"b": transcript(blob(seed=1))})
+    clone(option)
+    before = git("count-objects", "-v")
+    result = history("--warn-only")
+    assert (result.status, result.column("path")) == (2, ["b"])
+    assert word in result.err
+    assert git("count-objects", "-v") == before
+
+
+def test_a_damaged_object_is_an_error(history):
+    commit({"a": "".join(map(str, range(9999)))})
+    name = git("rev-parse", "HEAD:a")
+    path = Path(".git/objects", name[:2], name[2:])
+    path.chmod(0o644)
+    path.write_bytes(path.read_bytes()[:999])
+    assert history().status == 2
+
+
+def test_lfs_pointers_are_listed(history):
+    commit({"a.jsonl": f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 9\n"})
+    result = history()
+    assert (result.status, result.column("path", "not_inspected")) == (0, ["a.jsonl"])
+
+
+def test_bad_calls(cli, monkeypatch):
+    assert "not a git repository" in cli("history").err
+    git("init", "-q")
+    assert cli("history") == (0, "No findings in 0 objects.\n", "")
+    for revision in ("nope", "--all", "a b"):
+        assert cli("history", "--", revision) == (2, "", f"thoughtleaks: error: unknown revision: {revision}\n")
+    assert "not what git gives" in cli("history", "--pre-push", stdin=b"hello").err
+    assert "unknown revision" in cli("history", "--pre-push", stdin=f"a {'1' * 40} b {ZEROS}".encode()).err
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    assert "runs as a pre-push hook" in cli("history", "--pre-push").err
+    monkeypatch.setenv("PATH", "")
+    assert "git is needed" in cli("history").err
+
+
+def test_pre_push_knows_what_each_remote_has(cli, repo):
+    old = commit({"a": LEAK})
+    for remote in ("private", "public"):
+        git("remote", "add", remote, "unused")
+    git("update-ref", "refs/remotes/private/main", old)
+    new = commit({"copy": "\n" + LEAK})
+    lines = f"refs/heads/b {new} refs/heads/b {ZEROS}\n(delete) {ZEROS} refs/heads/c {'1' * 40}\n".encode()
+    assert cli("history", "--pre-push", "private", "url", stdin=lines) == (0, "", "")
+    assert cli("history", "--pre-push", "public", "url", stdin=lines).status == 1
+    assert cli("history", "--pre-push", stdin=lines).status == 1
+    git("remote", "remove", "public")
+    assert cli("history", "--pre-push", stdin=lines).status == 0
+    assert cli("history", "--pre-push").status == 0
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [(b"tree a", (None, None)), (b"author A \xff", ("A \ufffd", None)), (b"author A 1 +9900", ("A", None))],
+)
+def test_odd_authors(header, expected):
+    assert parse_author(header + b"\n\nauthor B 1 +0000") == expected

@@ -1,0 +1,236 @@
+import json
+import random
+import re
+
+import pytest
+from conftest import write
+from make import STANDARD, b64, blob, expand, fingerprint, placeholder, run, thinking
+
+from thoughtleaks import detect, scan_bytes
+from thoughtleaks.detector.fields import FIELDS
+from thoughtleaks.detector.rules import RULES, RULES_BY_ID
+
+
+def found(text):
+    return [(finding.rule, finding.fingerprint) for finding in scan_bytes(text.encode())]
+
+
+def rules(template):
+    return [rule for rule, _ in found(expand(template)[0])]
+
+
+@pytest.mark.parametrize(("rule", "example"), [(rule, example) for rule in RULES for example in rule.examples])
+def test_a_rule_finds_its_examples(rule, example):
+    assert detect(expand(example)[0], strict=rule.strict_only) == f"{rule.id}: {rule.summary}"
+
+
+@pytest.mark.parametrize(("rule", "miss"), [(rule, miss) for rule in RULES for miss in rule.near_misses])
+def test_a_rule_leaves_its_near_misses(rule, miss):
+    assert detect(expand(miss)[0], strict=rule.strict_only) is None
+
+
+@pytest.mark.parametrize(("rule", "example"), [(field.rule, text) for field in FIELDS for text in field.examples])
+def test_a_field_finds_its_examples_once(rule, example):
+    text, (value,) = expand(example)
+    assert found(text) == [(rule, fingerprint(value))]
+
+
+def test_every_entry_has_examples_and_a_known_rule():
+    assert all(rule.examples and rule.near_misses for rule in RULES)
+    assert all(field.examples and RULES_BY_ID[field.rule].confidence == "high" for field in FIELDS)
+
+
+def reference_cases():
+    """Content, whether it is a finding, and whether it is one with --strict."""
+    yield json.dumps({"type": "reasoning", "encrypted_content": "gAAAA" + "AB..."}), True, True
+    yield json.dumps({"type": "redacted_thinking", "data": "EvwB" + "CkYI...opaque..."}), True, True
+    for layout in ("{}", "It read {} and stopped.", "assistant said: {}", '{{"content": "{}"}}', '["a", "{}"]'):
+        yield layout.format(run(300)), True, True
+    for layout in ('{{"nextPageToken": "{}"}}', "data:image/png;base64,{}"):
+        yield layout.format(run(300)), False, True
+    for clean in ("The apples are counted. " * 40, run(64), "0123456789abcdef" * 32):
+        yield clean, False, False
+
+
+@pytest.mark.parametrize(("content", "default", "strict"), list(reference_cases()))
+def test_reference_cases(cli, content, default, strict):
+    write("case.txt", content)
+    assert (bool(detect(content)), bool(detect(content.encode(), strict=True))) == (default, strict)
+    assert (cli("scan", "case.txt").status, cli("scan", "--strict", "case.txt").status) == (default, strict)
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ('ENCRYPTED_CONTENT = "<OPENAI>"  # from OpenAI', ["encrypted-reasoning"]),
+        ('{ "Type" : "Thinking" ,\t"Signature"\n:\n"<RANDOM>" }', ["thinking-signature"]),
+        ('part["thought_signature"] = "<RANDOM>"', ["thought-signature"]),
+        ('json.put("thoughtSignature", "<RANDOM>");', ["thought-signature"]),
+        ('Part{ThoughtSignature: []byte("<RANDOM>")}', ["thought-signature"]),
+        ('thought_signature: Some("<RANDOM>".to_string()),', ["thought-signature"]),
+        ("{:type => 'thinking', :signature => '<RANDOM>'}", ["thinking-signature"]),
+        ("const part = {thoughtSignature: `<RANDOM>`};", ["thought-signature"]),
+        ("<thoughtSignature><RANDOM></thoughtSignature>", ["thought-signature"]),
+        ('<think signature="<RANDOM>">Hm.</think>', ["thinking-signature"]),
+        ("{'reasoningContent': {'redactedContent': b'<RANDOM>'}}", ["redacted-thinking"]),
+        ('{"key": "tool_call.reasoning_signature", "value": {"stringValue": "<RANDOM>"}}', ["thought-signature"]),
+        ('{"signature": "claude#<RANDOM>"}', ["thinking-signature"]),
+        ('{"type": "redacted_thinking", "data": "openrouter.reasoning:<RANDOM>"}', ["redacted-thinking"]),
+        ('{"type": "reasoning", "encrypted_content": "<RANDOM>.<RANDOM:99>"}', ["encrypted-reasoning"]),
+        ('{"type": "reasoning", "encrypted_content": "litellm_enc:<RANDOM:88>;<OPENAI>"}', ["encrypted-reasoning"]),
+        ('{"type": "reasoning", "encrypted_content": "<CLAUDE>\\n<CLAUDE>\\n<CLAUDE>"}', ["encrypted-reasoning"] * 3),
+        ('{"thought_signatures": ["<RANDOM:72>", null, "<RANDOM>", "<RANDOM:52>"]}', ["thought-signature"] * 3),
+        ("thought_signatures:\n- <RANDOM:72>\n- null\n- <RANDOM:99>\nimage: <RANDOM>\n", ["thought-signature"] * 2),
+        (
+            "__gemini_function_call_thought_signatures__:\n  a1: <RANDOM:72>\n  b2: <RANDOM:72>\nid: <RANDOM:72>\n",
+            ["thought-signature"] * 2,
+        ),
+        ('{"thought_signatures": ["<RANDOM:72>"], "ids": ["<RANDOM:72>"]}', ["thought-signature"]),
+        ("- data: <RANDOM>\n  type: redacted_thinking\n", ["redacted-thinking"]),
+        ("- data: <RANDOM>\n  mimeType: audio/wav\n- type: redacted_thinking\n", []),
+        ("- type: thinking\n  thinking: Hm.\n- event: push\n  signature: <RANDOM:88>\n", []),
+        ("reasoningText:\n  text: Hm.\n  signature: <RANDOM:88>\n", ["thinking-signature"]),
+        ('{"type": "tool_use", "name": "verify", "input": {"signature": "<RANDOM:88>"}}', []),
+        ('{"thinking": {"type": "enabled"}, "messages": [{"input": {"signature": "<RANDOM:88>"}}]}', []),
+        ('{"type": "thinking", "thinking": "a } b", "signature": "<RANDOM:88>"}', ["thinking-signature"]),
+        ('{"signature": "<RANDOM:88>", "thinking": "a { b", "type": "thinking"}', ["thinking-signature"]),
+        ('{"model": "claude", "hook": {"signature": "<RANDOM>"}}', ["bare-blob"]),
+        ('{"model": "claude", "data": "<CLAUDE:100>"}', ["unkeyed-blob"]),
+        ('{"attachments": {"9f2c": "<CLAUDE>"}}', ["bare-blob"]),
+        ('{"thought_signature": null, "value": "<RANDOM:88>"}', []),
+        ('{"type": "thinking", "signature": "<CLAUDE:8>\u2026"}', ["truncated-blob"]),
+        ('{"type": "thinking", "signature": "<CLAUDE:30>\\u2026"}', ["truncated-blob"]),
+        ('{"type": "reasoning", "encrypted_content": "<OPENAI:6>..."}', ["truncated-blob"]),
+        ('{"type": "thinking", "signature": "<CLAUDE:5>..."}', []),
+        ('{"type": "thinking", "signature": "<CLAUDE:99>..."}', ["thinking-signature"]),
+        ('{"token": "<OPENAI:20>..."}', []),
+    ],
+)
+def test_shapes(template, expected):
+    assert rules(template) == expected
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "-----BEGIN CERTIFICATE-----\n<RANDOM>\n-----END CERTIFICATE-----",
+        "ssh-rsa <RANDOM> ci@example.com",
+        "Authorization: Bearer <RANDOM>",
+        "https://example.com/play#code=<RANDOM>",
+        "https://example.com/r/<RANDOM>",
+        "header.<RANDOM>.<RANDOM>",
+        '{"kty": "RSA", "n": "<RANDOM>", "x5c": ["<RANDOM>"]}',
+        '{"ReceiptHandle": "<RANDOM>", "apikey": "<RANDOM>", "UserData": {"Value": "<RANDOM>"}}',
+        '{"image/png": "<RANDOM>"}',
+        '{"model": "gpt-5", "input_audio": {"data": "<RANDOM>"}}',
+        '{"type": "response.audio.delta", "delta": "<RANDOM>"}',
+        '{"data": "<RANDOM>", "mimeType": "audio/mpeg"}',
+        "spec:\n  encryptedData:\n    name: <RANDOM>\n",
+        "<ds:SignatureValue><RANDOM></ds:SignatureValue>",
+        '{"content": "MII<RANDOM>"}',
+        "\0\0 <RANDOM>",
+        json.dumps({"content": b64(b"#!/bin/sh\necho The quick brown fox, 1234567890 {x}\n" * 9)}),
+        "/".join(["Some", "very", "long", "path2"] * 20),
+    ],
+)
+def test_a_run_that_is_accounted_for_is_left_alone(template):
+    assert rules(template) == []
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        b64(b"skip_thought_signature_validator"),
+        b64(b64(b"skip_thought_signature_validator").encode()),
+        b64(b64(b"context_engineering_is_the_way_to_go").encode()),
+        "x" * 300,
+        "this_is_a_Fake_signature_for_the_unit_tests_and_nothing_else",
+        "REDACTED" * 8 + "abc",
+        placeholder(blob()),
+        blob("RANDOM", 49),
+    ],
+)
+def test_stand_ins_are_not_findings(value):
+    assert found(json.dumps({"thoughtSignature": value})) == []
+
+
+def test_a_placeholder_is_never_part_of_a_run():
+    value = blob()
+    assert detect(f"call_a1{placeholder(value)}", strict=True) is None
+    assert found(json.dumps({"thought_signatures": [placeholder(value), blob("RANDOM", 72)]})) == [
+        ("thought-signature", fingerprint(blob("RANDOM", 72)))
+    ]
+
+
+@pytest.mark.parametrize("distance", [300, 16_000, 200_000])
+@pytest.mark.parametrize("sort", [False, True])
+def test_the_discriminator_may_be_far_on_either_side(distance, sort):
+    value = blob("RANDOM", 99)
+    block = {"part_kind": "thinking", "content": "if (a) { b } " * (distance // 13), "signature": value}
+    text = json.dumps(dict(reversed(block.items())) if sort else block)
+    assert found(text) == [("thinking-signature", fingerprint(value))]
+
+
+@pytest.mark.parametrize("mask", ["...", "\u2026", "****", "[REDACTED]", "<AWS_KEY>"])
+@pytest.mark.parametrize("kept", [10, 200])
+def test_what_is_left_around_a_mask_is_one_blob(mask, kept):
+    value = blob()
+    text = json.dumps(thinking(value[:kept] + mask + value[260:]), ensure_ascii=False)
+    assert found(text) == [("thinking-signature", fingerprint(value[:kept] + value[260:]))]
+
+
+def test_a_finding_describes_the_blob_and_does_not_hold_it():
+    value = blob("GEMINI", 2_900_000)
+    url_safe = value.replace("+", "-").replace("/", "_")
+    first, second = scan_bytes(f'\n{{"é": 1, "thoughtSignature": "{value}"}}\nid={url_safe}'.encode(), name="a")
+    assert first[:9] == (
+        "a",
+        2,
+        31,
+        "thought-signature",
+        "high",
+        "google",
+        "thoughtSignature",
+        len(value),
+        fingerprint(value),
+    )
+    assert (second.line, second.column, second.rule, second.fingerprint) == (3, 4, first.rule, first.fingerprint)
+    assert len(repr(first)) < 300
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_copy_without_a_key_is_the_same_blob(first):
+    value = blob("RANDOM", 139)
+    parts = [json.dumps({"type": "reasoning", "encrypted_content": value}), f"\x12\x03*\x8bq{value}B{value}\x00"]
+    assert found("\n".join(parts if first else parts[::-1])) == [("encrypted-reasoning", fingerprint(value))] * 3
+
+
+def test_strict_flags_every_text_with_a_marker_or_an_opaque_run():
+    rng = random.Random(1)
+    noise = ["", " ", "\n", '"', "\\", "\\n", "=", "==", "%", "%2", "&", "#", ";", ".", "token=", ";base64,", "\0", "é"]
+    noise += ['"type":"reasoning"', '"TYPE": "Redacted_Thinking"', '"data"', "Encrypted_Content", "reasoning.", "MII"]
+    noise += ["encrypted_", "reasoning", "!!binary |\n ", "\x1b[", "__thought__", '"thought_signature": "']
+    flagged = 0
+    for _ in range(1500):
+        alphabet = rng.choice([STANDARD, STANDARD + "=-_", "aB3", "abcdef0123", "A" * 50 + "b1"])
+        pieces = [rng.choice(noise) for _ in range(6)] + [
+            "".join(rng.choices(alphabet, k=rng.choice([9, 255, 256, 400])))
+        ]
+        text = "".join(rng.sample(pieces, len(pieces)))
+        lower = text.lower().replace('": "', '":"')
+        runs = re.findall(r"[A-Za-z0-9+/=_-]{256,}", text)
+        if (
+            any(all(re.search(kind, found) for kind in ("[A-Z]", "[a-z]", "[0-9]")) for found in runs)
+            or ('"type":"reasoning"' in lower and "encrypted_content" in lower)
+            or ('"type":"redacted_thinking"' in lower and '"data"' in lower)
+            or "reasoning.encrypted_content" in lower
+            or "encrypted_reasoning" in lower
+        ):
+            flagged += 1
+            assert detect(text, strict=True), text
+    assert flagged > 500
+
+
+def test_strict_reports_a_blob_once(scan):
+    write("a.json", json.dumps(thinking(blob())))
+    assert scan("--strict").column("rule") == ["thinking-signature"]

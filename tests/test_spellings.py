@@ -1,0 +1,229 @@
+import io
+import json
+import pickle
+import pprint
+import random
+import re
+import textwrap
+from functools import partial
+
+import pytest
+import yaml
+from make import (
+    CONTAINERS,
+    SPELLINGS,
+    b64,
+    blob,
+    expand,
+    fingerprint,
+    in_csv,
+    leaks,
+    lines,
+    notebook,
+    placeholder,
+    printed,
+    thinking,
+)
+
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes, walk
+from thoughtleaks.containers import content
+from thoughtleaks.detector import signs, windows
+from thoughtleaks.detector.fields import FIELDS
+
+EXAMPLES = [(field.rule, text) for field in FIELDS for text in field.examples if text.startswith('{"')]
+EXAMPLES.append(("thought-signature", '{"id": "call_1__thought__<GEMINI>"}'))
+RAW = random.Random(0).randbytes(300) + b"'\"\\"
+
+
+def fingerprints(text):
+    return [finding.fingerprint for finding in scan_bytes(text.encode())]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_spelling_has_the_plain_fingerprint_and_scrubs_to_the_placeholder(spelling):
+    for width in (47, 80, 131):
+        value = blob("RANDOM", 600 + width, width)
+        text = SPELLINGS[spelling](json.dumps({"content": [thinking(value)], "role": "assistant"}), width)
+        assert fingerprints(text) == [fingerprint(value)]
+        clean = scrub_bytes(text.encode()).decode()
+        assert not leaks(clean, value)
+        assert clean.count("\n") == text.count("\n")
+        assert len(clean) == len(text) or "\\/" in text.replace("\\\n", "")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_blob_field_spelling_containers_offset_and_window(seed, monkeypatch):
+    rng = random.Random(seed)
+    for _ in range(40):
+        rule, example = rng.choice(EXAMPLES)
+        length = rng.choice([72, 136, 232, rng.randrange(100, 3000), 4 * rng.randrange(25, 500)])
+        text, (value,) = expand(re.sub(r"(:\d+)?>", f":{length}>", example), rng)
+        text = SPELLINGS[rng.choice(list(SPELLINGS))](text, rng.randrange(60, 140))
+        data = ("filler line\n" * rng.randrange(3000) + text + "\n" + "filler line\n" * rng.randrange(1000)).encode()
+        stack = rng.choices(list(CONTAINERS), k=rng.randrange(4))
+        for name in stack:
+            data = CONTAINERS[name][1](data)
+        monkeypatch.setattr(windows, "REACH", 8192)
+        window = rng.choice([1, 500, 5000, 10**7])
+        monkeypatch.setattr(walk, "find_marks", partial(in_windows, window=window))
+        (finding,) = scan_bytes(data)
+        within = tuple(kind for name in reversed(stack) for kind in CONTAINERS[name][0])
+        assert (finding.rule, finding.fingerprint, finding.within) == (rule, fingerprint(value), within)
+
+
+def in_windows(chunks, search, window):
+    data = b"".join(chunks)
+    return windows.find_marks((data[at : at + 499] for at in range(0, len(data), 499)), search, window)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_windows_change_nothing(strict, monkeypatch):
+    from thoughtleaks.detector.marks import Search
+    from thoughtleaks.detector.traffic import Traffic
+
+    rng = random.Random(5)
+    pieces = [expand(text, seed + 1)[0] + "\n" for seed, (_, text) in enumerate(EXAMPLES)]
+    pieces += [f"thought_signature={RAW * 9!r}\n", f"é {blob('RANDOM', 9000)} ", "é" * 3000, "x" * 9000 + " "]
+    pieces += [expand('{"thoughtSignature": "<GEMINI:9>..."}\n')[0], "encrypted_" + "reasoning\n"]
+    data = "".join(rng.choices(pieces, k=300)).encode()
+    monkeypatch.setattr(windows, "REACH", 2048)
+
+    def marks(window):
+        traffic = Traffic()
+        traffic.known = True
+        found = list(in_windows([data], Search(traffic, strict), window))
+        return [(mark.start, mark.end, mark.line, mark.column, mark.rule, mark.core) for mark in found]
+
+    assert len(marks(10**9)) > 250
+    assert marks(1) == marks(3000) == marks(10**9)
+
+
+def test_a_discriminator_across_a_real_window_edge():
+    value = blob("RANDOM", 99)
+    block = json.dumps({"part_kind": "thinking", "content": "word " * 40_000, "signature": value})
+    data = (" " * (windows.WINDOW - 1000) + block + " " * 2 * signs.REACH).encode()
+    marks = windows.find_marks(content.chunks_of(io.BytesIO(data)), walk.Search(walk.Traffic()))
+    assert [(mark.rule, mark.column) for mark in marks] == [("thinking-signature", data.index(value.encode()) + 1)]
+
+
+@pytest.mark.parametrize("cut", range(1, 72, 3))
+def test_a_line_break_anywhere_in_the_shortest_blobs(cut):
+    value = blob("GEMINI", 72)
+    assert fingerprints(f'{{"thoughtSignature": "{value[:cut]}\n{value[cut:]}"}}') == [fingerprint(value)]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "thought_signature: {0}\nrole: model\n",
+        "thought_signature: {0}\n- text\n",
+        "thought_signature={0}\nDone\n",
+        "thought_signature={0} role=model\n",
+        'run --thought-signature "{0}" "next"\n',
+        '"thought_signature": "{0}"\n"role": "model"\n',
+        "thought_signature: |\n  {2}\nrole: model\n",
+        "thought_signature: >-\n  {2}\nend\n",
+        "thought_signature={1}\nINFO next entry\n",
+        "thought_signature={1} role=model\n",
+        "model claude answered\n{1}\nDone\n",
+        "web-1  | thought_signature='{3}'\n",
+        "[12:00:01] a thought_signature='{4}', role='model'\n",
+    ],
+)
+@pytest.mark.parametrize("length", [320, 323, 364])
+def test_the_next_word_is_not_part_of_the_blob(layout, length):
+    value = blob("CLAUDE", length, 2)
+
+    def laid_out(text):
+        breaks = {"\n": 80, "\n  ": 76, "\nweb-1  | ": 70, "\n[12:00:01] a ": 70}
+        return layout.format(text, *(gap.join(lines(text, width)) for gap, width in breaks.items()))
+
+    assert fingerprints(laid_out(value)) == [fingerprint(value)]
+    assert scrub_bytes(laid_out(value).encode()).decode() == laid_out(placeholder(value))
+
+
+def test_rich_log_with_its_margins():
+    import logging
+
+    from rich.console import Console
+    from rich.logging import RichHandler
+
+    for colour in (False, True):
+        value, console = blob("RANDOM"), Console(file=io.StringIO(), width=80, force_terminal=colour)
+        record = logging.LogRecord("n", logging.INFO, "/src/client.py", 15, f"thought_signature='{value}'", (), None)
+        RichHandler(console=console).emit(record)
+        record.msg = json.dumps({"thoughtSignature": value}, separators=(",", ":"))
+        RichHandler(console=console).emit(record)
+        assert fingerprints(console.file.getvalue()) == [fingerprint(value)] * 2
+
+
+def test_a_line_in_the_middle_of_wrapped_audio_starts_nothing():
+    audio = blob("RANDOM", 761)[:760] + blob("CLAUDE", 760)
+    assert fingerprints("model: claude\nsound:\n" + "\n".join(lines(audio, 76))) == []
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        lambda text: json.dumps({"out": text}),
+        in_csv,
+        notebook,
+    ],
+)
+def test_a_bytes_literal_is_found_and_scrubbed(spell):
+    text = spell(f"Part(text='Hi', thought_signature={RAW!r}, role='model')\n")
+    (finding,) = scan_bytes(text.encode())
+    assert finding.rule == "thought-signature"
+    stand_in = scrub_bytes(text.encode()).decode()
+    assert re.sub("SCRUBBED[A-Z]+", "", stand_in) == spell("Part(text='Hi', thought_signature=b'', role='model')\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pprint.pformat({"thought_signature": RAW}),
+        "\n".join(lines(f"thought_signature={RAW!r}", 80)),
+        printed(json.dumps(f"Part(thought_signature={RAW!r})"), 80, "object", "ansi"),
+        printed(json.dumps(f"Part(thought_signature={RAW!r})"), 80, "object", "html"),
+    ],
+    ids=["pprint", "wrapped", "ansi", "html"],
+)
+def test_a_broken_bytes_literal_is_found_and_not_rewritten(text):
+    assert [finding.rule for finding in scan_bytes(text.encode())] == ["thought-signature"]
+    with pytest.raises(ThoughtleaksError, match="bytes literal"):
+        scrub_bytes(text.encode())
+
+
+def test_protobuf_text_format():
+    octal = "".join(f"\\{byte:03o}" for byte in RAW)
+    assert len(fingerprints(f'parts {{\n  thought_signature: "{octal}"\n}}')) == 1
+
+
+@pytest.mark.parametrize("text", [f"signature = {RAW!r}", f"thought_signature={RAW[:6]!r}", f"key={RAW!r}"], ids=len)
+def test_other_bytes_are_left_alone(text):
+    assert fingerprints(text) == []
+
+
+def test_yaml_binary_under_a_reasoning_key_is_a_blob():
+    text = yaml.safe_dump({"thought_signature": RAW, "role": "model"})
+    (finding,) = scan_bytes(text.encode())
+    assert (finding.fingerprint, finding.within) == (fingerprint(b64(RAW)), ())
+    assert b64(yaml.safe_load(scrub_bytes(text.encode()))["thought_signature"]) == placeholder(b64(RAW))
+
+
+@pytest.mark.parametrize("length", [72, 104, 232, 323, 448, 6000])
+def test_length_prefixes_of_binary_formats_are_not_part_of_the_blob(length):
+    value = blob("CLAUDE", length)
+    pickled = pickle.dumps(thinking(value))
+    packed = b"\x81\xb1thought_signature\xda" + len(value).to_bytes(2, "big") + value.encode() + b"\xc0"
+    for data in (pickled, packed):
+        assert [finding.fingerprint for finding in scan_bytes(data)] == [fingerprint(value)]
+    assert pickle.loads(scrub_bytes(pickled)) == thinking(placeholder(value))
+
+
+def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():
+    value = blob("RANDOM", 600)
+    text = f'"thought_signature": "{value[:200]} <- "note"\n' + textwrap.indent("\n".join(lines(value[200:], 70)), "~")
+    with pytest.raises(ThoughtleaksError, match="hides where it ends"):
+        scrub_bytes(text.encode())
