@@ -119,6 +119,7 @@ def test_shapes(template, expected):
         "https://example.com/play#code=<RANDOM>",
         "https://example.com/r/<RANDOM>",
         "header.<RANDOM>.<RANDOM>",
+        '{"NextToken": "a1==:<RANDOM>", "ShardIterator": "arn:aws:stream/2019|1|<RANDOM>"}',
         '{"kty": "RSA", "n": "<RANDOM>", "x5c": ["<RANDOM>"]}',
         '{"ReceiptHandle": "<RANDOM>", "apikey": "<RANDOM>", "UserData": {"Value": "<RANDOM>"}}',
         '{"image/png": "<RANDOM>"}',

@@ -214,12 +214,20 @@ def test_yaml_binary_under_a_reasoning_key_is_a_blob():
 
 @pytest.mark.parametrize("length", [72, 104, 232, 323, 448, 6000])
 def test_length_prefixes_of_binary_formats_are_not_part_of_the_blob(length):
-    value = blob("CLAUDE", length)
+    value = blob("RANDOM", length)
     pickled = pickle.dumps(thinking(value))
     packed = b"\x81\xb1thought_signature\xda" + len(value).to_bytes(2, "big") + value.encode() + b"\xc0"
     for data in (pickled, packed):
         assert [finding.fingerprint for finding in scan_bytes(data)] == [fingerprint(value)]
     assert pickle.loads(scrub_bytes(pickled)) == thinking(placeholder(value))
+
+
+@pytest.mark.parametrize("protocol", [3, 4])
+def test_bytes_in_a_pickle_are_found_and_not_rewritten(protocol):
+    data = pickle.dumps({"thought_signature": RAW, "signature": RAW[::-1]}, protocol)
+    assert [finding.length for finding in scan_bytes(data)] == [len(RAW)]
+    with pytest.raises(ThoughtleaksError, match="pickle"):
+        scrub_bytes(data)
 
 
 def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():

@@ -18,11 +18,11 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise missing_extra("pyarrow", "parquet", " ".join(_column_names(file))) from None
+        raise missing_extra("pyarrow", "parquet", " ".join(column_names(file))) from None
     try:
         yield from row_parts(_rows(pyarrow.parquet.ParquetFile(file)), None)
     except (pyarrow.ArrowException, OSError) as error:
-        raise UnopenedError("is damaged", " ".join(_column_names(file))) from error
+        raise UnopenedError("is damaged", " ".join(column_names(file))) from error
 
 
 def _rows(table: Any) -> Iterator[dict[str, object]]:
@@ -37,7 +37,7 @@ def _rows(table: Any) -> Iterator[dict[str, object]]:
             yield from batch.to_pylist()
 
 
-def _column_names(file: IO[bytes]) -> list[str]:
+def column_names(file: IO[bytes]) -> list[str]:
     """The names in the footer's schema: field 4 of each element of field 2, in Thrift's compact form."""
     try:
         file.seek(-8, io.SEEK_END)

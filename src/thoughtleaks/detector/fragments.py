@@ -1,4 +1,4 @@
-"""Values of reasoning fields that are no run: the start of a blob, and Python's bytes literals."""
+"""Values of reasoning fields that are no run: the start of a blob, and raw bytes."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .envelopes import agrees_with_envelope
 from .gaps import gap_at
-from .judge import Judge, name
+from .judge import Judge, Verdict, name
 from .keys import Place, lead_of, place_of
 from .marks import Mark
 from .runs import Span, stretches
@@ -41,6 +41,8 @@ def literals(judge: Judge, keys: list[int]) -> Iterator[tuple[int, Mark]]:
     data = judge.data
     done = 0
     for key_end in keys:
+        if pickled := _pickled(judge, key_end):
+            yield key_end, pickled
         opening = key_end >= done and pattern(_OPENING).match(data, key_end)
         if not opening:
             continue
@@ -48,6 +50,23 @@ def literals(judge: Judge, keys: list[int]) -> Iterator[tuple[int, Mark]]:
         if place.fields and (mark := _literal(judge, place, opening)):
             done = mark.end
             yield key_end, mark
+
+
+def _pickled(judge: Judge, key_end: int) -> Mark | None:
+    """Bytes that follow a key in a pickle: its memo opcode, then a short or a long length."""
+    data = judge.data
+    header = pattern(rb"(?s)(?:\x94|q.)(?:C(.)|B(...\0))").match(data, key_end)
+    place = header and place_of(lead_of(data, key_end) + b"=", judge.search.extra_keys)
+    if not header or not place or not place.fields or place.fields[0].otherwise != "nothing":
+        return None
+    start = header.end()
+    written = data[start : start + int.from_bytes(header[1] or header[2], "little")]
+    if len(written) < FLOOR * 3 // 4 or written.isascii():
+        return None
+    mark = Mark([(start, start + len(written))], start + len(written), written)
+    name(mark, place, Verdict(place.fields[0], True), place.fields[0].rule)
+    mark.obstacle = "a pickle names a key only once, so the bytes under its other uses cannot be found"
+    return mark
 
 
 def _literal(judge: Judge, place: Place, opening: re.Match[bytes]) -> Mark | None:

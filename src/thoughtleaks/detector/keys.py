@@ -17,14 +17,15 @@ _WORD = UPPER + LOWER + DIGITS + b"_-"
 _NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
 # Words that source code and serialisers put between a key and its value.
 _FILLERS = frozenset(
-    b"b r u f x rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
+    b"b r u f rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
 )
 _QUOTES = rb"[\\\"'`]*"
 _SEPARATOR = either(
     rb"(?:\\*[\"']\])?(?:\[\]|[^]}),;.{])*",  # `"key": "`, `key=b'`, `["key"] = "`, `<key>`, `key: |`
     _QUOTES + rb",[^]}),;.{]*(?:\{[^]}),;.{]*)?",  # `put("key", "`, `"key", "value": {"stringValue": "`
-    rb"[\x00-\xff]{0,8}[\x00\x94][\x00-\xff]{0,8}",  # A binary format's tags and lengths.
 )
+# A string's tag and length in a pickle or MessagePack. The last byte may have joined the run.
+_FRAMING = rb"(?s)(?<=[a-z])" + either(rb"(?:\x94|q.)(?:X...\0|\x8c.?)", rb"\xd9.?|\xda..?|\xdb\0...?") + rb"\Z"
 _GATEWAY = either(
     rb"litellm_(?:enc|turn_settings):[^;\s]*;\Z",
     rb"(?:claude|anthropic|gemini|google|openai|gpt|codex)#\Z",  # CLIProxyAPI.
@@ -120,6 +121,10 @@ def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
     gateway = lead[-1:] in (b";", b"#", b":") and pattern(_GATEWAY).search(lead)
     if gateway:
         lead = lead[: gateway.start()]
+    if (not lead[-6:].isascii() or lead.endswith(b"\0")) and (
+        framing := pattern(_FRAMING).search(lead, max(0, len(lead) - 8))
+    ):
+        lead = lead[: framing.start()] + b"="
     rest, key, separator = lead, b"", b""
     for _ in range(5):
         through_word = rest.rstrip(_NOT_WORD)

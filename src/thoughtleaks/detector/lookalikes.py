@@ -5,7 +5,7 @@ from __future__ import annotations
 from hashlib import sha256
 
 from .fingerprint import PLACEHOLDER, fingerprint_of
-from .keys import Place
+from .keys import Place, place_of
 from .seeds import FLOOR, LOWER, PLACEHOLDER_START, UPPER, is_mixed
 from .spelling import either, pattern, plain
 
@@ -17,7 +17,7 @@ _FORMATS = (
     b"SUQz", b"T2dnUw", b"ZkxhQ", b"GkXfo", b"d09GR", b"d09GM", b"AAEAAA", b"T1RUTw",  # sound, video and fonts
     b"H4sI", b"UEsDB", b"QlpoO", b"/Td6WF", b"KLUv/", b"eJw", b"eJx", b"eJy", b"eJz", b"eNo", b"eNp", b"eNq", b"eNr",
     b"AGFzbQ", b"f0VMR", b"TVqQ", b"rO0AB", b"gASV", b"gAWV", b"k05VTVBZ",  # programs and serialised objects
-    b"AQEB", b"AQIC", b"FwoGZXIv", b"IQoJb3Jp", b"sha256+", b"sha384+", b"sha512+",  # tokens and hashes
+    b"AQEB", b"AQIC", b"FwoGZXIv", b"IQoJb3Jp",  # cloud tokens
 )  # fmt: skip
 
 _MEDIA_WORDS = frozenset(
@@ -28,8 +28,8 @@ _MEDIA_WORDS = frozenset(
 _TELLING_WORDS = _MEDIA_WORDS | frozenset(
     b"token key cert certificate pem der rsa dss ecdsa csr crl ocsp pkcs x5c modulus jwt jwe jwk jws "
     b"saml assertion attestation authenticator proof credential secret password passphrase cookie session bearer "
-    b"authorization auth ticket handle cursor continuation marker nonce salt seed hash digest checksum integrity "
-    b"fingerprint hmac sig cipher ciphertext encrypted sealed enc transaction tx xdr bytecode wasm bdata "
+    b"authorization auth ticket handle cursor iterator continuation marker nonce salt seed hash digest checksum "
+    b"integrity fingerprint hmac sig cipher ciphertext encrypted sealed enc transaction tx xdr bytecode wasm bdata "
     b"id url uri href src link policy license licence n d p q dp dq qi".split()
 )
 # As the end of a word too: `x509cert`, `apikey`, `accesstoken`.
@@ -90,6 +90,10 @@ def is_accounted_for(data: bytes, start: int, end: int, place: Place) -> bool:
     """Whether the run's place, key or neighbour says what it is."""
     lead = place.lead
     if lead.endswith(b";base64,") or _key_tells(place):
+        return True
+    # The run may be only the end of a value: `"NextToken": "a1==:RUN"`.
+    value = pattern(rb"[\"'][^\s\"']+\Z").search(lead)
+    if value and _key_tells(place_of(lead[: value.start() + 1], ())):
         return True
     if pattern(_MEDIA_TYPE).search(lead[-120:].rpartition(b"}")[2]):
         return True

@@ -23,12 +23,16 @@ _MASK = bytes(ord("a") if byte in BASE64 + _GLUE else ord(" ") for byte in range
 _NEEDLE = b"a" * SEED
 _SHAPES = bytes.maketrans(UPPER + DIGITS + LOWER + b"+/-_", b"A" * 36 + b"a" * 26 + b"_" * 4)
 _MAY_END_A_LINE = frozenset(b" \t\r\n\"'`\x1b<|\xe2.*[^")
+# Lock files and compiled libraries hold these by the thousand.
+_DIGESTS = (b"sha256=", b"sha256-", b"sha384-", b"sha512-")
+_SYMBOLS = (b"_Z", b"__Z", b"_RN", b"_RI", b"_GLOBAL_")
 _LETTERLESS = DIGITS + b"+/-_" + _GLUE
 
 # Each starts with a literal, which `re` finds ten times as fast as a class.
 _DOTS = re.compile(rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)")
 _TELLING_ESCAPE = re.compile(rb"\\(?:x[89a-f]|[23][0-7][0-7]|u2026)")
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}".encode()
+_PICKLES = (b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _KEY_REACH = 400
 _FIRST_PAGES = 8 * 1024
 
@@ -64,7 +68,7 @@ def _is_seed(data: bytes, start: int, sample: bytes, extra_keys: tuple[str, ...]
     if size < FLOOR:
         if not looks_random(sample) or _is_whole_value(data, start, sample):
             return False
-    elif not sample.lstrip(_LETTERLESS):
+    elif not sample.lstrip(_LETTERLESS) or _is_digest_or_symbol(data, start, sample):
         return False
     elif size >= OPAQUE_RUN or _is_loud(sample):
         return True
@@ -83,6 +87,12 @@ def _is_whole_value(data: bytes, start: int, sample: bytes) -> bool:
     end = start + len(sample)
     closed = data[end : end + 2] in (b'",', b'":', b'"}', b"',") and not sample.endswith(b"\\n")
     return closed and data[max(0, start - 4) : start].rstrip(b" \\\"'").endswith((b":", b"=", b"(", b"["))
+
+
+def _is_digest_or_symbol(data: bytes, start: int, sample: bytes) -> bool:
+    if sample.startswith(_DIGESTS):
+        return len(sample) < 100
+    return sample.startswith(_SYMBOLS) and data[start - 1 : start] == b"\0"
 
 
 def _is_loud(sample: bytes) -> bool:
@@ -123,6 +133,8 @@ def fragments_in(data: bytes, start: int, stop: int) -> tuple[list[tuple[int, in
         nearby = data[low:at].lower()
         if b"signature" in nearby or b"redacted" in nearby:
             keys.update(low + key.end() for key in re.finditer(b"signature|redacted", nearby))
+    if data.startswith(_PICKLES):  # Which hold bytes as they are.
+        keys.update(key.end() for key in re.compile(b"signature").finditer(data, start, stop))
     if not cuts and not keys:
         return [], []
     words = (_word_before(data, cut) for cut in sorted(cuts) if cut < stop)

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from .fields import Field
 from .keys import Place, normal
-from .spelling import last_cell, pattern, plain, unwrapped
+from .spelling import either, last_cell, pattern, plain, unwrapped
 
 REACH = 256 * 1024  # How far from its value a sign may stand.
 _NEAR = 240
 _FAR = (2048, 32 * 1024, REACH)
 
 _Q = rb"[\\\"'`]*"
-_TYPE = _Q + rb"\s*(?::|=>?)\s*" + _Q + rb"([a-z][a-z.-]*)"
+# Then its value: in text, in a pickle or in MessagePack.
+_TYPE = either(_Q + rb"\s*(?::|=>?)\s*" + _Q, rb"\x94\x8c[\0-\x1f]|[\xa0-\xbf]") + rb"([a-z][a-z.-]*)"
 _SIBLING = _Q + rb"\s*[:=]"
 # A brace, a call, a dotted path, a YAML mapping on the next line, or an XML attribute.
 _OPENS = _Q + rb"(?:\s*(?::|=>?)?\s*\[?\s*[{(]|\.|:\r?\n *(?:- )?|(?<=<think) )"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .fingerprint import PLACEHOLDER
 from .marks import Mark
 from .runs import stretches
-from .seeds import DIGITS, OPAQUE_RUN, is_mixed, next_seed
+from .seeds import DIGITS, OPAQUE_RUN, is_mixed
 from .spelling import characters, one_alphabet, pattern
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
@@ -21,10 +21,10 @@ _PAIRS = {
 
 def long_runs(data: bytes, mask: bytes, start: int, stop: int) -> Iterator[Mark]:
     """Every opaque run, with its escapes undone or, where that finds none, exactly as it stands."""
-    while seed := next_seed(data, mask, start, stop):
+    while 0 <= (start := mask.find(b"a" * OPAQUE_RUN, start)) < stop:
+        end = mask.find(b" ", start)
+        seed = start, end if end >= 0 else len(mask)
         start = seed[1]
-        if seed[1] - seed[0] < OPAQUE_RUN:
-            continue
         spelled = [span for span in stretches(data, *seed, seed[1]) if _is_opaque(characters(data[slice(*span)]))]
         for begin, end in spelled or _literal_runs(data[seed[0] : seed[1]], seed[0]):
             padding = len(data[end : end + 2]) - len(data[end : end + 2].lstrip(b"="))
