@@ -78,6 +78,11 @@ def test_encodings_give_the_same_finding_and_are_kept(codec, newline):
     assert scrub_bytes(saved(BLOB)) == saved(placeholder(BLOB))
 
 
+@pytest.mark.parametrize("codec", ["utf-16-le", "utf-16-be"])
+def test_utf16_without_a_mark(codec):
+    assert scrub_bytes(LEAK.decode().encode(codec)) == CLEAN.decode().encode(codec)
+
+
 def test_utf8_appended_to_a_utf16_log():
     assert fingerprints("started\n".encode("utf-16") + LEAK) == [fingerprint(BLOB)]
 

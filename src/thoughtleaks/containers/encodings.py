@@ -1,4 +1,4 @@
-"""UTF-16 and UTF-32, by their byte-order mark."""
+"""UTF-16 and UTF-32, by their byte-order mark or, without one, by a start of UTF-16 ASCII."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .content import Content, Count, Edits, Part
 
 def _codec(head: bytes, kind: str) -> str:
     # Naming the order keeps the mark as a character, so that it is written back as it was.
-    return kind + ("-le" if head.startswith(b"\xff") else "-be")
+    return kind + ("-le" if head[0] not in (0, 0xFE) else "-be")
 
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:

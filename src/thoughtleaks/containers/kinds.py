@@ -25,7 +25,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "utf-32": Kind("encodings", rb"\xff\xfe\0\0|\0\0\xfe\xff", encoding=True),
-    "utf-16": Kind("encodings", rb"\xff\xfe|\xfe\xff", encoding=True),
+    "utf-16": Kind("encodings", rb"\xff\xfe|\xfe\xff|(?:[\t-~]\0){8}|(?:\0[\t-~]){8}", encoding=True),
     "gzip": Kind("compressed", rb"\x1f\x8b\x08"),
     "bzip2": Kind("compressed", rb"BZh[1-9]1AY&SY"),
     "xz": Kind("compressed", rb"\xfd7zXZ\0"),

@@ -57,12 +57,14 @@ FIELDS = (
             '{"type": "encrypted_content", "encrypted_content": "<RANDOM>"}',
             "message:\n  role: ROLE_ASSISTANT\n  encrypted_content: <RANDOM:283>\n",
             'delta {\n  encrypted_content: "<RANDOM>"\n}',
+            '{"choices": [{"message": {"encrypted_content": "<RANDOM>"}}]}',
+            '{"providerMetadata": {"xai": {"encryptedContent": "<RANDOM>"}}}',
             '{"encrypted_content": "litellm_enc:bW9kZWw=;<OPENAI>"}',
             '{"llm.output_messages.0.message_content.encrypted_content": "<OPENAI>"}',
         ),
         types="reasoning compaction compaction_summary compaction_delta context_compaction encrypted_content "
         "advisor_redacted_result",
-        under="delta message_content", otherwise="traffic",
+        beside="role reasoning_content", under="delta message_content xai choices outputs", otherwise="traffic",
     ),
     Field(
         "encrypted-reasoning", None, "*encrypted_value *protected_data",
@@ -70,8 +72,9 @@ FIELDS = (
             '{"role": "reasoning", "encryptedValue": "<RANDOM>"}',
             '{"type": "function", "encrypted_value": "<RANDOM>"}',
             '{"type": "text_reasoning", "protected_data": "<RANDOM>"}',
+            '{"encryptedValue": "<CLAUDE>"}',
         ),
-        types="function", beside="entity_id", otherwise="traffic",
+        types="function", beside="entity_id role", otherwise="traffic",
     ),
     Field(
         "encrypted-reasoning", None, "data",
@@ -103,15 +106,19 @@ FIELDS = (
     ),
     Field(
         "thought-signature", "google",
-        "*thought_signature *thought_signatures *text_signature *reasoning_signature __thought__",
+        "*thought_signature *thought_signatures *reasoning_signature __thought__",
         (
             '{"google": {"thought_signature": "<GEMINI:72>"}}',
             '{"thought_signatures": [null, "<RANDOM:52>"]}',
             '{"__gemini_function_call_thought_signatures__": {"call-1": "<RANDOM>"}}',
             '{"toolUse": {"reasoningSignature": "<GEMINI>"}}',
-            '{"type": "text", "textSignature": "<GEMINI>"}',
         ),
         otherwise="nothing",
+    ),
+    Field(
+        "thought-signature", "google", "text_signature",
+        ('{"type": "text", "textSignature": "<RANDOM>"}',),
+        types="text", otherwise="traffic",
     ),
     Field(
         "thought-signature", "google", "signatures",
@@ -160,7 +167,7 @@ FIELDS = (
         types="thinking signature_delta reasoning reasoning.text reasoning_content compaction", depth=2,
         beside="thinking",
         under="reasoning_content reasoning_text reasoning_details thinking thinking_blocks thinking_block "
-        "thinking_part signature_delta think anthropic bedrock message_content",
+        "thinking_part signature_delta think anthropic bedrock message_content encrypted_value",
         otherwise="envelope and traffic",
     ),
     Field(

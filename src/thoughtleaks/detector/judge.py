@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from . import lookalikes, signs
+from .columns import Columns
 from .envelopes import agrees_with_envelope, provider_of
 from .fields import Field
 from .gaps import QUOTE
@@ -39,7 +40,9 @@ class Judge:
         self.search = search
         self.previous: _Previous | None = None
         self.last_of_key: dict[bytes, int] = {}
+        self.columns: Columns | None = None
         if earlier:
+            self.columns = earlier.columns or Columns(earlier.data, search.extra_keys)
             self.previous = earlier.previous and earlier.previous._replace(end=earlier.previous.end - shift)
             self.last_of_key = {key: end - shift for key, end in earlier.last_of_key.items() if end > shift}
 
@@ -50,6 +53,9 @@ class Judge:
         if data[start - 1 : start] == b"." and data[start - 2 : start - 1] in _SEGMENT_END and start > 1:
             return end, []  # A later segment of a token, a cookie or a URL.
         place, verdict = self._place(start)
+        if not place.fields and data[start - 1 : start] in b',;\t\n"' and b":" not in place.separator:
+            self.columns = self.columns or Columns(data, self.search.extra_keys)
+            place = self.columns.place_of(data, start, end) or place
         if not place.fields and (earlier := true_start(data, start, place, self._floor(), self.search.extra_keys)):
             stretch, place = earlier
         if not place.fields and (body := self._body(stretch, place)):
@@ -138,7 +144,9 @@ class Judge:
             return Verdict(
                 fallback or next((f for f in place.fields if f.otherwise != "never"), place.fields[-1]), True
             )
-        return Verdict(fallback, False) if fallback else None
+        # Any Fernet token starts as OpenAI's blobs do. The other envelopes are as good as traffic for a rare key.
+        is_rare = fallback is not None and fallback.otherwise == "traffic"
+        return fallback and Verdict(fallback, is_rare and provider_of(mark.core) not in (None, "openai"))
 
     def _place(self, start: int) -> tuple[Place, Verdict | None]:
         """The value's place, and its verdict if it shares that of the value before."""

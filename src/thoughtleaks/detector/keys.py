@@ -15,6 +15,7 @@ LOOKBACK = 200
 
 _WORD = UPPER + LOWER + DIGITS + b"_-"
 _NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
+_STATEMENT = bytes(byte if byte in _WORD else ord("\n" if byte in b"\n,;{}\"'`" else " ") for byte in range(256))
 # Words that source code and serialisers put between a key and its value.
 _FILLERS = frozenset(
     b"b r u f rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
@@ -138,6 +139,12 @@ def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
     if separator == b":" and key.startswith(b"litellm_"):
         separator = rest[-1:]
     fields = fields_of(key, extra_keys) if _separates(separator) else ()
+    if (
+        not fields
+        and (separator[-1:] in (b'"', b"'", b"`") or rest.endswith(b"&"))
+        and (named := _named_in_statement(lead, extra_keys))
+    ):
+        return Place(named, fields_of(named, extra_keys), lead, separator)
     is_item = (b"ignatures" in lead or b"IGNATURES" in lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
     collection = _collection(lead) if is_item and not _holds_symbols(separator) else None
     if collection and (listed := fields_of(collection, extra_keys)):
@@ -153,6 +160,15 @@ def _separates(separator: bytes) -> bool:
 def _holds_symbols(separator: bytes) -> bool:
     """Whether the value has already begun, with base64 symbols that no word is made of."""
     return bool(pattern(rb"[\"']\\*[+/-](?!\s*\w)").search(separator))
+
+
+def _named_in_statement(lead: bytes, extra_keys: tuple[str, ...]) -> bytes | None:
+    """A telling key with code before its value: `KEY: Final = decode("`, `expect(a.key).toBe("`, `key: &anchor `."""
+    code = lead.rstrip(b"\\\"'`")[-80:].translate(_STATEMENT).rpartition(b"\n")[2]
+    for word in code.split() if len(code) > 12 else ():
+        if any(field.otherwise == "nothing" for field in fields_of(word, extra_keys)):
+            return word
+    return None
 
 
 def _collection(lead: bytes) -> bytes | None:

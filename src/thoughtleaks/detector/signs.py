@@ -21,7 +21,7 @@ _Q = rb"[\\\"'`]*"
 _TYPE = either(_Q + rb"\s*(?::|=>?)\s*" + _Q, rb"\x94\x8c[\0-\x1f]|[\xa0-\xbf]") + rb"([a-z][a-z.-]*)"
 _SIBLING = _Q + rb"\s*[:=]"
 # A brace, a call, a dotted path, a YAML mapping on the next line, or an XML attribute.
-_OPENS = _Q + rb"(?:\s*(?::|=>?)?\s*\[?\s*[{(]|\.|:\r?\n *(?:- )?|(?<=<think) )"
+_OPENS = b"(?:param)?" + _Q + rb"(?:\s*(?::|=>?)?\s*" + _Q + rb"\[?\s*[{(]|\.|:\r?\n *(?:- )?|(?<=<think) )"
 # Every sign that can stand far from its value, beyond a long text, holds one of these.
 _FAR_WORDS = (b"think", b"thought", b"reasoning", b"redacted", b"compaction", b"tool", b"search")
 _SWAP = bytes.maketrans(b"{}", b"}{")
@@ -105,7 +105,7 @@ def _supported(before: bytes, after: bytes, place: Place) -> Field | None:
     quote = place.separator[len(place.separator.rstrip(b"\"'").rstrip(b"\\")) :]
     found = []
     for sign in _signs(before, table):
-        if _above(before, sign, quote):
+        if _above(before, sign, normal(place.key), quote):
             found.append(sign.field)
             if sign.field is place.fields[0]:
                 return sign.field
@@ -142,11 +142,14 @@ def _ends(signs: list[_Sign]) -> list[_Sign]:
     return signs if len(signs) <= 6 else signs[:3] + signs[-3:]
 
 
-def _above(before: bytes, sign: _Sign, quote: bytes) -> bool:
+def _above(before: bytes, sign: _Sign, key: bytes, quote: bytes) -> bool:
     """Whether the sign's object is still open at the end of `before`."""
     between = before[sign.end :]
-    if sign.parent and before[sign.end - 1 : sign.end] == b"." and not pattern(rb"[\w.]+\W*").fullmatch(between):
-        return False
+    opener = before[sign.end - 1 : sign.end] if sign.parent else b""
+    if opener == b".":
+        return between.startswith(key) and len(between) < 64
+    if opener == b"(":  # Its strings may be quoted in any way, so only what plainly ends the call counts.
+        return not pattern(rb"[\"'],?\s*\)[,\]]").search(between)
     column = _yaml_column(before, sign.end if sign.parent else sign.start)
     if column is not None and not _nested(column, _yaml_column(before, None), between, sign.depth):
         return False

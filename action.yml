@@ -1,0 +1,51 @@
+name: thoughtleaks
+description: Find models' encrypted reasoning in a checkout or in a pull request's commits.
+
+inputs:
+  scan:
+    description: "`checkout` for the files, or `commits` for a pull request's or a push's commits (needs `fetch-depth: 0`)."
+    default: checkout
+  extras:
+    description: Extras to install, such as `formats,parquet`.
+    default: formats
+  args:
+    description: More options for the command, separated by spaces, such as `--strict`.
+    default: ""
+  sarif:
+    description: A file to write a SARIF report to, besides the annotations.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      # Inputs reach the script as variables, so that none of them is ever read as code.
+      env:
+        SCAN: ${{ inputs.scan }}
+        EXTRAS: ${{ inputs.extras }}
+        ARGS: ${{ inputs.args }}
+        SARIF: ${{ inputs.sarif }}
+        BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+        HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
+      run: |
+        case "$SCAN" in
+          checkout) command=(scan) ;;
+          commits)
+            command=(history "$HEAD")
+            # A new branch has no base, and a forced push one that is gone. Then all of it is read.
+            if git cat-file -e "$BASE^{commit}" 2>/dev/null; then command+=("^$BASE"); fi ;;
+          *) echo "::error::The input 'scan' must be checkout or commits."; exit 2 ;;
+        esac
+        read -r -d '' -a options <<<"$ARGS" || true
+        command+=(${options[@]+"${options[@]}"})
+
+        # -I keeps Python from importing anything from the checkout.
+        venv="$RUNNER_TEMP/thoughtleaks"
+        python3 -I -m venv "$venv"
+        if [ -d "$venv/Scripts" ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
+        "$python" -I -m pip install -q "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+
+        if [ -n "$SARIF" ]; then
+          "$python" -I -m thoughtleaks "${command[@]}" --format sarif --output "$SARIF" || test -s "$SARIF"
+        fi
+        "$python" -I -m thoughtleaks "${command[@]}" --format github
