@@ -19,6 +19,7 @@ import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import NamedTuple
 
 import inputs
@@ -26,6 +27,11 @@ from inputs import MB, made
 
 HERE = Path(__file__).resolve().parent
 OURS = str(Path(sys.executable).with_name("thoughtleaks"))
+PEAK = """
+import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2].ru_maxrss)
+"""
 RIPGREP = r'(?i:encrypted_?content|signature)\\*"\s*:\s*\\*"[A-Za-z0-9+/=_-]{80}'
 
 
@@ -33,7 +39,6 @@ class Command(NamedTuple):
     name: str
     words: list[str | Path]
     stdin: Path | str = os.devnull
-    statuses: tuple[int, ...] = (0, 1)
 
 
 class Bench:
@@ -47,13 +52,12 @@ class Bench:
     def measure(self, title: str, folder: Path, *commands: Command, runs: int = 0) -> None:
         """Prints each command's time as a multiple of the first one's."""
         present = [command for command in commands if shutil.which(command.words[0])]
-        rounds = [[_timed(command, folder) for command in present] for _ in range(1 + (runs or self.options.runs))]
-        columns = list(zip(*rounds[1:], strict=True))  # The first round warms the page cache.
-        times = [statistics.median(seconds for seconds, _ in column) for column in columns]
+        peaks = [_peak_memory(command, folder) for command in present]  # This also warms the page cache.
+        rounds = [[_seconds(command, folder) for command in present] for _ in range(runs or self.options.runs)]
+        times = [statistics.median(column) for column in zip(*rounds, strict=True)]
         print(f"\n{title}")
-        for command, seconds, column in zip(present, times, columns, strict=True):
-            memory = max(peak for _, peak in column)
-            print(f"  {command.name:34}{seconds * 1000:9.1f} ms{seconds / times[0]:8.2f} x{memory:7.0f} MB", flush=True)
+        for command, seconds, peak in zip(present, times, peaks, strict=True):
+            print(f"  {command.name:34}{seconds * 1000:9.1f} ms{seconds / times[0]:8.2f} x{peak:7.0f} MB", flush=True)
 
     def gitleaks(self, mode: str, *more: str | Path) -> Command:
         options = ["-c", HERE / "gitleaks-reasoning.toml", "--redact", "--no-banner", "-f", "json"]
@@ -86,19 +90,21 @@ def ours(*words: str | Path, name: str = "", stdin: Path | str = os.devnull) -> 
     return Command(name or f"thoughtleaks {words[0]}", [OURS, *words], stdin)
 
 
-def _timed(command: Command, folder: Path) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB of the largest single process."""
+def _seconds(command: Command, folder: Path) -> float:
     with open(command.stdin, "rb") as stdin:
         began = time.perf_counter()
-        process = subprocess.Popen(
-            command.words, cwd=folder, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
+        done = subprocess.run(command.words, cwd=folder, stdin=stdin, stdout=DEVNULL, stderr=DEVNULL, check=False)
         seconds = time.perf_counter() - began
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in command.statuses:
-        sys.exit(f"{command.name} exited with {process.returncode} in {folder}")
-    return seconds, usage.ru_maxrss / (MB if sys.platform == "darwin" else 1000)
+    if done.returncode not in (0, 1):
+        sys.exit(f"{command.name} exited with {done.returncode} in {folder}")
+    return seconds
+
+
+def _peak_memory(command: Command, folder: Path) -> float:
+    """In MB, of the largest single process. A child starts from its parent's peak, so the parent is a small one."""
+    with open(command.stdin, "rb") as stdin:
+        peak = subprocess.check_output([sys.executable, "-S", "-c", PEAK, *command.words], cwd=folder, stdin=stdin)
+    return int(peak) / (MB if sys.platform == "darwin" else 1000)
 
 
 def trees(bench: Bench) -> None:

@@ -14,7 +14,7 @@ from make import run as opaque
 import thoughtleaks
 from thoughtleaks.commands import scan as scan_command
 from thoughtleaks.commands import work, workers
-from thoughtleaks.detector import judge, ledger, seeds, traffic, windows
+from thoughtleaks.detector import judge, ledger, traffic, windows
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -258,7 +258,7 @@ def test_runs_that_wait_for_their_blob_are_bounded(monkeypatch):
 
 
 def test_an_endless_run_is_judged_in_parts_and_scrubbed_whole(monkeypatch):
-    for module in (judge, windows, seeds):
+    for module in (judge, windows):
         monkeypatch.setattr(module, "LONGEST_RUN", 4000)
     text = transcript(opaque(11_000)).encode()
     assert [finding.length for finding in thoughtleaks.scan_bytes(text)] == [4000, 4000, 3000]

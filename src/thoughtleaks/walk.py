@@ -27,6 +27,8 @@ _T = TypeVar("_T")
 
 def walk(content: Content, kind: str | None, path: str, policy: Policy, outcome: Outcome) -> list[Located]:
     """Searching is far slower than unpacking, so a file that may be a bomb is first only unpacked."""
+    if kind and not KINDS[kind].encoding and not content.repeatable:
+        content.seekable()
     walked = _Walk(path, policy, Budget(policy, content.consumed if content.repeatable else None))
     try:
         try:

@@ -54,11 +54,11 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
 
 def _scan_files(policy: Policy, listed: Sequence[files.File]) -> Outcome:
     outcome = Outcome()
-    for path, size in listed:
+    for path, likely_size in listed:
         try:
-            content = files.read(path, size)
+            content, size = files.read(path, likely_size)
             try:
-                outcome.bytes += size or len(content.head)
+                outcome.bytes += size
                 scan(content, path, policy, outcome)
             finally:
                 content.close()

@@ -107,7 +107,7 @@ def _scrub_file(job: _Job, options: Options, policy: Policy, index: Index, outco
     before = os.stat(path)
     if not stat.S_ISREG(before.st_mode):
         raise ThoughtleaksError("is not a regular file; to scrub a stream, pipe it to `-`")
-    content = files.read(path, size)
+    content, _ = files.read(path, size)
     try:
         blobs = blobs_in(content, path, policy, outcome)
         if not blobs and target is None:

@@ -20,6 +20,7 @@ _STATEMENT = bytes(byte if byte in _WORD else ord("\n" if byte in b"\n,;{}\"'`" 
 _FILLERS = frozenset(
     b"b r u f rb br binary str string stringvalue value byte bytes some ptr new snapshot optional".split()
 )
+_QUOTE_MARKS = (b'"', b"'", b"`")
 _QUOTES = rb"[\\\"'`]*"
 _SEPARATOR = either(
     rb"(?:\\*[\"']\])?(?:\[\]|[^]}),;.{])*",  # `"key": "`, `key=b'`, `["key"] = "`, `<key>`, `key: |`
@@ -42,15 +43,17 @@ class Place(NamedTuple):
     separator: bytes = b""
     vouched: bool = False  # A gateway's prefix says what the value is.
     listed: bool = False  # The value is one item of the key's list or map.
+    hold: Hold = "nothing"
 
-    @property
-    def hold(self) -> Hold:
-        if self.separator[-1:] in (b'"', b"'", b"`"):
-            return "string"
-        head, newline, _ = self.separator.partition(b"\n")
-        if newline and head.rstrip(b"-+2\r ")[-1:] in (b"|", b">") and b":" in head:
-            return "block"
-        return "string" if newline and head.rstrip()[-1:] in (b'"', b"'") else "nothing"
+
+@lru_cache(maxsize=1024)
+def _hold(separator: bytes) -> Hold:
+    if separator[-1:] in _QUOTE_MARKS:
+        return "string"
+    head, newline, _ = separator.partition(b"\n")
+    if newline and head.rstrip(b"-+2\r ")[-1:] in (b"|", b">") and b":" in head:
+        return "block"
+    return "string" if newline and head.rstrip()[-1:] in _QUOTE_MARKS else "nothing"
 
 
 @lru_cache(maxsize=1024)
@@ -86,6 +89,21 @@ def lead_of(data: bytes, start: int) -> bytes:
         if start <= reach or reach > 8192 or len(lead.translate(None, b"\\ \xe2\x94\x80\x81\x82")) >= 80:
             return lead
         reach *= 4
+
+
+def plain_place(data: bytes, start: int, extra_keys: tuple[str, ...]) -> Place | None:
+    """The place of a value that follows its key as in JSON or YAML. A file repeats the same few."""
+    before = data[max(0, start - 64) : start]
+    key_start = len(before.rstrip(b'\\": ').rstrip(_WORD))
+    return _plain_place(before[key_start - 1 :], extra_keys) if key_start else None
+
+
+@lru_cache(maxsize=256)
+def _plain_place(lead: bytes, extra_keys: tuple[str, ...]) -> Place | None:
+    if not pattern(rb'(?:"[\w-]+\\*"| [\w-]+): ?\\*"?').fullmatch(lead):
+        return None
+    place = _place_of(lead, extra_keys)
+    return place if place.fields else None
 
 
 def place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
@@ -136,20 +154,17 @@ def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
             break
     if separator[-1:] == b">" and (tag := pattern(rb"<([\w:-]+) [^<>]*>\Z").search(lead)):
         key, separator = tag[1], b">"
-    if separator == b":" and key.startswith(b"litellm_"):
+    if separator == b":" and key.startswith(b"litellm_"):  # A prefix, inside the value's own quotes.
         separator = rest[-1:]
     fields = fields_of(key, extra_keys) if _separates(separator) else ()
-    if (
-        not fields
-        and (separator[-1:] in (b'"', b"'", b"`") or rest.endswith(b"&"))
-        and (named := _named_in_statement(lead, extra_keys))
-    ):
-        return Place(named, fields_of(named, extra_keys), lead, separator)
     is_item = (b"ignatures" in lead or b"IGNATURES" in lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
-    collection = _collection(lead) if is_item and not _holds_symbols(separator) else None
-    if collection and (listed := fields_of(collection, extra_keys)):
-        return Place(collection, listed, lead, separator, listed=True)
-    return Place(key, fields, lead, separator, bool(gateway))
+    other = _collection(lead) if is_item and not _holds_symbols(separator) else None
+    listed = bool(other and fields_of(other, extra_keys))
+    if not fields and not listed and (separator[-1:] in _QUOTE_MARKS or rest.endswith(b"&")):
+        other = _named_in_statement(lead, extra_keys)
+    if other and fields_of(other, extra_keys):
+        key, fields = other, fields_of(other, extra_keys)
+    return Place(key, fields, lead, separator, bool(gateway), listed, _hold(separator))
 
 
 @lru_cache(maxsize=1024)

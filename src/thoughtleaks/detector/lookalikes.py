@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from .fingerprint import PLACEHOLDER, fingerprint_of
 from .keys import Place, place_of
-from .seeds import FLOOR, LOWER, PLACEHOLDER_START, UPPER, is_mixed
+from .seeds import FLOOR, LOWER, PLACEHOLDER_START, UPPER, is_mixed, looks_random
 from .spelling import either, pattern, plain
 
 # Base64 of well-known first bytes, in the core's alphabet.
@@ -52,6 +52,8 @@ _LANGCHAIN_DUMMY = "95961e890e24085525fd6971146dd82dc41b406e594bb3f048b599dfe3f4
 
 def is_stand_in(text: bytes, core: bytes, padding: int) -> bool:
     """Whether the value of a reasoning key is a dummy, a placeholder or a name in source code."""
+    if len(core) > 420 and not text.startswith(PLACEHOLDER_START) and looks_random(text[:64]):
+        return False
     if not is_mixed(text) or (text.startswith(PLACEHOLDER_START) and pattern(PLACEHOLDER).match(text)):
         return True
     if len(core) <= 64 and fingerprint_of(core) in _DUMMIES:

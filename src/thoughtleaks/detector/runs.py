@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -9,7 +10,7 @@ from .envelopes import provider_of
 from .fingerprint import PLACEHOLDER
 from .gaps import QUOTE, Gap, gap_at, margin_at
 from .seeds import BASE64, PLACEHOLDER_START, SEED, looks_random
-from .spelling import ANY_ESCAPE, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
+from .spelling import ANY_ESCAPE, CHAR, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
 
 Span = tuple[int, int]
 # What is known to hold the value together: an open string, a YAML block, or nothing.
@@ -20,6 +21,7 @@ _WIDEST_LINE = 400
 _SHORTEST_SIGNATURE = 200  # Of those that the OpenAI Agents SDK joins with newlines.
 _IS_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
 _PADDING = b"(" + PAD + b")(" + PAD + b")?"
+_PLAIN_ENDING = re.compile(rb'==|=(?=\\*["\n])|(?=\\*"[,}])')
 _LINE_ENDS = rb"[ \t]*(?:[\r\n\x1b<|\xe2]|\\+[rn]|\Z)"
 
 
@@ -57,6 +59,8 @@ def stretch_end(data: bytes, start: int, limit: int, likely_end: int = 0) -> int
         sample = data[start : min(start + step, likely_end, limit)]
         odd = sample.translate(None, BASE64)
         start += sample.index(odd[0]) if odd else len(sample)
+        if odd[:1] == b"=" or (not odd and start == likely_end and data[start : start + 1] == b'"'):
+            return start
         if odd or not sample:
             break
         step *= 4
@@ -76,13 +80,13 @@ def _around_placeholders(data: bytes, start: int, end: int) -> Iterator[Span]:
 
 def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = False) -> Run:
     """The run that begins with the stretch `first`, joined over every gap that belongs to it."""
-    pieces = [first]
-    texts = [characters(data[first[0] : first[1]])]
-    lines = _Lines(data, first, len(texts[0]), hold)
+    text = characters(data[first[0] : first[1]])
+    if ending := _PLAIN_ENDING.match(data, first[1], limit):
+        return Run([first], text, len(ending[0]), ending.end())
+    pieces, texts = [first], [text]
+    lines = _Lines(data, first, len(text), hold)
     while True:
         end = pieces[-1][1]
-        if data[end : end + 2] in (b'",', b'"}'):
-            return Run(pieces, b"".join(texts), 0, end)
         gap = None if data[end : end + 1] == b"=" else gap_at(data, end, limit)
         padding = pattern(_PADDING).match(data, gap.end if gap and gap.kind != "literals" else end, limit)
         if padding and (not gap or (lines.total + (padding.lastindex or 0)) % 4 == 0):
@@ -98,6 +102,16 @@ def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = Fa
             pieces += more
             texts.append(data[piece[1] : more[-1][1]].translate(None, b" \t\r\n"))
             lines.total += len(texts[-1])
+
+
+def breaks_off(data: bytes, end: int) -> bool:
+    """Whether an open string is left unclosed at `end`, with more opaque text on the next line."""
+    if data[end : end + 1] in b"\"'." or pattern(QUOTE).match(data, end):
+        return False
+    after = plain(data[end : end + 600])
+    line = b"" if pattern(QUOTE).match(after) else after.partition(b"\n")[2].partition(b"\n")[0].partition(b'"')[0]
+    pieces = pattern(CHAR + b"{%d,}" % SEED).findall(line)
+    return any(looks_random(piece) and not provider_of(one_alphabet(piece)) for piece in pieces)
 
 
 def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int, most: int) -> list[Span]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 UPPER = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -20,6 +20,7 @@ PLACEHOLDER_START = b"SCRUBBED"
 # Escapes are written with these, and must not cut a run short.
 _GLUE = b"=\\%&#;"
 _MASK = bytes(ord("a") if byte in BASE64 + _GLUE else ord(" ") for byte in range(256))
+_BACKSLASH, _UNDERSCORE = b"\\_"
 _NEEDLE = b"a" * SEED
 _SHAPES = bytes.maketrans(UPPER + DIGITS + LOWER + b"+/-_", b"A" * 36 + b"a" * 26 + b"_" * 4)
 _MAY_END_A_LINE = frozenset(b" \t\r\n\"'`\x1b<|\xe2.*[^")
@@ -34,7 +35,8 @@ _TELLING_ESCAPE = re.compile(rb"\\(?:x[89a-f]|[23][0-7][0-7]|u2026)")
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}".encode()
 _PICKLES = (b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _KEY_REACH = 400
-_FIRST_PAGES = 8 * 1024
+_FIRST_PAGE = 8 * 1024
+CONTEXT = 1536  # More than `deserves_a_look` reads around any one seed.
 
 
 def mask_of(data: bytes) -> bytes:
@@ -55,7 +57,8 @@ def next_seed(
             start = end
             continue
         sample = data[start:end]
-        if not sample.islower() and _is_seed(data, start, sample, extra_keys):
+        is_name = sample.islower() or (end - start < FLOOR and sample.count(_UNDERSCORE) * 8 > end - start)
+        if not is_name and _is_seed(data, start, sample, extra_keys):
             return start, end
         start = end
     return None
@@ -65,6 +68,12 @@ def _is_seed(data: bytes, start: int, sample: bytes, extra_keys: tuple[str, ...]
     if sample.isupper():
         return PLACEHOLDER_START in sample  # It may open a list that goes on with a real blob.
     size = len(sample)
+    if (
+        size < OPAQUE_RUN
+        and _BACKSLASH in sample
+        and max(map(len, sample.replace(b"\\t", b"\\n").split(b"\\n"))) < SEED - 2
+    ):
+        return False  # Short lines of text in a JSON string.
     if size < FLOOR:
         if not looks_random(sample) or _is_whole_value(data, start, sample):
             return False
@@ -151,11 +160,18 @@ def _word_before(data: bytes, end: int) -> tuple[int, int] | None:
 
 def deserves_a_look(data: bytes, extra_keys: tuple[str, ...] = ()) -> bool:
     """False for a text in which no default rule can find anything."""
-    # A text with seeds mostly has one early. The parts overlap by more than any test above reads.
-    for part in (data,) if len(data) < 4 * _FIRST_PAGES else (data[:_FIRST_PAGES], data[_FIRST_PAGES - 2048 :]):
-        if next_seed(part, part.translate(_MASK), 0, len(part), extra_keys):
+    for page in (data,) if len(data) < 4 * _FIRST_PAGE else pages(data, CONTEXT):
+        if next_seed(page, page.translate(_MASK), 0, len(page), extra_keys):
             return True
     return fragments_in(data, 0, len(data)) != ([], [])
+
+
+def pages(data: bytes, overlap: int) -> Iterator[bytes]:
+    """Small pages first, since what a text has at all it mostly has early. All fit the processor's cache."""
+    start, size = 0, _FIRST_PAGE
+    while start < len(data):
+        yield data[max(0, start - overlap) : start + size]
+        start, size = start + size, min(4 * size, 32 * _FIRST_PAGE)
 
 
 def is_binary(head: bytes) -> bool:

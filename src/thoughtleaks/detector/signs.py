@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .fields import Field
 from .keys import Place, normal
+from .seeds import LOWER
 from .spelling import either, last_cell, pattern, plain, unwrapped
 
 REACH = 256 * 1024  # How far from its value a sign may stand.
@@ -24,6 +25,9 @@ _SIBLING = _Q + rb"\s*[:=]"
 _OPENS = b"(?:param)?" + _Q + rb"(?:\s*(?::|=>?)?\s*" + _Q + rb"\[?\s*[{(]|\.|:\r?\n *(?:- )?|(?<=<think) )"
 # Every sign that can stand far from its value, beyond a long text, holds one of these.
 _FAR_WORDS = (b"think", b"thought", b"reasoning", b"redacted", b"compaction", b"tool", b"search")
+_NOISY = re.compile(rb"[\x1b>;%]|u001b|\\{7}")
+_BORDER_BYTE = 0x82
+_WORDS = bytes(byte if byte in LOWER else ord('"') for byte in bytes(range(256)).lower())
 _SWAP = bytes.maketrans(b"{}", b"}{")
 _NOT_BRACE = bytes(set(range(256)) - set(b"{}"))
 
@@ -39,7 +43,6 @@ class _Sign(NamedTuple):
 class _Table(NamedTuple):
     types: dict[bytes, Field]
     names: tuple[tuple[bytes, Field, bool], ...]  # Name, field, and whether it is a parent.
-    starts: frozenset[bytes]  # Of all these.
 
 
 @cache
@@ -47,7 +50,7 @@ def _table(fields: tuple[Field, ...]) -> _Table:
     types = {normal(name): field for field in reversed(fields) for name in field.types.encode().split()}
     names = [(normal(name), field, False) for field in fields for name in field.beside.encode().split()]
     names += [(normal(name), field, True) for field in fields for name in field.under.encode().split()]
-    return _Table(types, tuple(names), frozenset(name[:7] for name in (*types, *(entry[0] for entry in names))))
+    return _Table(types, tuple(names))
 
 
 def supported_field(data: bytes, place: Place, value: tuple[int, int], floor: int, *, far: bool) -> Field | None:
@@ -68,8 +71,8 @@ def supported_field(data: bytes, place: Place, value: tuple[int, int], floor: in
             before = _seen(before)
             field = _supported(before, after, place)
             # Outside YAML, line breaks mean nothing, and one may have split the sign.
-            if not field and not far and _yaml_column(before, None) is None:
-                field = _supported(unwrapped(last_cell(before)), unwrapped(plain(after)), place)
+            if (not field or field.weak) and not far and _yaml_column(before, None) is None:
+                field = _supported(unwrapped(last_cell(before)), unwrapped(plain(after)), place) or field
             if field:
                 return field
         if is_all:
@@ -77,22 +80,27 @@ def supported_field(data: bytes, place: Place, value: tuple[int, int], floor: in
     return None
 
 
-def may_be_near(data: bytes, fields: tuple[Field, ...], value: tuple[int, int]) -> bool:
-    """False if no sign of these fields can be near, at a fraction of the cost of looking."""
-    if not fields:
-        return False
+def hint_for(fields: tuple[Field, ...]) -> tuple[re.Pattern[bytes], ...]:
+    """One of these matches wherever a sign of the fields stands. Each starts with a literal, for speed."""
+    table = _table(fields)
+    types = b"|".join(sorted({name[:5] for name in table.types}))
+    return (re.compile(b'type"*(?:' + types + b")"), *(re.compile(name[:6]) for name, _, _ in table.names))
+
+
+def may_be_near(data: bytes, hint: tuple[re.Pattern[bytes], ...], value: tuple[int, int]) -> bool:
+    """False if no such sign can be near, at a fraction of the cost of looking."""
     start, end = value
     if _near(data, start) > _NEAR:
         return True
-    around = data[max(0, start - _NEAR) : start] + data[end : end + _NEAR]
-    return any(map(around.lower().translate(None, b"_-").__contains__, _table(fields).starts))
+    around = data[max(0, start - _NEAR) : start] + data[end : end + _NEAR].partition(b"}")[0]
+    words = around.translate(_WORDS, b"_-\\")
+    return any(sign.search(words) for sign in hint)
 
 
 def _near(data: bytes, start: int) -> int:
     """Colours, borders and deep escapes take room."""
     before = data[max(0, start - _NEAR) : start]
-    is_noisy = len(before.translate(None, b"\x1b<\xe2")) < len(before) or b"\\\\\\" in before or b"u001b" in before
-    return 8 * _NEAR if is_noisy else _NEAR
+    return 8 * _NEAR if _NOISY.search(before, len(before) - 12) or _BORDER_BYTE in before else _NEAR
 
 
 def _seen(text: bytes) -> bytes:

@@ -95,8 +95,10 @@ def one_alphabet(text: bytes) -> bytes:
 def plain(text: bytes) -> bytes:
     """A short piece of context as a person would see it. Quotes keep their backslashes."""
     escaped = BACKSLASH in text
-    if _ESCAPE in text or _LESS in text or _CARET in text or (escaped and _has_escaped_colour(text)):
+    if _ESCAPE in text or (_CARET in text and b"^[" in text) or (escaped and _has_escaped_colour(text)):
         text = pattern(MARKUP).sub(b"", text)
+    elif _LESS in text:
+        text = pattern(_TAG).sub(b"", text)
     if escaped and NEWLINE in text and (b"\\\n" in text or b"\\\r" in text):
         text = pattern(rb"\\(?<!\\\\)((?:\\\\)*)\r?\n[ \t]*(?:\\(?= ))?").sub(rb"\1", text)
     if _PERCENT in text and _PLUS in text and b"%22" in text:  # A form's body, where a plus is a space.

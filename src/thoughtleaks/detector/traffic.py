@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from .rules import TRAFFIC_WORDS
+from .seeds import pages
+
 _MOST_KEPT = 16 * 1024 * 1024
 
 
 def shows_traffic(text: bytes) -> bool:
-    from .rules import TRAFFIC_WORDS
-
-    # Where there is such a word, it is nearly always on the first page.
-    for sample in (text[:4096], text[4000:]):
-        lower = sample.lower()
-        if any(word.encode() in lower for word in TRAFFIC_WORDS):
-            return True
-    return False
+    return any(word.encode() in lower for lower in map(bytes.lower, pages(text, 32)) for word in TRAFFIC_WORDS)
 
 
 class Traffic:

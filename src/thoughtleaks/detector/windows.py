@@ -92,11 +92,12 @@ def _read_runs(judge: Judge, mask: bytes, start: int, stop: int) -> tuple[list[M
         for span in spans:
             if span[1] - span[0] < SEED - 2 or span[0] < reached:
                 continue
-            reached, found = judge.read(span, stop)
+            reached, mark = judge.read(span, stop)
             if reached > stop:
                 return marks, span[0]
-            marks += found
-            if reached >= seed[1]:
+            if mark:
+                marks.append(mark)
+            if reached >= seed[1] - 1:
                 break
         at = max(reached, min(at, seed[0] + LONGEST_RUN))
     return marks, stop

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import stat
 import sys
@@ -15,9 +16,11 @@ from ..settings.discovery import work_tree_of
 from ..settings.exclusion import Exclusion
 
 STDIN = "-"
-# A path as it is reported, which also opens the file, and the size that it had when listed.
+# A path as it is reported, which also opens the file, and its likely size.
 File = tuple[str, int]
 
+# Sizes only balance the workers. Among thousands of files they even out, and asking costs a system call.
+_MOST_MEASURED, _TYPICAL = 4096, 16 * 1024
 _WHOLE = 4 * CHUNK
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # What a shell passes for `<(command)`.
@@ -57,7 +60,7 @@ def list_files(paths: Iterable[str], exclusion: Exclusion, outcome: Outcome, *, 
 def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> Iterator[File]:
     """Links are not followed: git stores only where a link points."""
     ignored = _ignored(top) if ignore else set()
-    folders = [top]
+    folders, counter = [top], itertools.count()
     while folders:
         folder = folders.pop()
         prefix = "" if folder == "." else folder.rstrip("/") + "/"
@@ -78,7 +81,10 @@ def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> 
                 if is_folder:
                     folders.append(path)
                 elif entry.is_file(follow_symlinks=False):
-                    yield path, entry.stat(follow_symlinks=False).st_size
+                    yield (
+                        path,
+                        entry.stat(follow_symlinks=False).st_size if next(counter) < _MOST_MEASURED else _TYPICAL,
+                    )
                 elif not entry.is_symlink():
                     outcome.not_inspected.append(Problem(path, "is not a regular file"))
             except OSError as error:
@@ -106,20 +112,26 @@ def _ignored(folder: str) -> set[str]:
     return {prefix + path[len(start) :].rstrip("/") for path in records(listed) if path.startswith(start)}
 
 
-def read(path: str, size: int) -> Content:
-    """The caller closes it. Most files are read whole, with three system calls."""
-    if 0 < size <= _WHOLE:
-        descriptor = os.open(path, _FLAGS)
-        try:
-            data = os.read(descriptor, size + 1)
-        finally:
-            os.close(descriptor)
-        if len(data) == size:
-            return Content(data)
-    file = open(path, "rb")  # noqa: SIM115 - The content owns it.
-    if size > _WHOLE and file.seekable():
-        return Content(file.read(CHUNK), iter(()), file)
-    return Content.of(_drained(file))
+def read(path: str, size: int) -> tuple[Content, int]:
+    """The content, which the caller closes, and its size. A small file takes four system calls."""
+    descriptor = os.open(path, _FLAGS)
+    try:
+        head = os.read(descriptor, (size if size <= _WHOLE else 0) + 4 * _TYPICAL)
+        more = os.read(descriptor, 1)
+        if not more:
+            return Content(head), len(head)
+        # Opened by name where it can be, since sqlite3 needs one.
+        file = open(path if stat.S_ISREG(os.fstat(descriptor).st_mode) else os.dup(descriptor), "rb")  # noqa: SIM115
+    finally:
+        os.close(descriptor)
+    if not file.seekable():
+        return Content.of(itertools.chain((head, more), _drained(file))), len(head)
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if size > _WHOLE:
+        return Content(file.read(CHUNK), iter(()), file), size
+    with file:
+        return Content(file.read()), size
 
 
 def _drained(file: IO[bytes]) -> Iterator[bytes]:
