@@ -35,6 +35,7 @@ from thoughtleaks.policy import Policy
 from thoughtleaks.scanner import scan
 from thoughtleaks.settings import allowlist, schema
 from thoughtleaks.sources import history, push
+from thoughtleaks.versions import changed_parts
 
 POLICY = Policy(max_unpacked_bytes=2_000_000)
 
@@ -76,6 +77,8 @@ def parsers(data: bytes) -> None:
     """What reads git's output, a hook's input, the settings and a Parquet footer."""
     history.parse_author(data)
     history.parse_changes(data)
+    half = len(data) // 2
+    assert sum(map(len, changed_parts(data[:half] * 40, data * 20))) <= 20 * len(data)
     parquet.column_names(Content(data).seekable())
     with contextlib.suppress(ThoughtleaksError):
         push.parse_updates(data)

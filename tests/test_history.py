@@ -1,5 +1,7 @@
 import gzip
 import os
+import random
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from make import blob, fingerprint, transcript
 
 from thoughtleaks.commands import work
 from thoughtleaks.sources.history import parse_author
+from thoughtleaks.versions import changed_parts
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -132,9 +135,45 @@ def test_settings_apply(history):
     assert (result.status, result.report["summary"]["allowed"]) == (0, 1)
 
 
-def test_a_large_object_that_is_not_read_to_its_end(history):
+def test_a_large_object_that_is_not_read_to_its_end(history, monkeypatch):
+    monkeypatch.setattr("thoughtleaks.sources.objects._WHOLE", 1000)
     commit({"a.png": b"\x89PNG\0" * 1_000_000, "b": "x " * 3_000_000 + LEAK})
     assert history().column("path") == ["b"]
+
+
+def test_edits_to_a_long_clean_file_are_each_seen(history):
+    rng = random.Random(1)
+    lines = [f'{{"line": {number}, "token": "{blob("RANDOM", 60, number)}"}}\n' for number in range(900)]
+    signed, loose = blob("RANDOM", 88), blob()
+    commit({"a": "".join(lines), "b": "".join(lines) + loose[:200]})
+    expected = []
+    for seed in range(12):
+        value = blob("RANDOM", 72, seed)
+        edited = [*lines]
+        edited.insert(rng.choice([0, 900, rng.randrange(900)]), f'{{"thoughtSignature": "{value}"}}\n')
+        lines[rng.randrange(900)] = f"edit {seed}\n"
+        expected.append(value)
+        commit({"a": "".join(edited)})
+        commit({"a": "".join(lines)})
+    # A distant edit can make a finding of a value that it does not touch.
+    far = '{"type": "%s", "text": "' + "word " * 9000 + f'", "signature": "{signed}"}}'
+    wrapped = "%s\n" + "word " * 9000 + "\n" + textwrap.fill(loose, 70, break_on_hyphens=False)
+    for word, model in (("note", "none"), ("thinking", "claude"), ("other", "other")):
+        commit({"c": far % word, "d": wrapped % model})
+    assert sorted(history().column("fingerprint")) == sorted(map(fingerprint, (*expected, signed, loose)))
+
+
+def test_changed_parts_cover_every_new_place():
+    rng = random.Random(2)
+    for _ in range(200):
+        old = rng.randbytes(rng.randrange(40_000))
+        new = bytearray(old)
+        for _ in range(rng.randrange(4)):
+            at = rng.choice([0, len(new), rng.randint(0, len(new))])
+            new[at : at + rng.choice([0, 1, 5000])] = rng.randbytes(rng.choice([0, 1, 5000]))
+        parts = [old, *changed_parts(old, bytes(new))]
+        assert all(any(new[at : at + 1500] in part for part in parts) for at in range(0, len(new), 700))
+        assert len(parts) == 1 or old != new
 
 
 def clone(*options):

@@ -20,7 +20,7 @@ LAYERS = [
     "settings",
     "scrubber",
     "rewrite",
-    "scanner",
+    "scanner versions",
     "walk",
     "sites triage limits",
     "containers names",

@@ -42,6 +42,13 @@ def walk(content: Content, kind: str | None, path: str, policy: Policy, outcome:
     return report(path, policy, walked.ledger.close(), walked.unopened, outcome)
 
 
+def is_inert(text: bytes, policy: Policy) -> bool:
+    """Whether a plain text holds no finding, no body, and no run that words elsewhere could make one."""
+    search = Search(Traffic(), extra_keys=policy.extra_keys, claim=partial(bodies.claim, in_event=False))
+    marks = find_marks((text,), search)
+    return not any(mark.rule or mark.if_traffic or mark.lacks_sign or isinstance(mark, Body) for mark in marks)
+
+
 class _Walk:
     def __init__(self, path: str, policy: Policy, budget: Budget, *, search: bool = True) -> None:
         self._path = path

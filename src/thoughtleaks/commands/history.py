@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from ..findings import Finding, Origin, Outcome, Problem
@@ -50,7 +50,7 @@ class _Audit:
         self._top = top
         self._options = options
         self._with_notes = bool(options.paths) and not options.pre_push
-        self._fingerprints: dict[str, set[str]] = {}  # Of every object scanned so far.
+        self._fingerprints: dict[str, Set[str]] = {}  # Of every object scanned so far.
 
     def outcome(self) -> Outcome:
         objects, gaps = history.reach(self._revisions, notes=self._with_notes)
@@ -70,7 +70,7 @@ class _Audit:
 
     def _scan(self, objects: Sequence[GitObject]) -> list[tuple[GitObject, Outcome]]:
         notable = scan_objects(objects, self._policy, self._options.jobs)
-        self._fingerprints.update((found.id, set()) for found in objects)
+        self._fingerprints.update(dict.fromkeys((found.id for found in objects), frozenset()))
         self._fingerprints.update((found.id, {one.fingerprint for one in its.findings}) for found, its in notable)
         return notable
 

@@ -12,6 +12,7 @@ from ..scanner import scan
 from ..settings.exclusion import Exclusion
 from ..sources import index
 from ..sources.objects import GitObject, contents
+from ..versions import Versions
 from .work import merged, problem_for, spread
 
 
@@ -27,11 +28,14 @@ def scan_objects(objects: Sequence[GitObject], policy: Policy, jobs: int | None)
 
 def _scan_batch(policy: Policy, objects: Sequence[GitObject]) -> list[tuple[GitObject, Outcome]]:
     notable = []
-    outcome = Outcome()
+    outcome, versions = Outcome(), Versions(policy)
     with closing(contents(objects)) as read:
         for found, content in read:
             try:
-                scan(content, found.path if found.kind == "blob" else "", policy, outcome)
+                path = found.path if found.kind == "blob" else ""
+                if versions.is_clean(content, path):
+                    continue
+                scan(content, path, policy, outcome)
             except Exception as error:  # noqa: BLE001 - One object's failure must not hide the others' findings.
                 outcome.errors.append(problem_for(found.path, error))
             content.close()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from .envelopes import provider_of
 from .fields import FIELDS
+from .seeds import FLOOR
 
 _KEY_ENDS = b"\"'\\:=\x1b<>&%"
 _FOLDED = bytes(range(256)).lower().translate(bytes.maketrans(_KEY_ENDS, b'"' * len(_KEY_ENDS)))
@@ -22,7 +23,9 @@ def hint_test(extra_keys: tuple[str, ...]) -> Callable[[bytes, int, int], bool]:
 
     def has_hint(data: bytes, start: int, end: int) -> bool:
         noisy = data[start - 1 : start] in b">[" or data[end : end + 1] in b"<\x1b" or data[end - 3 : end] == b"\\" * 3
-        nearby = data[max(0, start - (1000 if noisy else 200)) : end].translate(_FOLDED, _LAYOUT)
+        nearby = data[max(0, start - (1000 if noisy else 200 if end - start < FLOOR else 80)) : end].translate(
+            _FOLDED, _LAYOUT
+        )
         if key.search(nearby) or b"thought" in nearby or provider_of(data[start : start + 8]):
             return True
         return end - start >= 60 and (b"binary" in nearby or b"base64" in nearby)  # A body's first line.

@@ -13,7 +13,7 @@ class Mark:
     """One run that is a blob, or may turn out to be once the whole file has been read."""
 
     __slots__ = (
-        "column", "core", "end", "field", "fingerprint", "if_traffic", "line", "obstacle", "origin",
+        "column", "core", "end", "field", "fingerprint", "if_traffic", "lacks_sign", "line", "obstacle", "origin",
         "padding", "pieces", "provider", "rule", "silenced", "size", "skip", "start", "verbatim",
     )  # fmt: skip
 
@@ -28,6 +28,7 @@ class Mark:
         self.fingerprint = ""
         self.rule: str | None = None
         self.if_traffic: str | None = None  # The rule instead, should the file show model traffic.
+        self.lacks_sign = False  # A sign far from it would make it a blob.
         self.provider: str | None = None
         self.field: str | None = None
         self.obstacle: str | None = None  # Why the pieces cannot simply be overwritten.

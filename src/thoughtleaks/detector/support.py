@@ -14,7 +14,6 @@ from .lookalikes import is_known_format
 from .marks import Mark, Search
 from .seeds import DIGITS
 
-
 _ALWAYS_NEAR = (b"id", b"content", b"reasoning")  # Common keys, and no long text parts them from their signs.
 
 
@@ -49,6 +48,7 @@ def verdict_on(data: bytes, place: Place, mark: Mark, search: Search, floor: int
     field = signs.supported_field(data, place, span, floor, far=False)
     if not field and key not in _ALWAYS_NEAR:
         field = signs.supported_field(data, place, span, floor, far=True)
+        mark.lacks_sign = not field
     if field:
         return Verdict(field, enveloped or not field.weak or place.vouched)
     if place.vouched:

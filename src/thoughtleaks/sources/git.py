@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from tempfile import TemporaryFile
 from typing import IO
 
 from ..findings import ThoughtleaksError, reason_of
@@ -16,6 +17,7 @@ _COMMAND = ("git", "--no-replace-objects", "--literal-pathspecs", "-c", "core.fs
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 # A hook's environment describes the repository that it runs in, and no other.
 _LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+_BUFFER = 256 * 1024
 
 
 class GitError(ThoughtleaksError):
@@ -24,7 +26,7 @@ class GitError(ThoughtleaksError):
 
 @contextmanager
 def started(
-    arguments: Sequence[str], stdin: IO[bytes] | int, root: str | None = None, stderr: int = subprocess.PIPE
+    arguments: Sequence[str], stdin: IO[bytes] | int, root: str | None = None, stderr: IO[bytes] | int = subprocess.PIPE
 ) -> Iterator[subprocess.Popen[bytes]]:
     """git, running in the work tree `root` or else here."""
     environment = {**os.environ, **_OFFLINE, "GIT_GRAFT_FILE": os.path.join(os.devnull, "none")}
@@ -32,7 +34,13 @@ def started(
         environment = {name: value for name, value in environment.items() if name not in _LOCAL}
     try:
         process = subprocess.Popen(
-            [*_COMMAND, *arguments], stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, cwd=root, env=environment
+            [*_COMMAND, *arguments],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            cwd=root,
+            env=environment,
+            bufsize=_BUFFER,
         )
     except OSError as error:
         raise GitError(f"git is needed, and could not be run: {reason_of(error)}") from None
@@ -48,14 +56,41 @@ def git(*arguments: str, lines: Sequence[str] = (), root: str | None = None, end
     """git's output, given `lines` as input."""
     with started(arguments, subprocess.PIPE, root) as process:
         output, complaint = process.communicate(os.fsencode("".join(line + end for line in lines)))
-    if process.returncode:
-        said = [line for line in complaint.decode(errors="replace").splitlines() if line.startswith(("fatal", "error"))]
-        raise GitError(f"git: {said[-1].partition(': ')[2] if said else f'{arguments[0]} failed'}")
+    _check(process, complaint, arguments[0])
     return output
 
 
+def piped(first: Sequence[str], second: Sequence[str], lines: Sequence[str]) -> bytes:
+    """The output of `git first | git second`, which run side by side."""
+    with listing(lines) as given, TemporaryFile() as complaints, started(first, given, stderr=complaints) as source:
+        assert source.stdout is not None
+        with started(second, source.stdout) as sink:
+            source.stdout.close()
+            output, complaint = sink.communicate()
+        source.wait()
+        complaints.seek(0)
+        _check(source, complaints.read(), first[0])
+    _check(sink, complaint, second[0])
+    return output
+
+
+@contextmanager
+def listing(lines: Iterable[str]) -> Iterator[IO[bytes]]:
+    """Input in a file, so that neither git nor its reader waits for the other."""
+    with TemporaryFile() as file:
+        file.write("".join(f"{line}\n" for line in lines).encode())
+        file.seek(0)
+        yield file
+
+
+def _check(process: subprocess.Popen[bytes], complaint: bytes, command: str) -> None:
+    if process.returncode:
+        said = [line for line in complaint.decode(errors="replace").splitlines() if line.startswith(("fatal", "error"))]
+        raise GitError(f"git: {said[-1].partition(': ')[2] if said else f'{command} failed'}")
+
+
 def records(output: bytes, end: bytes = b"\0") -> list[str]:
-    return [os.fsdecode(record) for record in output.split(end)[:-1]]
+    return os.fsdecode(output).split(end.decode())[:-1]
 
 
 def exists(revision: str) -> str | None:

@@ -6,10 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta, timezone
+from operator import attrgetter
 from typing import NamedTuple
 
-from .git import GitError, exists, git, records
-from .objects import GitObject, described
+from .git import GitError, exists, git, piped, records
+from .objects import DESCRIBE, GitObject, described, parse_descriptions
 
 EVERYTHING = ("--all",)
 
@@ -42,24 +43,24 @@ def resolved(revisions: Sequence[str]) -> list[str]:
     return ids
 
 
-def _rev_list(revisions: Sequence[str], *options: str) -> list[str]:
-    if tuple(revisions) == EVERYTHING:
-        return records(git("rev-list", *options, *EVERYTHING), b"\n")
-    return records(git("rev-list", *options, "--stdin", lines=revisions), b"\n")
+def _walking(revisions: Sequence[str]) -> tuple[tuple[str, ...], Sequence[str]]:
+    """rev-list's arguments and input. Before git 2.42, `--all` cannot be among the latter."""
+    return (("rev-list", *EVERYTHING), ()) if tuple(revisions) == EVERYTHING else (("rev-list", "--stdin"), revisions)
 
 
 def reach(revisions: Sequence[str], *, notes: bool = False) -> Reach:
-    rows = _rev_list(revisions, "--objects", "--missing=print")
-    named = {name: path for name, _, path in (row.partition(" ") for row in rows if not row.startswith("?"))}
-    gaps = []
-    if missing := len(rows) - len(named):
-        gaps.append(f"{missing:,} objects are missing, as in a partial clone; scan a full clone")
-    if not _shallow_commits().isdisjoint(named):
+    command, lines = _walking(revisions)
+    # A missing object is printed with a `?`, so that cat-file knows no such name and tries no fetch.
+    listed = piped((*command, "--objects", "--missing=print"), ("cat-file", DESCRIBE, "--buffer"), lines)
+    objects, missing = parse_descriptions(listed)
+    gaps = [f"{missing:,} objects are missing, as in a partial clone; scan a full clone"] if missing else []
+    names = {found.id for found in objects}
+    if not _shallow_commits().isdisjoint(names):
         gaps.append("this is a shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`")
     if notes:
-        named = {**dict(_notes_on(named)), **named}
+        objects += described({name: path for name, path in _notes_on(names) if name not in names})
     # Versions of one file are deltas of each other, and git keeps the last few that it unpacked.
-    return Reach(sorted(described(named), key=lambda found: found.path), gaps)
+    return Reach(sorted(objects, key=attrgetter("path")), gaps)
 
 
 def _shallow_commits() -> set[str]:
@@ -91,7 +92,8 @@ def head_files() -> dict[str, str]:
 
 def arrivals(revisions: Sequence[str], wanted: Collection[str]) -> dict[str, list[Arrival]]:
     """For each wanted object, the commits that added it, oldest first. A commit is its own arrival."""
-    commits = _rev_list(revisions, "--date-order", "--reverse")
+    command, lines = _walking(revisions)
+    commits = git(*command, "--date-order", "--reverse", lines=lines).decode().split()
     order = {commit: number for number, commit in enumerate(commits)}
     found = defaultdict(
         list, {commit: [Arrival(order[commit], commit, "", ())] for commit in wanted if commit in order}

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import subprocess
+from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 from ..containers.content import CHUNK, Content
-from .git import GitError, git, started
+from .git import GitError, git, listing, records, started
+
+DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
+_WHOLE = 32 * CHUNK
 
 
 class GitObject(NamedTuple):
@@ -20,43 +23,48 @@ class GitObject(NamedTuple):
 
 def described(named: dict[str, str]) -> list[GitObject]:
     """The blobs, commits and tags among the given ids, each with its path."""
-    objects = []
-    for line in git("cat-file", "--batch-check", "--buffer", lines=list(named)).decode().splitlines():
-        name, kind, *size = line.split()
-        if not size:
-            raise GitError(f"git object {name} is {kind}")
-        if kind != "tree":
-            objects.append(GitObject(name, kind, int(size[0]), named[name]))
-    return objects
+    objects, missing = parse_descriptions(git("cat-file", DESCRIBE, "--buffer", lines=list(named)))
+    if missing:
+        raise GitError(f"{missing:,} git objects are missing")
+    return [found._replace(path=named[found.id]) for found in objects]
+
+
+def parse_descriptions(output: bytes) -> tuple[list[GitObject], int]:
+    """The objects but trees in the answer to DESCRIBE, and how many were missing."""
+    rows = [row.split(" ", 3) for row in records(output, b"\n")]
+    objects = [GitObject(row[0], row[1], int(row[2]), row[3]) for row in rows if len(row) == 4 and row[1] != "tree"]
+    return objects, sum(len(row) != 4 for row in rows)
 
 
 def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
     """Each content is valid until the next is asked for. For a commit or a tag it is the message."""
-    # The ids go through a file, so that neither process waits for the other to read.
-    with TemporaryFile() as ids:
-        ids.write("".join(f"{wanted.id}\n" for wanted in objects).encode())
-        ids.seek(0)
-        with started(("cat-file", "--batch", "--buffer"), ids, stderr=subprocess.DEVNULL) as process:
-            output = process.stdout
-            assert output is not None
-            for wanted in objects:
-                if output.readline().split() != [wanted.id.encode(), wanted.kind.encode(), b"%d" % wanted.size]:
-                    raise GitError(f"git could not read object {wanted.id}")
-                chunks = _exactly(output, wanted)
-                if wanted.kind != "blob":
-                    yield wanted, Content(_message(b"".join(chunks)))
-                else:
-                    yield wanted, Content(b"".join(chunks)) if wanted.size <= 4 * CHUNK else Content.of(chunks)
-                for _ in chunks:
-                    pass
+    command = ("cat-file", "--batch", "--buffer")
+    with listing(wanted.id for wanted in objects) as ids, started(command, ids, stderr=subprocess.DEVNULL) as process:
+        output = process.stdout
+        assert output is not None
+        for wanted in objects:
+            if output.readline() != f"{wanted.id} {wanted.kind} {wanted.size}\n".encode():
+                raise GitError(f"git could not read object {wanted.id}")
+            if wanted.size > _WHOLE:
+                chunks = _chunks(output, wanted)
+                yield wanted, Content.of(chunks)
+                deque(chunks, maxlen=0)
+            else:
+                data = output.read(wanted.size)
+                _check_end(output, wanted, wanted.size - len(data))
+                yield wanted, Content(data if wanted.kind == "blob" else _message(data))
 
 
-def _exactly(output: IO[bytes], wanted: GitObject) -> Iterator[bytes]:
+def _chunks(output: IO[bytes], wanted: GitObject) -> Iterator[bytes]:
     left = wanted.size
     while left and (chunk := output.read(min(left, CHUNK))):
         left -= len(chunk)
         yield chunk
-    if left or output.read(1) != b"\n":
+    _check_end(output, wanted, left)
+
+
+def _check_end(output: IO[bytes], wanted: GitObject, unread: int) -> None:
+    if unread or output.read(1) != b"\n":
         raise GitError(f"git could not read object {wanted.id}")
 
 
