@@ -247,6 +247,8 @@ def encrypted_zip():
         (flipped(make.event(b"{}") * 2, 60), "event-stream data is damaged"),
         (b"SQLite format 3\0" + PROSE, "sqlite data is damaged"),
         (b"PAR1\x15" + PROSE, "parquet data is damaged"),
+        (b"7z\xbc\xaf\x27\x1c" + PROSE, "7z data cannot be opened"),
+        (b"Rar!\x1a\x07" + PROSE, "rar data cannot be opened"),
         (b"PARE\x15" + PROSE, "parquet data is encrypted"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -258,6 +260,22 @@ def test_an_unopened_container_is_an_error_only_if_it_shows_traffic(scan, data, 
     assert (ordinary.status, telling.status) == (0, 2)
     assert reason in ordinary.column("reason", "not_inspected")[0]
     assert reason in telling.column("reason", "errors")[0]
+
+
+def test_a_streamed_zip_without_its_directory(scan):
+    output = Unseekable()
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in {"a": PROSE, "b": LEAK, "c": transcript(blob(seed=1))}.items():
+            archive.writestr(name, data)
+    write("a.zip", output.getvalue().partition(b"PK\x01\x02")[0])
+    assert scan().column("member") == ["b", "c"]
+
+
+def test_a_large_table_keeps_its_row_numbers(scan):
+    fill = "with recursive n(i) as (values (1) union all select i + 1 from n where i < 5000) "
+    fill += "insert into t select printf('%1000d', i) from n"
+    write("a.db", make.database(("create table t(a)",), (fill,), ("insert into t values (?)", LEAK.decode().strip())))
+    assert scan().column("line") == [5001]
 
 
 def test_a_blob_in_a_damaged_container_is_not_scrubbed():

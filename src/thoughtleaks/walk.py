@@ -104,7 +104,12 @@ class _Walk:
                 obstacle=obstacle,
             )
             chunks = self._guarded(part.chunks, inner, kind)
+            problems = len(self.unopened)
             self._visit(Content.of(self._budget.metered(chunks) if part.unpacked else chunks), inner)
+            if container.archive:
+                if len(self.unopened) > problems:
+                    inner.traffic.so_far()
+                inner.traffic.release()
 
     @staticmethod
     def _layers(site: Site) -> int:

@@ -127,6 +127,6 @@ def patches(data: bytes, body: Body, old: bytes, new: bytes) -> list[Patch]:
     if len(new) != len(old):
         # Polly.js records the length of the base64 text instead.
         for before, after in ((len(old), len(new)), (body.size + -body.size % 4, len(text))):
-            length = rb"(?i)(?:content-length|\"(?:body)?size)" + _VALUE + rb"(%d)\b" % before
+            length = rb"(?i)(?:content[-_]?length|\"(?:body)?size)" + _VALUE + rb"(%d)\b" % before
             result += [(*found.span(1), b"%d" % after) for found in _in_message(data, body, length)]
     return result

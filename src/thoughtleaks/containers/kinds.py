@@ -37,12 +37,15 @@ KINDS = {
     "sqlite": Kind("sqlite", rb"SQLite format 3\0", rewritable=False),
     "sqlite-wal": Kind("sqlite", rb"\x37\x7f\x06[\x82\x83]", rewritable=False),
     "parquet": Kind("parquet", rb"PAR[1E][\x00-\x08\x15\x80-\xff]", rewritable=False),
+    "7z": Kind("unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
+    "rar": Kind("unsupported", rb"Rar!\x1a\x07", rewritable=False),
+    "lz4": Kind("unsupported", rb"\x04\x22\x4d\x18", rewritable=False),
     "event-stream": Kind("events", rb"[\0\x01]...\0[\0\x01]......{0,200}?:(?:event|message)-type\x07"),
 }
 _NAMES = [name for name, kind in KINDS.items() if kind.magic]
 # Nearly every text is told from a container by its first two bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"SQ", b"PA")
+_TEXT_STARTS = (b"PK", b"BZ", b"SQ", b"PA", b"Ra")
 
 
 def kind_of(head: bytes, name: str, coding: str | None) -> str | None:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import re
 import shutil
 import sqlite3
 import struct
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO
+from typing import IO, Any
 
 from .content import Content, Count, Part
 from .tables import row_parts
@@ -25,16 +26,30 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
         yield Part(0, content.chunks(), unpacked=False, remains=True)
         return
     file = content.seekable()
-    with ExitStack() as stack:
-        path = getattr(file, "name", None)
-        if not isinstance(path, str):  # sqlite3 opens only what has a name.
-            path = str(Path(stack.enter_context(TemporaryDirectory()), "copy"))
-            with open(path, "wb") as copy:
-                shutil.copyfileobj(file, copy)
-        # `immutable` takes no lock and creates no journal.
-        uri = Path(path).absolute().as_uri() + "?mode=ro&immutable=1"
-        yield from _tables(stack.enter_context(closing(sqlite3.connect(uri, uri=True))), count)
+    with _connected(file) as database, closing(database):
+        yield from (part._replace(unpacked=False) for part in _tables(database, count))
     yield Part(0, _Pages(file).unused(), unpacked=False, remains=True)
+
+
+@contextmanager
+def _connected(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
+    """sqlite3 opens a file by name or, from Python 3.11, bytes in memory. Anything else is copied."""
+    path = getattr(file, "name", None)
+    if isinstance(file, io.BytesIO) and hasattr(sqlite3.Connection, "deserialize"):
+        image = bytearray(file.getvalue())
+        image[18:20] = b"\1\1"  # A database in memory cannot be in WAL mode.
+        database: Any = sqlite3.connect(":memory:")
+        database.deserialize(image)
+        yield database
+    elif isinstance(path, str):
+        # `immutable` takes no lock and creates no journal.
+        yield sqlite3.connect(Path(path).absolute().as_uri() + "?mode=ro&immutable=1", uri=True)
+    else:
+        with TemporaryDirectory() as folder, open(Path(folder, "copy").as_posix(), "w+b") as copy:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+            with _connected(copy) as database:
+                yield database
 
 
 def _tables(database: sqlite3.Connection, count: Count) -> Iterator[Part]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from .columns import Columns
+from .envelopes import provider_of
 from .heads import true_start
 from .keys import LOOKBACK, THOUGHT_INFIX, Place, fields_of, lead_of, normal, place_of, plain_place
 from .lookalikes import is_stand_in
 from .marks import Mark, Search
-from .runs import Run, Span, breaks_off, follow
+from .runs import Hold, Run, Span, breaks_off, follow
 from .seeds import BASE64, FLOOR, LONGEST_RUN
 from .spelling import one_alphabet, plain
 from .support import Verdict, name, verdict_on
@@ -46,12 +47,11 @@ class Judge:
         if start > 1 and data[start - 1] == ord(".") and data[start - 2] in _SEGMENT_END:
             return end, None  # A later segment of a token, a cookie or a URL.
         place, verdict = self._place(start)
-        if not place.fields:
+        if not place.fields or (place.separator.isspace() and not verdict):
             stretch, place = self._hidden_place(stretch, place)
         if not place.fields and (body := self._body(stretch, place)):
             return body.end, body
-        is_held = place.fields or place.hold == "block" or THOUGHT_INFIX in data[start : start + 200]
-        hold = place.hold if is_held else "nothing"
+        hold = self._hold(stretch[0], place)
         run = follow(data, stretch, stretch[0] + LONGEST_RUN, hold, masks=bool(place.fields))
         end = max(end, run.end)
         if run.end > stop or len(run.text) + run.padding < FLOOR:
@@ -104,12 +104,19 @@ class Judge:
     def _hidden_place(self, stretch: Span, place: Place) -> tuple[Span, Place]:
         """The key may head the value's column, or stand before an earlier line of the value."""
         data, start = self.data, stretch[0]
-        if data[start - 1 : start] in b',;\t\n"' and b":" not in place.separator:
+        if data[start - 1 : start] in b',;\t\r\n "' and b":" not in place.separator:
             self._columns = self._columns or Columns(data, self.search.extra_keys)
             if cell := self._columns.place_of(data, *stretch):
                 return stretch, cell
+        if place.fields:
+            return stretch, place
         floor = max(0, self._previous.end) if self._previous else 0
         return true_start(data, start, place, floor, self.search.extra_keys) or (stretch, place)
+
+    def _hold(self, start: int, place: Place) -> Hold:
+        if place.fields or place.hold == "block" or THOUGHT_INFIX in self.data[start : start + 200]:
+            return place.hold
+        return "nothing" if provider_of(one_alphabet(self.data[start : start + 8])) else "no key"
 
     def _body(self, stretch: Span, place: Place) -> Mark | None:
         return self.search.claim(self.data, stretch, place) if self.search.claim else None

@@ -9,15 +9,16 @@ from typing import Literal, NamedTuple
 from .envelopes import provider_of
 from .fingerprint import PLACEHOLDER
 from .gaps import QUOTE, Gap, gap_at, margin_at
-from .seeds import BASE64, PLACEHOLDER_START, SEED, looks_random
+from .seeds import BASE64, OPAQUE_RUN, PLACEHOLDER_START, SEED, looks_random
 from .spelling import ANY_ESCAPE, CHAR, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
 
 Span = tuple[int, int]
-# What is known to hold the value together: an open string, a YAML block, or nothing.
-Hold = Literal["string", "block", "nothing"]
+# What is known to hold the value together: an open string, a YAML block, or nothing. The
+# last is for a value that has neither a key nor an envelope, and so is whole if it is opaque as it is.
+Hold = Literal["string", "block", "nothing", "no key"]
 
 _COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
-_WIDEST_LINE = 400
+_WIDEST_LINE = {"nothing": 400, "no key": OPAQUE_RUN - 1}
 _SHORTEST_SIGNATURE = 200  # Of those that the OpenAI Agents SDK joins with newlines.
 _IS_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
 _PADDING = b"(" + PAD + b")(" + PAD + b")?"
@@ -145,7 +146,7 @@ class _Lines:
     def next_piece(self, gap: Gap | None, limit: int, masks: bool) -> Span | None:
         if gap is None or (gap.kind == "mask" and not masks):
             return None
-        if gap.kind == "wrap" and self.hold == "nothing" and self.width > _WIDEST_LINE:
+        if gap.kind == "wrap" and self.width > _WIDEST_LINE.get(self.hold, self.width):
             return None
         end = stretch_end(self.data, gap.end, limit)
         if end == gap.end:
@@ -183,6 +184,8 @@ class _Lines:
             return (alone or padded) and len(gap.margin) >= len(self._first_margin())
         if self.margin is not None and self.width < self.widest * 0.8:
             return False  # A short line was the last.
+        if len(text) > 100 and len(text) > 1.25 * self._line_length():
+            return False
         if padded or (len(text) >= 20 and looks_random(text)):
             return True
         return self._is_tail(gap, text, end, alone)
@@ -197,6 +200,12 @@ class _Lines:
         if self.data[end : end + 1] in (b".", b"(") or (len(text) > 3 and _is_word(text)):
             return False
         return (alone and (self.total + len(text)) % 4 == 0) or (len(text) >= 8 and looks_random(text))
+
+    def _line_length(self) -> int:
+        if self.margin is not None:
+            return self.width
+        end = self.first[1]
+        return len(self.data[max(0, end - 600) : end].rpartition(b"\n")[2])
 
     def _first_margin(self) -> bytes:
         start = self.first[0]

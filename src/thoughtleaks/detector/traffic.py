@@ -22,7 +22,7 @@ class Traffic:
         self._reread = reread
         self._unread: list[bytes] = []
         self._size = 0
-        self._dropped = False
+        self._dropped = self._asked = False
 
     def add(self, text: bytes) -> None:
         if self.known:
@@ -36,9 +36,16 @@ class Traffic:
                 self.so_far()
 
     def so_far(self) -> bool:
+        self._asked = True
         self.known = self.known or any(map(shows_traffic, self._unread))
         self._unread, self._size = [], 0
         return self.known
+
+    def release(self) -> None:
+        """After the last text. Unless somebody has asked, nobody will, and the texts can go."""
+        if self._asked:
+            self.so_far()
+        self._unread = []
 
     def at_end(self) -> bool:
         if not self.so_far() and self._dropped and self._reread:

@@ -34,7 +34,8 @@ def judge_unkeyed(data: bytes, mark: Mark, run: Run, place: Place, *, binary: bo
 
 def _is_bare(data: bytes, run: Run, provider: str | None) -> bool:
     """Whether the run is opaque without joining any lines."""
-    text = run.text + b"=" * run.padding if len(run.pieces) == 1 else characters(data[slice(*run.pieces[0])])
+    start, end = max(run.pieces, key=lambda piece: piece[1] - piece[0])
+    text = run.text + b"=" * run.padding if len(run.pieces) == 1 else characters(data[start:end])
     if len(text) < OPAQUE_RUN or not any(digit in text for digit in DIGITS):
         return False
     return bool(provider) or not lookalikes.is_not_random(text)

@@ -28,10 +28,9 @@ _PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # What a shell passes for
 
 def tidy(path: str) -> str:
     """With `/`, and no leading `./`. A `..` stays, since it may follow a link."""
-    path = path.replace(os.sep, "/")
+    drive, path = os.path.splitdrive(path.replace(os.sep, "/"))
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    tidied = path[: min(2, len(path) - len(path.lstrip("/")))] + "/".join(parts)
-    return tidied or "."
+    return drive + "/" * path.startswith("/") + "/".join(parts) or "."
 
 
 def list_files(paths: Iterable[str], exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> list[File]:
