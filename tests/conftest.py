@@ -87,7 +87,7 @@ def published(tmp_path_factory):
             shutil.copytree(ROOT, source, ignore=ignored)
             environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull}
             identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-            for words in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "Snapshot"), ("tag", "v0")):
+            for words in (("init", "-q", "-b", "main"), ("add", "-A"), ("commit", "-qm", "Snapshot"), ("tag", "v0")):
                 subprocess.run(["git", *identity, *words], cwd=source, env=environment, check=True)
     return source
 

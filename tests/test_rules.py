@@ -7,6 +7,7 @@ from conftest import write
 from make import STANDARD, b64, blob, expand, fingerprint, placeholder, run, thinking
 
 from thoughtleaks import detect, scan_bytes
+from thoughtleaks.detector import signs
 from thoughtleaks.detector.fields import FIELDS
 from thoughtleaks.detector.rules import RULES, RULES_BY_ID
 
@@ -190,6 +191,18 @@ def test_the_discriminator_may_be_far_on_either_side(distance, sort):
     block = {"part_kind": "thinking", "content": "if (a) { b } " * (distance // 13), "signature": value}
     text = json.dumps(dict(reversed(block.items())) if sort else block)
     assert found(text) == [("thinking-signature", fingerprint(value))]
+
+
+@pytest.mark.parametrize(
+    "layout", ['thought "signature": "<CLAUDE:8>..." ', "thought put('signature', '<RANDOM:88>')\n"]
+)
+def test_the_search_for_discriminators_is_linear(layout, monkeypatch):
+    searched = []
+    real = signs._seen
+    monkeypatch.setattr(signs, "_seen", lambda text: searched.append(len(text)) or real(text))
+    text = expand(layout)[0] * 3000
+    assert found(text) == []
+    assert sum(searched) < 6000 * 3000
 
 
 @pytest.mark.parametrize("mask", ["...", "\u2026", "****", "[REDACTED]", "<AWS_KEY>"])

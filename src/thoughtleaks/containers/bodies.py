@@ -8,9 +8,10 @@ from itertools import pairwise
 
 from ..detector.keys import Place, normal
 from ..detector.marks import Body
-from ..detector.runs import Span, follow
+from ..detector.runs import follow
 from ..detector.seeds import BASE64
 from ..detector.spelling import PAD, STRETCH, characters, one_alphabet, pattern, plain
+from ..detector.stretches import Span
 
 Patch = tuple[int, int, bytes]
 

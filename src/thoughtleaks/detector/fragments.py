@@ -10,9 +10,9 @@ from .gaps import gap_at
 from .judge import Judge
 from .keys import Place, lead_of, place_of
 from .marks import Mark
-from .runs import Span, stretches
 from .seeds import FLOOR, LONGEST_RUN
 from .spelling import MARKUP, characters, one_alphabet, pattern, plain
+from .stretches import Span, stretches
 from .support import Verdict, name
 
 _BYTE = rb"(\\+)(?:x[\da-f]{2}|[0-3][0-7]{2})"

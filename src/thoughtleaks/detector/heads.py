@@ -5,9 +5,10 @@ from __future__ import annotations
 from .envelopes import provider_of
 from .gaps import MASK, gap_at, margin_at
 from .keys import THOUGHT_INFIX, Place, lead_of, place_of
-from .runs import Hold, Span, follow, stretch_end, stretches
+from .runs import Hold, follow
 from .seeds import BASE64, FLOOR, LONGEST_RUN, SEED, looks_random
 from .spelling import last_cell, one_alphabet, pattern, unwrapped
+from .stretches import Span, stretch_end, stretches
 
 _REACH = 1500
 

@@ -10,9 +10,11 @@ from .heads import true_start
 from .keys import LOOKBACK, THOUGHT_INFIX, Place, fields_of, lead_of, normal, place_of, plain_place
 from .lookalikes import is_stand_in
 from .marks import Mark, Search
-from .runs import Hold, Run, Span, breaks_off, follow
+from .runs import Hold, Run, breaks_off, follow
 from .seeds import BASE64, FLOOR, LONGEST_RUN
+from .signs import Bounds
 from .spelling import one_alphabet, plain
+from .stretches import Span
 from .support import Verdict, name, verdict_on
 from .unkeyed import judge_unkeyed
 
@@ -33,12 +35,11 @@ class Judge:
         self.data = data
         self.search = search
         self._previous: _Previous | None = None
-        self._last_of_key: dict[bytes, int] = {}
+        self._bounds: Bounds = earlier._bounds.shifted(shift) if earlier else Bounds()
         self._columns: Columns | None = None
         if earlier:
             self._columns = earlier._columns or Columns(earlier.data, search.extra_keys)
             self._previous = earlier._previous and earlier._previous._replace(end=earlier._previous.end - shift)
-            self._last_of_key = {key: end - shift for key, end in earlier._last_of_key.items() if end > shift}
 
     def read(self, stretch: Span, stop: int) -> tuple[int, Mark | None]:
         """Where the run that holds `stretch` ends, and its mark. It has none yet if it ends past `stop`."""
@@ -69,12 +70,12 @@ class Judge:
                 if body := self._body(stretch, place):
                     return body.end, body
         self._previous = _Previous(run.end, place, verdict)
-        if place.fields:
-            self._last_of_key[normal(place.key)] = run.end
         return end, mark if self._settle(mark, run, place, verdict) else None
 
     def verdict(self, place: Place, mark: Mark) -> Verdict | None:
-        return verdict_on(self.data, place, mark, self.search, self._last_of_key.get(normal(place.key), 0))
+        verdict = verdict_on(self.data, place, mark, self.search, self._bounds)
+        self._bounds.ends[normal(place.key)] = mark.end
+        return verdict
 
     def _settle(self, mark: Mark, run: Run, place: Place, verdict: Verdict | None) -> bool:
         """Gives the mark its rule, if any. False if it is not worth keeping."""

@@ -26,7 +26,8 @@ class Ledger:
     def add(self, mark: Mark, traffic: Traffic) -> None:
         if mark.if_traffic and traffic.so_far():
             mark.rule, mark.if_traffic = mark.if_traffic, None
-        if mark.rule or mark.if_traffic or mark.size < _PROBE.stop:
+        is_marker = mark.size < _PROBE.stop  # Which gets its rule once its companion has been seen.
+        if mark.rule or mark.if_traffic or is_marker:
             mark.fingerprint = fingerprint_of(mark.core)
             self._found.append(mark)
         if mark.rule in HIGH_RULES:

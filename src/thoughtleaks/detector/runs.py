@@ -1,23 +1,20 @@
-"""Where a run begins and ends, through escapes and across gaps."""
+"""Joins stretches into a run, across the gaps that belong to it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from .envelopes import provider_of
-from .fingerprint import PLACEHOLDER
 from .gaps import QUOTE, Gap, gap_at, margin_at
 from .seeds import BASE64, OPAQUE_RUN, PLACEHOLDER_START, SEED, looks_random
-from .spelling import ANY_ESCAPE, CHAR, MARKUP, PAD, STRETCH, characters, either, one_alphabet, pattern, plain
+from .spelling import CHAR, PAD, characters, either, one_alphabet, pattern, plain
+from .stretches import Span, stretch_end
 
-Span = tuple[int, int]
 # What is known to hold the value together: an open string, a YAML block, or nothing. The
 # last is for a value that has neither a key nor an envelope, and so is whole if it is opaque as it is.
 Hold = Literal["string", "block", "nothing", "no key"]
 
-_COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
 _WIDEST_LINE = {"nothing": 400, "no key": OPAQUE_RUN - 1}
 _SHORTEST_SIGNATURE = 200  # Of those that the OpenAI Agents SDK joins with newlines.
 _IS_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
@@ -31,52 +28,6 @@ class Run(NamedTuple):
     text: bytes  # The characters of all pieces, in the alphabet they were written in.
     padding: int
     end: int  # After the padding.
-
-
-def stretches(data: bytes, start: int, end: int, limit: int) -> Iterator[Span]:
-    """The unbroken stretches that begin in `start:end`. The `n` of a `\\n` is not part of one."""
-    in_colour = data[start - 1 : start] == b"[" and data[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS)
-    if in_colour and (colour := pattern(rb"[\d;]*[mK]").match(data, start)):
-        start = colour.end()
-    while start < end:
-        stop = stretch_end(data, start, limit, end)
-        if stop > start:
-            if data.find(PLACEHOLDER_START, start, stop) < 0:
-                yield start, stop
-            else:
-                yield from _around_placeholders(data, start, stop)
-            start = stop
-        else:
-            skipped = pattern(ANY_ESCAPE).match(data, start)
-            if data[start] in b"\x1b<^\\" and end - start > 2:
-                skipped = pattern(MARKUP).match(data, start) or skipped
-            start = skipped.end() if skipped else start + 1
-
-
-def stretch_end(data: bytes, start: int, limit: int, likely_end: int = 0) -> int:
-    # `translate` crosses plain characters five times as fast as `re`.
-    step = 2048
-    while likely_end - start > 128 and data[start] in BASE64:
-        sample = data[start : min(start + step, likely_end, limit)]
-        odd = sample.translate(None, BASE64)
-        start += sample.index(odd[0]) if odd else len(sample)
-        if odd[:1] == b"=" or (not odd and start == likely_end and data[start : start + 1] == b'"'):
-            return start
-        if odd or not sample:
-            break
-        step *= 4
-    found = pattern(STRETCH).match(data, start, limit)
-    return found.end() if found else start
-
-
-def _around_placeholders(data: bytes, start: int, end: int) -> Iterator[Span]:
-    for placeholder in pattern(PLACEHOLDER).finditer(data, start, end):
-        if placeholder.start() > start:
-            yield start, placeholder.start()
-        yield placeholder.span()
-        start = placeholder.end()
-    if start < end:
-        yield start, end
 
 
 def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = False) -> Run:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from .fingerprint import PLACEHOLDER
 from .marks import Mark
-from .runs import stretches
 from .seeds import DIGITS, OPAQUE_RUN, is_mixed
 from .spelling import characters, one_alphabet, pattern
+from .stretches import stretches
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 _ALWAYS = rb"reasoning\.encrypted_content|encrypted_reasoning"

@@ -30,8 +30,8 @@ class _Fallback(NamedTuple):
     hint: tuple[re.Pattern[bytes], ...]
 
 
-def verdict_on(data: bytes, place: Place, mark: Mark, search: Search, floor: int) -> Verdict | None:
-    """Which of its key's fields the value is. `floor` is where the key's last value ended."""
+def verdict_on(data: bytes, place: Place, mark: Mark, search: Search, bounds: signs.Bounds) -> Verdict | None:
+    """Which of its key's fields the value is."""
     if place.fields[0].otherwise == "nothing":
         return Verdict(place.fields[0], True)
     enveloped = agrees_with_envelope(mark.core[:16])
@@ -40,14 +40,14 @@ def verdict_on(data: bytes, place: Place, mark: Mark, search: Search, floor: int
     if fallback and search.traffic.so_far():
         if not fallback.hint or not signs.may_be_near(data, fallback.hint, span):
             return fallback.verdict
-        field = signs.supported_field(data, place._replace(fields=fallback.earlier), span, floor, far=False)
+        field = signs.supported_field(data, place._replace(fields=fallback.earlier), span, bounds, far=False)
         return Verdict(field, True) if field else fallback.verdict
     key = normal(place.key)
     if not enveloped and key in (b"data", b"content") and is_known_format(mark.core):
         return None
-    field = signs.supported_field(data, place, span, floor, far=False)
+    field = signs.supported_field(data, place, span, bounds, far=False)
     if not field and key not in _ALWAYS_NEAR:
-        field = signs.supported_field(data, place, span, floor, far=True)
+        field = signs.supported_field(data, place, span, bounds, far=True)
         mark.lacks_sign = not field
     if field:
         return Verdict(field, enveloped or not field.weak or place.vouched)

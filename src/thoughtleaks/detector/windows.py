@@ -10,9 +10,9 @@ from . import fragments
 from .judge import Judge
 from .marks import Body, Mark, Search
 from .position import Cursor, silence
-from .runs import stretches
 from .seeds import LONGEST_RUN, SEED, fragments_in, mask_of, next_seed
 from .signs import REACH
+from .stretches import stretches
 from .strict import Markers, long_runs
 
 WINDOW = 4 * 1024 * 1024
