@@ -75,8 +75,9 @@ class Bench:
     def tree(self, size: int) -> Path:
         return made(self.work / f"tree-{size}", lambda path: inputs.tree(path, self.files, size))
 
-    def transcripts(self, size: int) -> Path:
-        return made(self.work / f"transcripts-{size}", lambda path: inputs.transcripts(path, self.files, size))
+    def transcripts(self, size: int, kind: str = "code") -> Path:
+        files = [path for path in self.files if path.suffix in (".md", ".txt")] if kind == "documents" else self.files
+        return made(self.work / f"transcripts-{kind}-{size}", lambda path: inputs.transcripts(path, files, size))
 
     def session(self, size: int) -> Path:
         lines = inputs.transcript_lines(self.files, 2)
@@ -109,7 +110,9 @@ def _peak_memory(command: Command, folder: Path) -> float:
 
 def trees(bench: Bench) -> None:
     bench.folder(f"Ordinary source, {bench.size // MB} MB", bench.tree(bench.size))
-    bench.folder(f"Transcripts with a blob every 20 KB, {bench.size // MB} MB", bench.transcripts(bench.size))
+    for kind in ("code", "documents"):
+        title = f"Transcripts of {kind}, with a blob every 20 KB, {bench.size // MB} MB"
+        bench.folder(title, bench.transcripts(bench.size, kind))
 
 
 def one_file(bench: Bench) -> None:
