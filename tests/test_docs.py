@@ -71,15 +71,19 @@ def test_installed_elsewhere(published, installer, source):
     if source == "wheel":
         assert run("pip", "wheel", "-q", "--no-deps", published).status == 0
         (wanted,) = map(str, Path().glob("*.whl"))
-    install = "pip --python env/bin/python install" if installer == "pip" else "uv pip install --native-tls -p env"
+    install = "pip --python env/bin/python install" if installer == "pip" else "uv pip install -p env"
     write("a.jsonl", LEAK)
-    result = shell(f"python -m venv --without-pip env; {install} -q {shlex.quote(wanted)}; env/bin/thoughtleaks scan a.jsonl")
+    result = shell(
+        f"python -m venv --without-pip env; {install} -q {shlex.quote(wanted)}; env/bin/thoughtleaks scan a.jsonl"
+    )
     assert (result.status, result.out[:10]) == (1, "a.jsonl:1:"), result.text
     assert list(Path("env").rglob("thoughtleaks/py.typed"))
 
 
 def test_the_purge_recipe(cli, repo):
-    commit({"a.jsonl": LEAK, "b.yaml": cassette(transcript(blob(seed=1)).encode())}, f"Add\n\n{transcript(blob(seed=2))}")
+    commit(
+        {"a.jsonl": LEAK, "b.yaml": cassette(transcript(blob(seed=1)).encode())}, f"Add\n\n{transcript(blob(seed=2))}"
+    )
     git("tag", "-m", transcript(blob(seed=3)), "v1")
     git("notes", "add", "-m", transcript(blob(seed=4)))
     commit({"b.yaml": None})

@@ -157,6 +157,17 @@ def test_rich_log_with_its_margins():
         assert fingerprints(console.file.getvalue()) == [fingerprint(value)] * 2
 
 
+@pytest.mark.parametrize("width", [60, 64, 76])
+@pytest.mark.parametrize("newline", ["\n", "\r\n  ", "\\n"])
+def test_evenly_wrapped_lines(width, newline):
+    for length in (width * 90, width * 90 + 4, width * 90 - 1):
+        value = blob("RANDOM", length)
+        layout = '{"thoughtSignature": "%s", "next": 1}'
+        text = layout % newline.join(lines(value, width))
+        assert fingerprints(text) == [fingerprint(value)]
+        assert scrub_bytes(text.encode()).decode() == layout % newline.join(lines(placeholder(value), width))
+
+
 def test_a_line_in_the_middle_of_wrapped_audio_starts_nothing():
     audio = blob("RANDOM", 761)[:760] + blob("CLAUDE", 760)
     assert fingerprints("model: claude\nsound:\n" + "\n".join(lines(audio, 76))) == []

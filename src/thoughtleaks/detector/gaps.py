@@ -55,7 +55,7 @@ _ANY_MARGIN = (
     b"(?=" + CHAR + b"{26}|" + CHAR + b"+=*" + QUOTE + rb"[,})\]\s])"
 )
 # These two settle the common endings without compiling anything large.
-_PLAIN_WRAP = re.compile(rb"\r?\n( *)(?=[A-Za-z+_-]|/[^/]|\d(?!\d{3}-\d\d-))")
+_PLAIN_WRAP = re.compile(rb"(?:\r?\n|\\n)( *)(?=[A-Za-z+_-]|/[^/]|\d(?!\d{3}-\d\d-))")
 _MAY_CONTINUE = re.compile(rb"(?!\\*[\"'`]{1,2}(?:[,}\]):;]|\Z))[\s\"'`\x1b\\<|\xe2&%.*\[^]")
 
 

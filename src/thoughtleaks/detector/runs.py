@@ -52,7 +52,7 @@ def follow(data: bytes, first: Span, limit: int, hold: Hold, *, masks: bool = Fa
         texts.append(characters(data[piece[0] : piece[1]]))
         if lines.is_even() and (more := _equal_lines(data, end, piece, limit, 64 + 4 * len(pieces))):
             pieces += more
-            texts.append(data[piece[1] : more[-1][1]].translate(None, b" \t\r\n"))
+            texts.append(data[piece[1] : more[-1][1]].replace(data[end : piece[0]], b""))
             lines.total += len(texts[-1])
 
 
@@ -69,7 +69,7 @@ def breaks_off(data: bytes, end: int) -> bool:
 def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int, most: int) -> list[Span]:
     """The full lines that follow `line` in evenly wrapped text, in one step."""
     gap, width = data[gap_start : line[0]], line[1] - line[0]
-    if not gap.isspace():
+    if not gap.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace():
         return []
     # Slices find where the pattern of line breaks ends, and `translate` checks what lies between.
     step = width + len(gap)
@@ -77,7 +77,7 @@ def _equal_lines(data: bytes, gap_start: int, line: Span, limit: int, most: int)
     breaks = [ahead[column::step] for column in range(len(gap))]
     count = min(len(column) - len(column.lstrip(bytes([byte]))) for column, byte in zip(breaks, gap, strict=True)) - 1
     for lines in (count, count - 1):  # The last may be padded.
-        if lines > 0 and ahead[: lines * step].translate(None, BASE64) == gap * lines:
+        if lines > 0 and ahead[: lines * step].translate(None, BASE64) == gap.translate(None, BASE64) * lines:
             starts = range(line[1] + len(gap), line[1] + lines * step, step)
             return list(zip(starts, range(starts[0] + width, starts[-1] + width + 1, step), strict=True))
     return []

@@ -10,11 +10,12 @@ from .spelling import ANY_ESCAPE, MARKUP, STRETCH, pattern
 
 Span = tuple[int, int]
 
+_SHORT_WORDS = rb"(?:[\w+/-]{0,20}(?:\\{1,4}[nt]|%2[02C]|%3A|[=#;])){1,1000}"
 _COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
 
 
-def stretches(data: bytes, start: int, end: int, limit: int) -> Iterator[Span]:
-    """The unbroken stretches that begin in `start:end`. The `n` of a `\\n` is not part of one."""
+def stretches(data: bytes, start: int, end: int, limit: int, *, short: bool = True) -> Iterator[Span]:
+    """The stretches that begin in `start:end`, or without `short` at least the long ones."""
     in_colour = data[start - 1 : start] == b"[" and data[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS)
     if in_colour and (colour := pattern(rb"[\d;]*[mK]").match(data, start)):
         start = colour.end()
@@ -26,22 +27,27 @@ def stretches(data: bytes, start: int, end: int, limit: int) -> Iterator[Span]:
             else:
                 yield from _around_placeholders(data, start, stop)
             start = stop
-        else:
-            skipped = pattern(ANY_ESCAPE).match(data, start)
-            if data[start] in b"\x1b<^\\" and end - start > 2:
-                skipped = pattern(MARKUP).match(data, start) or skipped
-            start = skipped.end() if skipped else start + 1
+            continue
+        skipped = None if short else pattern(_SHORT_WORDS).match(data, start, end)
+        if not skipped and data[start] in b"\x1b<^\\" and end - start > 2:
+            skipped = pattern(MARKUP).match(data, start)
+        skipped = skipped or pattern(ANY_ESCAPE).match(data, start)
+        start = skipped.end() if skipped else start + 1
 
 
 def stretch_end(data: bytes, start: int, limit: int, likely_end: int = 0) -> int:
     """`likely_end` is where the seed ends, if the stretch is in one."""
     # `translate` crosses plain characters five times as fast as `re`.
-    step = 2048
+    step = 1024
     while likely_end - start > 128 and data[start] in BASE64:
         sample = data[start : min(start + step, likely_end, limit)]
         odd = sample.translate(None, BASE64)
         start += sample.index(odd[0]) if odd else len(sample)
-        if odd[:1] == b"=" or (not odd and start == likely_end and data[start : start + 1] == b'"'):
+        if (
+            odd[:1] == b"="
+            or data[start : start + 2] == b"\\n"
+            or (not odd and start == likely_end and data[start : start + 1] == b'"')
+        ):
             return start
         if odd or not sample:
             break

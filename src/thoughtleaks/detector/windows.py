@@ -12,7 +12,7 @@ from .marks import Body, Mark, Search
 from .position import Cursor, silence
 from .seeds import LONGEST_RUN, SEED, fragments_in, mask_of, next_seed
 from .signs import REACH
-from .stretches import stretches
+from .stretches import Span, stretches
 from .strict import Markers, long_runs
 
 WINDOW = 4 * 1024 * 1024
@@ -86,21 +86,24 @@ def _read_runs(judge: Judge, mask: bytes, start: int, stop: int) -> tuple[list[M
     marks: list[Mark] = []
     at = start
     while seed := next_seed(data, mask, at, stop, judge.search.extra_keys):
-        at = seed[1]
-        spans = stretches(data, *seed, seed[0] + LONGEST_RUN)
-        reached = 0
-        for span in spans:
-            if span[1] - span[0] < SEED - 2 or span[0] < reached:
-                continue
-            reached, mark = judge.read(span, stop)
-            if reached > stop:
+        at, end = seed[0], min(seed[1], seed[0] + LONGEST_RUN)
+        while span := _long_stretch(data, at, end, seed[0] + LONGEST_RUN):
+            at, mark = judge.read(span, stop)
+            if at > stop:
                 return marks, span[0]
             if mark:
                 marks.append(mark)
-            if reached >= seed[1] - 1:
-                break
-        at = max(reached, min(at, seed[0] + LONGEST_RUN))
+        at = max(at, end)
     return marks, stop
+
+
+def _long_stretch(data: bytes, start: int, end: int, limit: int) -> Span | None:
+    shortest = SEED - 2  # A seed's length includes its padding.
+    if end - start > 2:
+        for span in stretches(data, start, end, limit, short=False):
+            if span[1] - span[0] >= shortest:
+                return span
+    return None
 
 
 def _covering(spans: list[Mark], starts: list[int], mark: Mark) -> Mark | None:
