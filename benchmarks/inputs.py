@@ -55,8 +55,8 @@ def blob(rng: random.Random, size: int) -> str:
     return "EqQB" + "CkYI" + base64.b64encode(rng.randbytes(size)).decode()
 
 
-def transcript_lines(files: list[Path], seed: int) -> Iterator[str]:
-    """A coding agent's session: about 20 KB of tool results, then a turn with a blob."""
+def transcript_lines(files: list[Path], seed: int, *, mixed: bool = False) -> Iterator[str]:
+    """A coding agent's session: about 20 KB of tool results, then a blob of one provider or of any of three."""
     rng = random.Random(seed)
     texts = [text for path in files[:2000] if len(text := path.read_text("utf-8", "replace")) > 5000]
 
@@ -72,8 +72,13 @@ def transcript_lines(files: list[Path], seed: int) -> Iterator[str]:
     while True:
         for _ in range(4):
             yield record("user", {"type": "tool_result", "content": excerpt(3900)})
-        thinking = {"type": "thinking", "thinking": excerpt(600), "signature": blob(rng, rng.randrange(200, 1500))}
-        yield record("assistant", thinking, {"type": "text", "text": "Done."})
+        value, text = blob(rng, rng.randrange(200, 1500)), excerpt(600)
+        blocks = [
+            {"type": "thinking", "thinking": text, "signature": value},
+            {"type": "reasoning", "summary": [text], "encrypted_content": "gAAAAA" + "Bp" + value[8:]},
+            {"text": text, "thoughtSignature": value},
+        ]
+        yield record("assistant", rng.choice(blocks) if mixed else blocks[0], {"type": "text", "text": "Done."})
 
 
 def write_until(target: Path, lines: Iterator[str], size: int) -> None:
@@ -82,9 +87,9 @@ def write_until(target: Path, lines: Iterator[str], size: int) -> None:
             size -= file.write(next(lines))
 
 
-def transcripts(target: Path, files: list[Path], size: int) -> None:
+def transcripts(target: Path, files: list[Path], size: int, *, mixed: bool) -> None:
     target.mkdir()
-    lines = transcript_lines(files, 1)
+    lines = transcript_lines(files, 1, mixed=mixed)
     for number in range(max(1, size // (2 * MB))):
         write_until(target / f"{number}.jsonl", lines, min(size, 2 * MB))
 

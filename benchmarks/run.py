@@ -77,7 +77,8 @@ class Bench:
 
     def transcripts(self, size: int, kind: str = "code") -> Path:
         files = [path for path in self.files if path.suffix in (".md", ".txt")] if kind == "documents" else self.files
-        return made(self.work / f"transcripts-{kind}-{size}", lambda path: inputs.transcripts(path, files, size))
+        path = self.work / f"transcripts-{kind}-{size}"
+        return made(path, lambda path: inputs.transcripts(path, files, size, mixed=kind == "mixed"))
 
     def session(self, size: int) -> Path:
         lines = inputs.transcript_lines(self.files, 2)
@@ -110,8 +111,8 @@ def _peak_memory(command: Command, folder: Path) -> float:
 
 def trees(bench: Bench) -> None:
     bench.folder(f"Ordinary source, {bench.size // MB} MB", bench.tree(bench.size))
-    for kind in ("code", "documents"):
-        title = f"Transcripts of {kind}, with a blob every 20 KB, {bench.size // MB} MB"
+    for kind in ("mixed", "code", "documents"):
+        title = f"Transcripts ({kind}) with a blob every 20 KB, {bench.size // MB} MB"
         bench.folder(title, bench.transcripts(bench.size, kind))
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
-from typing import NoReturn
+from functools import partial
+from typing import Any, NoReturn
 
 from .. import __version__
 from ..findings import ThoughtleaksError
@@ -27,6 +28,10 @@ _EPILOGUES = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # With a width, argparse does not import shutil, and with it three compressors, to find one.
+        super().__init__(formatter_class=partial(argparse.HelpFormatter, width=100), allow_abbrev=False, **options)
+
     def error(self, message: str) -> NoReturn:
         raise ThoughtleaksError(f"{message}; see `{self.prog} --help`")
 
@@ -38,7 +43,6 @@ def explain(arguments: Sequence[str]) -> NoReturn:
         description="Find and remove the encrypted reasoning blobs that models leave in transcripts, "
         "cassettes, notebooks and logs.",
         epilog="`thoughtleaks COMMAND --help` lists a command's options.",
-        allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"thoughtleaks {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -54,7 +58,6 @@ def parse(command: str, arguments: list[str]) -> Options:
         prog=f"thoughtleaks {command}",
         description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=_EPILOGUES.get(command),
-        allow_abbrev=False,
         argument_default=argparse.SUPPRESS,
     )
     if command != "rules":

@@ -128,11 +128,11 @@ def fragments_in(data: bytes, start: int, stop: int) -> tuple[list[tuple[int, in
     First the words that end at an ellipsis and are no ordinary word. Then the ends of reasoning
     keys that byte escapes follow.
     """
-    cuts = [found.start() for found in _DOTS.finditer(data, start, stop + 2)]
-    if b"\xe2" in data:
+    cuts = list(map(re.Match.start, _DOTS.finditer(data, start, stop + 2)))
+    if _ELLIPSIS[0] in data:
         cuts += (found.start() for found in re.compile(_ELLIPSIS).finditer(data, start, stop + 2))
     keys: set[int] = set()
-    at = data.find(b"\\", start)
+    at = data.find(_BACKSLASH, start)
     while at >= 0 and (escape := _TELLING_ESCAPE.search(data, at, stop + _KEY_REACH)):
         at = escape.end()
         if escape[0].endswith(b"2026"):

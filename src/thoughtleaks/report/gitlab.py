@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 from ..findings import Outcome
 from ..names import without_blobs
 from . import Context
@@ -20,4 +22,4 @@ def render(outcome: Outcome, context: Context) -> str:
         }
         for finding, identity in zip(outcome.findings, identities(outcome.findings), strict=True)
     )
-    return listed(entries) + "\n"
+    return listed(map(json.dumps, entries)) + "\n"

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
-from json import JSONEncoder
+from functools import lru_cache
 
 from ..findings import Finding, Outcome, Problem
 from ..names import without_blobs
 from . import Context
 
-_encode = JSONEncoder(check_circular=False).encode
 
-
-def listed(items: Iterable[object]) -> str:
-    """A JSON list with one item a line. `indent` would turn off the encoder written in C."""
-    text = _encode(list(items))
-    # Only between items can a brace be followed by a bare quote.
-    return text if text == "[]" else "[\n  " + text[1:-1].replace('}, {"', '},\n  {"') + "\n ]"
+def listed(items: Iterable[str]) -> str:
+    """A JSON list with one item a line."""
+    lines = ",\n  ".join(items)
+    return f"[\n  {lines}\n ]" if lines else "[]"
 
 
 def render(outcome: Outcome, context: Context) -> str:
@@ -29,29 +27,30 @@ def render(outcome: Outcome, context: Context) -> str:
     return (
         f'{{"version": 1,\n "findings": {listed(map(_finding, outcome.findings))},\n'
         f' "not_inspected": {listed(map(_problem, outcome.not_inspected))},\n'
-        f' "errors": {listed(map(_problem, outcome.errors))},\n "summary": {_encode(summary)}}}\n'
+        f' "errors": {listed(map(_problem, outcome.errors))},\n "summary": {json.dumps(summary)}}}\n'
     )
 
 
-def _finding(finding: Finding) -> dict[str, object]:
-    fields: dict[str, object] = {
-        "path": without_blobs(finding.path),
-        "line": finding.line,
-        "column": finding.column,
-        "rule": finding.rule,
-        "confidence": finding.confidence,
-        "provider": finding.provider,
-        "field": finding.field,
-        "length": finding.length,
-        "fingerprint": finding.fingerprint,
-        "within": finding.within,
-        "member": finding.member,
-    }
-    if origin := finding.origin:
-        author = origin.author and without_blobs(origin.author)
-        fields.update(commit=origin.commit, author=author, date=origin.date, at_head=origin.at_head)
-    return fields
+@lru_cache(maxsize=256)
+def _value(value: str | tuple[str, ...] | bool | None) -> str:
+    """Findings repeat their values, so this is three times as fast as encoding each finding whole."""
+    return json.dumps(without_blobs(value) if isinstance(value, str) else value)
 
 
-def _problem(problem: Problem) -> dict[str, str]:
-    return {"path": without_blobs(problem.path), "reason": without_blobs(problem.reason)}
+def _finding(finding: Finding) -> str:
+    path, line, column, rule, confidence, provider, field, length, fingerprint, within, member, origin = finding
+    text = (
+        f'{{"path": {_value(path)}, "line": {line}, "column": {column}, "rule": "{rule}", '
+        f'"confidence": "{confidence}", "provider": {_value(provider)}, "field": {_value(field)}, "length": {length}, '
+        f'"fingerprint": "{fingerprint}", "within": {_value(within)}, "member": {_value(member)}'
+    )
+    if origin:
+        text += (
+            f', "commit": {_value(origin.commit)}, "author": {_value(origin.author)}, '
+            f'"date": {_value(origin.date)}, "at_head": {_value(origin.at_head)}'
+        )
+    return text + "}"
+
+
+def _problem(problem: Problem) -> str:
+    return f'{{"path": {_value(problem.path)}, "reason": {_value(problem.reason)}}}'
