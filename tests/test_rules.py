@@ -179,6 +179,7 @@ def test_stand_ins_are_not_findings(value):
 def test_a_placeholder_is_never_part_of_a_run():
     value = blob()
     assert detect(f"call_a1{placeholder(value)}", strict=True) is None
+    assert found(json.dumps({"cot_id": placeholder(value) + value})) == [("encrypted-reasoning", fingerprint(value))]
     assert found(json.dumps({"thought_signatures": [placeholder(value), blob("RANDOM", 72)]})) == [
         ("thought-signature", fingerprint(blob("RANDOM", 72)))
     ]

@@ -63,14 +63,17 @@ class Judge:
             _trim(mark, infix + len(THOUGHT_INFIX))
         elif hold != "string" and (length := _framed_length(data, mark.start, mark.size + run.padding)):
             _trim(mark, 1, length)
+        is_real = mark.size + mark.padding >= FLOOR and not is_stand_in(run.text[mark.skip :], mark.core, mark.padding)
         if place.fields and not verdict:
-            verdict = self.verdict(place, mark)
+            # A stand-in is worth no search for signs, unless real blobs may follow it in a list.
+            is_wanted = is_real or place.listed or place.fields[0].otherwise == "nothing"
+            verdict = self.verdict(place, mark) if is_wanted else None
             if not (verdict and verdict.certain):
                 place = place._replace(lead=lead_of(data, mark.start))
                 if body := self._body(stretch, place):
                     return body.end, body
         self._previous = _Previous(run.end, place, verdict)
-        return end, mark if self._settle(mark, run, place, verdict) else None
+        return end, mark if is_real and self._settle(mark, run, place, verdict) else None
 
     def verdict(self, place: Place, mark: Mark) -> Verdict | None:
         verdict = verdict_on(self.data, place, mark, self.search, self._bounds)
@@ -79,8 +82,6 @@ class Judge:
 
     def _settle(self, mark: Mark, run: Run, place: Place, verdict: Verdict | None) -> bool:
         """Gives the mark its rule, if any. False if it is not worth keeping."""
-        if mark.size + mark.padding < FLOOR or is_stand_in(run.text[mark.skip :], mark.core, mark.padding):
-            return False
         if not verdict:
             return judge_unkeyed(self.data, mark, run, place, binary=self.search.binary)
         name(mark, place, verdict, verdict.field.rule)

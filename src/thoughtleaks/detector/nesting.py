@@ -26,7 +26,7 @@ def holds_from_before(before: bytes, sign: Sign, key: bytes, quote: bytes) -> bo
     between = before[sign.end :]
     opener = before[sign.end - 1 : sign.end] if sign.parent else b""
     if opener == b".":
-        return between.startswith(key) and len(between) < 64
+        return between.startswith(key) and len(between.replace(b"\\", b"")) < 64
     if opener == b"(":  # Its strings may be quoted in any way, so only what plainly ends the call counts.
         return not pattern(rb"[\"'],?\s*\)[,\]]").search(between)
     column = yaml_column(before, sign.end if sign.parent else sign.start)

@@ -10,7 +10,8 @@ from .spelling import ANY_ESCAPE, MARKUP, STRETCH, pattern
 
 Span = tuple[int, int]
 
-_SHORT_WORDS = rb"(?:[\w+/-]{0,20}(?:\\{1,4}[nt]|%2[02C]|%3A|[=#;])){1,1000}"
+_OTHER_CHARACTER = rb"\\{1,4}(?:[nt]|x[\da-f]{2}|u(?!00)[\da-f]{4}|U0[\da-f]{7})|%2[02C]|%3A|[=#;]"
+_SHORT_WORDS = rb"(?:[\w+/-]{0,20}(?:" + _OTHER_CHARACTER + b")){1,1000}"
 _COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
 
 
