@@ -70,6 +70,7 @@ def _with_progress(results: Iterator[tuple[Result, int]], total: int) -> Iterato
             elif wanted and done < total and time.monotonic() - began > _PATIENCE:
                 from tqdm import tqdm
 
+                tqdm.monitor_interval = 0  # No thread, since workers may still be forked.
                 layout = "{percentage:3.0f}%|{bar}| {remaining} left"
                 bar = tqdm(total=total, initial=done, leave=False, bar_format=layout, file=sys.stderr)
             yield result
