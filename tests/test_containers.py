@@ -134,6 +134,22 @@ def test_a_keyless_copy_in_protobuf_is_found_and_scrubbed():
     assert yaml.safe_load(scrub_bytes(data))["raw"] == raw.replace(value.encode(), placeholder(value).encode())
 
 
+@pytest.mark.parametrize("keyed", [False, True])
+@pytest.mark.parametrize("length", [447, 5999])
+def test_a_protobuf_tag_after_a_blob_is_not_overwritten(keyed, length):
+    value = blob("CLAUDE", length)
+    raw = b"\n\x06claude*" + bytes([length & 127 | 128, length >> 7]) + value.encode() + b"2\x01x"
+    data = raw + (transcript(value).encode() if keyed else b"")
+    assert set(fingerprints(data)) == {fingerprint(value)}
+    assert scrub_bytes(data) == data.replace(value.encode(), placeholder(value).encode())
+
+
+def test_a_har_body_longer_than_any_run(scan):
+    content = {"mimeType": "text/plain", "text": b64(b"Some words, 123. " * 1_600_000 + LEAK), "encoding": "base64"}
+    write("a.har", json.dumps({"content": content}))
+    assert scan().column("within") == [["base64"]]
+
+
 def test_each_recorded_length_is_corrected_in_its_own_message():
     bodies = [gzip.compress(LEAK, mtime=0), gzip.compress(b"{}", mtime=0).ljust(len(gzip.compress(LEAK)), b"\0")]
     responses = [

@@ -240,6 +240,11 @@ def test_a_copy_without_a_key_is_the_same_blob(first):
     assert found("\n".join(parts if first else parts[::-1])) == [("encrypted-reasoning", fingerprint(value))] * 3
 
 
+def test_an_unkeyed_blob_takes_the_rule_and_extent_of_its_keyed_copy():
+    value = blob("CLAUDE", 447)
+    assert found(f"{value}xyz {json.dumps(thinking(value))}") == [("thinking-signature", fingerprint(value))] * 2
+
+
 def test_strict_flags_every_text_with_a_marker_or_an_opaque_run():
     rng = random.Random(1)
     noise = ["", " ", "\n", '"', "\\", "\\n", "=", "==", "%", "%2", "&", "#", ";", ".", "token=", ";base64,", "\0", "é"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .findings import Outcome
+from .findings import Outcome, ThoughtleaksError
 from .policy import Policy
 
 _TEXT = (str, bytes, bytearray)
@@ -56,7 +56,10 @@ def _scrubbed(body: str | bytes | bytearray, headers: dict[str, Any]) -> str | b
     old = _as_bytes(body)
     named = {name.lower(): name for name in headers}
     coding = str(_first(headers.get(named.get("content-encoding", ""), ""))).lower()
-    new = scrub(old, "", Policy(), Outcome(), coding=coding or None)
+    outcome = Outcome()
+    new = scrub(old, "", Policy(), outcome, coding=coding or None)
+    if coding in ("br", "zstd") and outcome.not_inspected:  # Recording it unread could write a blob.
+        raise ThoughtleaksError(outcome.not_inspected[0].reason)
     name = named.get("content-length")
     if name and str(_first(headers[name])) == str(len(old)):
         headers[name] = [str(len(new))] if isinstance(headers[name], list) else str(len(new))

@@ -9,9 +9,9 @@ from itertools import pairwise
 from ..detector.keys import Place, normal
 from ..detector.marks import Body
 from ..detector.runs import follow
-from ..detector.seeds import BASE64
+from ..detector.seeds import BASE64, LONGEST_RUN
 from ..detector.spelling import PAD, STRETCH, characters, one_alphabet, pattern, plain
-from ..detector.stretches import Span
+from ..detector.stretches import Span, stretch_end
 
 Patch = tuple[int, int, bytes]
 
@@ -44,8 +44,12 @@ def claim(data: bytes, first: Span, place: Place, *, in_event: bool) -> Body | N
     )
     if not certain and key not in _BODY_KEYS:
         return None
+    if first[1] - first[0] > LONGEST_RUN // 2:  # A body is not cut into parts, as other runs are.
+        first = first[0], stretch_end(data, first[1], len(data), len(data))
     run = follow(data, first, len(data), place.hold)
-    if not certain and not _sibling_declares(data, first[0], run.end):
+    # A HAR may declare its encoding after the text, and so beyond this window. The next one will hold it.
+    is_cut = run.end >= len(data) - 8 and len(run.text) > LONGEST_RUN // 2 and b"mimeType" in tail
+    if not certain and not is_cut and not _sibling_declares(data, first[0], run.end):
         return None
     return _body(data, kind, run.pieces, run.end, run.text)
 

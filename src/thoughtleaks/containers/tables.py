@@ -49,10 +49,13 @@ def _cell(value: bytes, key: str, apart: list[bytes]) -> bytes:
     is_text = _is_text(value)
     if not is_text and any(field.otherwise == "nothing" for field in fields_of(key.encode())):
         return b64encode(value)  # Gemini's SDK holds a signature as bytes.
-    if not is_text or b"\n" in value or kind_of(value, "", None):
-        apart.append(value if not is_text or b"\n" not in value else b'{"%s": "%s"}' % (key.encode(), value))
-        return b""
-    return value
+    if not is_text or kind_of(value, "", None):
+        apart.append(value)
+    elif b"\n" in value:  # It would shift the rows after it.
+        apart.append(b'{"%s": "%s"}' % (key.encode(), value))
+    else:
+        return value
+    return b""
 
 
 def _is_text(value: bytes) -> bool:

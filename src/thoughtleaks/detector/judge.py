@@ -61,8 +61,8 @@ class Judge:
         if (infix := run.text.find(THOUGHT_INFIX, 0, 256)) >= 0:
             place = place._replace(key=THOUGHT_INFIX, fields=fields_of(THOUGHT_INFIX), listed=False)
             _trim(mark, infix + len(THOUGHT_INFIX))
-        elif hold != "string" and (length := _framed_length(data, mark.start, mark.size + run.padding)):
-            _trim(mark, 1, length)
+        elif hold != "string" and (frame := _frame(data, mark.start, mark.size + run.padding)):
+            _trim(mark, *frame)
         is_real = mark.size + mark.padding >= FLOOR and not is_stand_in(run.text[mark.skip :], mark.core, mark.padding)
         if place.fields and not verdict:
             # A stand-in is worth no search for signs, unless real blobs may follow it in a list.
@@ -130,14 +130,18 @@ def _trim(mark: Mark, skip: int, length: int | None = None) -> None:
     mark.size = len(mark.core)
 
 
-def _framed_length(data: bytes, start: int, length: int) -> int | None:
-    """The length that the run's first byte declares, if that byte is really a binary format's length."""
-    if not data[max(0, start - 2) : start].translate(None, _PRINTABLE):
+def _frame(data: bytes, start: int, length: int) -> tuple[int, int] | None:
+    """In a binary format, a length's last byte or the next tag may look like base64. What to skip, and keep."""
+    if start < 2 or not data[start - 2 : start].translate(None, _PRINTABLE):
         return None
-    last, before = data[start], data[start - 1]
-    declared = (
-        last if before in (0x8C, 0xD9, 0xC4, 0x78, 0x00) else -1,  # Pickle, MessagePack and CBOR.
-        before << 8 | last,
-        last << 7 | before & 0x7F if before > 0x7F else -1,  # A protobuf varint.
-    )
-    return next((size for size in declared if 0 <= length - 1 - size <= 1), None)
+    for skip in (1, 0):
+        before, last = data[start - 2 + skip : start + skip]
+        declared = (
+            last if before in (0x8C, 0xD9, 0xC4, 0x78, 0x00) else -1,  # Pickle, MessagePack and CBOR.
+            before << 8 | last,
+            last << 7 | before & 0x7F if before > 0x7F else -1,  # A protobuf varint.
+        )
+        for size in declared:
+            if size >= FLOOR and 0 <= length - skip - size <= 2:
+                return skip, size
+    return None

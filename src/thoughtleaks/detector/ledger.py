@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from itertools import islice
 
 from .fingerprint import fingerprint_of
 from .marks import Mark
@@ -21,7 +22,7 @@ class Ledger:
         self._undecided: list[tuple[Mark, Traffic]] = []
         self._waiting: deque[Mark] = deque()
         self._waiting_size = 0
-        self._blobs: dict[bytes, dict[str, Mark]] = {}
+        self._blobs: dict[bytes, dict[int, dict[str, Mark]]] = {}  # By probe, size and fingerprint.
 
     def add(self, mark: Mark, traffic: Traffic) -> None:
         if mark.if_traffic and traffic.so_far():
@@ -33,8 +34,9 @@ class Ledger:
         if mark.rule in HIGH_RULES:
             traffic.known = True
             self._register(mark)
-            mark.core = b""
-            return
+            if mark.field:  # Without a key, it may yet be a copy with a stray byte on its end.
+                mark.core = b""
+                return
         if mark.if_traffic:
             self._undecided.append((mark, traffic))
         self._waiting.append(mark)
@@ -53,20 +55,17 @@ class Ledger:
                     self._register(mark)
         for mark in self._waiting:
             self._compare(mark)
-        # An unkeyed blob that also stands under its key elsewhere takes that more specific rule.
-        keyed = {mark.fingerprint: mark for mark in reversed(self._found) if mark.field and mark.rule in HIGH_RULES}
-        for mark in self._found:
-            if not mark.field and mark.fingerprint in keyed:
-                _adopt(mark, keyed[mark.fingerprint])
         return [mark for mark in self._found if mark.rule]
 
     def _register(self, mark: Mark) -> None:
-        self._blobs.setdefault(mark.core[_PROBE], {}).setdefault(mark.fingerprint, mark)
+        known = self._blobs.setdefault(mark.core[_PROBE], {}).setdefault(mark.size, {})
+        if mark.field or mark.fingerprint not in known:
+            known[mark.fingerprint] = mark
 
     def _compare(self, mark: Mark) -> None:
         """Turns a run that holds known blobs into copies of them."""
         core, mark.core = mark.core, mark.core[: _PROBE.stop]
-        if not self._blobs or mark.rule in HIGH_RULES:
+        if not self._blobs or (mark.field and mark.rule in HIGH_RULES):
             return
         copy, offset, last, skipped = mark, 0, _MOST_GLUED, mark.skip
         while offset <= min(last, len(core) - _PROBE.stop):
@@ -76,20 +75,15 @@ class Ledger:
                 continue
             if copy is not mark or not mark.fingerprint:
                 self._found.append(copy)
-            _adopt(copy, blob)
+            copy.rule, copy.provider, copy.fingerprint = blob.rule, blob.provider, blob.fingerprint
             copy.skip, copy.size = skipped + offset, blob.size
             offset += blob.size
             last, copy = offset + _MOST_GLUED, Mark(mark.pieces, mark.end, b"", mark.padding)
             copy.line, copy.column, copy.origin = mark.line, mark.column, mark.origin
 
     def _blob_at(self, core: bytes, offset: int) -> Mark | None:
-        alike = self._blobs.get(core[offset + _PROBE.start : offset + _PROBE.stop])
-        if alike:
-            for size in sorted({blob.size for blob in alike.values()}, reverse=True)[:8]:
-                if blob := alike.get(fingerprint_of(core[offset : offset + size])):
-                    return blob
-        return None
-
-
-def _adopt(copy: Mark, blob: Mark) -> None:
-    copy.rule, copy.provider, copy.fingerprint = blob.rule, blob.provider, blob.fingerprint
+        sizes = self._blobs.get(core[offset + _PROBE.start : offset + _PROBE.stop])
+        if not sizes:
+            return None
+        found = (known.get(fingerprint_of(core[offset : offset + size])) for size, known in islice(sizes.items(), 16))
+        return max(filter(None, found), key=lambda blob: (blob.field is not None, blob.size), default=None)
