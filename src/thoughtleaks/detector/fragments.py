@@ -16,6 +16,7 @@ from .stretches import Span, stretches
 from .support import Verdict, name
 
 _BYTE = rb"(\\+)(?:x[\da-f]{2}|[0-3][0-7]{2})"
+_MEMOISED = rb"(?s)(?:h.|j..\0\0)(?:C[%-\xff]|B...\0)"
 _OPENING = (
     rb"[\w\s\\\"':=>\[]{0,40}?" + b"(?:" + MARKUP + rb"|[\s\\\"':=\[]|&quot;|&#x27;){0,200}"
     rb"(?:(?<![a-zA-Z_]\w)b" + MARKUP + rb"{0,2}(\\*[\"']|&#x27;|&#39;)|(?<=: )(\\*\"))"
@@ -66,7 +67,11 @@ def _pickled(judge: Judge, key_end: int) -> Mark | None:
         return None
     mark = Mark([(start, start + len(written))], start + len(written), written)
     name(mark, place, Verdict(place.fields[0], True), place.fields[0].rule)
-    mark.obstacle = "a pickle names a key only once, so the bytes under its other uses cannot be found"
+    mark.verbatim = True
+    # A pickle spells a key once. After that it fetches it from its memo, by a number that takes parsing to know.
+    next_key = data.find(b"signature", mark.end)
+    if pattern(_MEMOISED).search(data, mark.end, next_key if next_key >= 0 else len(data)):
+        mark.obstacle = "it is a pickle that may hold more raw blobs under the same key"
     return mark
 
 
