@@ -152,6 +152,7 @@ def test_shapes(template, expected):
         '{"content": "MII<RANDOM>"}',
         "\0\0 <RANDOM>",
         json.dumps({"content": b64(b"#!/bin/sh\necho The quick brown fox, 1234567890 {x}\n" * 9)}),
+        b64(b"".join(number.to_bytes(3, "little") for number in random.Random(1).sample(range(99_999), 99))),
         "/".join(["Some", "very", "long", "path2"] * 20),
     ],
 )

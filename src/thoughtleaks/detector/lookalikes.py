@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from hashlib import sha256
 
 from .fingerprint import PLACEHOLDER, fingerprint_of
 from .keys import Place, place_of
 from .seeds import FLOOR, LOWER, PLACEHOLDER_START, UPPER, is_mixed, looks_random
-from .spelling import either, pattern, plain
+from .spelling import either, one_alphabet, pattern, plain
 
 # Base64 of well-known first bytes, in the core's alphabet.
 _FORMATS = (
@@ -79,13 +80,12 @@ def is_known_format(core: bytes) -> bool:
 
 def is_not_random(text: bytes) -> bool:
     """Whether a long run is too regular for ciphertext: encoded text, numbers, a path or a name."""
-    sample = text[:256]
-    return (
-        len(set(sample)) < 52
-        or b"A" * 12 in text
-        or len(sample.translate(None, LOWER)) < len(sample) * 0.4
-        or not sample[::4].translate(None, UPPER + b"abcdef")  # Where base64 keeps ASCII's zero bit.
-    )
+    sample = text[:1024]
+    expected = len(sample) / 64
+    # Chi-squared over the alphabet. For ciphertext it is near 63, and above 180 once in 10**12.
+    skew = sum(count * count for count in Counter(one_alphabet(sample)).values()) / expected - len(sample)
+    is_ascii = not sample[:256:4].translate(None, UPPER + b"abcdef")  # Where base64 keeps a byte's top bit.
+    return skew > 180 or is_ascii or b"A" * 12 in text
 
 
 def is_accounted_for(data: bytes, start: int, end: int, place: Place) -> bool:

@@ -31,7 +31,7 @@ def find_marks(chunks: Iterable[bytes], search: Search, window: int = WINDOW) ->
     judge: Judge | None = None
     shift = 0
     while True:
-        parts, size, wanted = [data], len(data), max(start + window + REACH, 2 * (len(data) - start))
+        parts, size, wanted = [data], len(data), start + REACH + max(window, _grown(len(data) - start))
         while ahead is not None and (size < wanted or size == len(data)):
             parts.append(ahead)
             size += len(ahead)
@@ -54,6 +54,11 @@ def find_marks(chunks: Iterable[bytes], search: Search, window: int = WINDOW) ->
         shift = max(0, stop - REACH)
         cursor.drop(data, shift)
         data, base, start = data[shift:], base + shift, stop - shift
+
+
+def _grown(pending: int) -> int:
+    """Doubling keeps the rereading linear. Only a body needs more room than the longest run."""
+    return 2 * pending if pending > LONGEST_RUN + REACH else min(2 * pending, LONGEST_RUN + REACH)
 
 
 def _read_window(judge: Judge, markers: Markers, start: int, stop: int) -> tuple[list[Mark], int]:
