@@ -130,7 +130,7 @@ def patches(data: bytes, body: Body, old: bytes, new: bytes) -> list[Patch]:
         at, line = at + width, line + 1
     result = [(body.start, body.end, b"".join(output))]
     if len(new) != len(old):
-        # Polly.js records the length of the base64 text instead.
+        # Where a response has no Content-Length, Polly.js records the length of the base64 text.
         for before, after in ((len(old), len(new)), (body.size + -body.size % 4, len(text))):
             length = rb"(?i)(?:content[-_]?length|\"(?:body)?size)" + _VALUE + rb"(%d)\b" % before
             result += [(*found.span(1), b"%d" % after) for found in _in_message(data, body, length)]
