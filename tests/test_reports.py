@@ -66,6 +66,16 @@ def test_no_format_prints_a_piece_of_a_blob(cli, repo, name):
     assert not leaks(cli("scrub", ".").text + cli("allow", BLOB).text + cli("scan", f"--{BLOB}").text, BLOB)
 
 
+@posix
+@pytest.mark.parametrize("start", ["", "-", ":"])
+def test_advice_withholds_a_blob_in_a_name(cli, start):
+    short = blob("GEMINI", 160).replace("/", "_")
+    write(f"{start}call_1__thought__{short}.json", LEAK)
+    result = cli("scan", ".")
+    assert "scrub --force" in result.out
+    assert not leaks(result.text, short)
+
+
 @pytest.fixture
 def nasty(repo, monkeypatch):
     monkeypatch.setenv("GIT_AUTHOR_NAME", "::error::50% \x1b[2J [x](y) Eve")

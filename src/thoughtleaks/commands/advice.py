@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -10,6 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from ..findings import Outcome
 from ..names import without_blobs
+from ..settings.allowlist import FINGERPRINT
 from ..sources.files import STDIN
 from ..sources.index import Index
 from .options import Options, under_pre_commit
@@ -94,8 +96,8 @@ def _paths(paths: Iterable[str]) -> str:
 
 def _path(path: str) -> str:
     """Never mistaken for an option, for standard input or for a fingerprint."""
-    is_hex = len(path) == 16 and not path.strip("0123456789abcdefABCDEF")
-    return _quoted(f"./{path}" if path.startswith(("-", ":")) or is_hex else without_blobs(path))
+    is_ambiguous = path.startswith(("-", ":")) or re.fullmatch(FINGERPRINT, path)
+    return _quoted(("./" if is_ambiguous else "") + without_blobs(path))
 
 
 def _quoted(word: str) -> str:
