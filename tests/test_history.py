@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import commit, git, write
-from make import blob, fingerprint, transcript
+from make import blob, fingerprint, placeholder, transcript
 
 from thoughtleaks.commands import work
 from thoughtleaks.sources.history import parse_author
@@ -161,6 +161,29 @@ def test_edits_to_a_long_clean_file_are_each_seen(history):
     for word, model in (("note", "none"), ("thinking", "claude"), ("other", "other")):
         commit({"c": far % word, "d": wrapped % model})
     assert sorted(history().column("fingerprint")) == sorted(map(fingerprint, (*expected, signed, loose)))
+
+
+SHORT = blob("GEMINI", 72)
+ROWS = "".join(f"{number},,a row of plain words\n" for number in range(400))
+NULLS = "null, " * 2000
+SCRUBBED = f'"{placeholder(SHORT)}", ' * 100
+
+
+@pytest.mark.parametrize(
+    ("clean", "leaking"),
+    [
+        (f"n,thought_signature,text\n{ROWS}", f"n,thought_signature,text\n{ROWS}400,{SHORT},more\n"),
+        (f"n,other,text\n{ROWS}400,{SHORT},more\n{ROWS}", f"n,thought_signature,text\n{ROWS}400,{SHORT},more\n{ROWS}"),
+        (f'{{"thought_signatures": [{SCRUBBED}null]}}', f'{{"thought_signatures": [{SCRUBBED}"{SHORT}"]}}'),
+        (f'{{"other": [{SCRUBBED}"{SHORT}", {NULLS}0]}}', f'{{"thought_signatures": [{SCRUBBED}"{SHORT}", {NULLS}0]}}'),
+    ],
+    ids=["new row", "new heading", "new item", "new key"],
+)
+def test_an_edit_whose_key_and_value_are_far_apart(history, scan, clean, leaking):
+    assert scan("-", stdin=leaking.encode()).column("fingerprint") == [fingerprint(SHORT)]
+    commit({"a": leaking})
+    commit({"a": clean})
+    assert history().column("fingerprint") == [fingerprint(SHORT)]
 
 
 def test_changed_parts_cover_every_new_place():

@@ -32,17 +32,27 @@ class Versions:
             or kind_of(text, path, None)
         ):
             return False
-        if not all(map(self._is_inert, changed_parts(self._text, text) if path == self._path else (text,))):
+        if not (path == self._path and self._edits_are_inert(text)) and not self._is_inert(text, is_part=False):
             return False
         self._path, self._text = path, text
         return True
 
-    def _is_inert(self, text: bytes) -> bool:
+    def _edits_are_inert(self, text: bytes) -> bool:
+        """A column's heading and a list's key reach values at any distance, so no part can speak for them."""
+        from .detector.columns import Columns
+        from .detector.keys import may_name_collection
+
+        return not Columns(text, self._policy.extra_keys).name_a_field and all(
+            not may_name_collection(part) and self._is_inert(part, is_part=True)
+            for part in changed_parts(self._text, text)
+        )
+
+    def _is_inert(self, text: bytes, *, is_part: bool) -> bool:
         if not deserves_a_look(text, self._policy.extra_keys):
             return True
         from .walk import is_inert
 
-        return is_inert(text, self._policy)
+        return is_inert(text, self._policy, is_part=is_part)
 
 
 def changed_parts(old: bytes, new: bytes) -> Iterator[bytes]:

@@ -42,11 +42,14 @@ def walk(content: Content, kind: str | None, path: str, policy: Policy, outcome:
     return report(path, policy, walked.ledger.close(), walked.unopened, outcome)
 
 
-def is_inert(text: bytes, policy: Policy) -> bool:
-    """Whether a plain text holds no finding, no body, and no run that words elsewhere could make one."""
+def is_inert(text: bytes, policy: Policy, *, is_part: bool) -> bool:
+    """Whether a plain text holds no finding, no body, and no run that words elsewhere could make one.
+
+    In a part of a text that is any run, since its heading or the key of its list may lie outside.
+    """
     search = Search(Traffic(), extra_keys=policy.extra_keys, claim=partial(bodies.claim, in_event=False))
     marks = find_marks((text,), search)
-    return not any(mark.rule or mark.if_traffic or mark.lacks_sign or isinstance(mark, Body) for mark in marks)
+    return not any(is_part or one.rule or one.if_traffic or one.lacks_sign or isinstance(one, Body) for one in marks)
 
 
 class _Walk:

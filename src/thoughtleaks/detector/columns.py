@@ -28,6 +28,10 @@ class Columns:
             if self._places:
                 return
 
+    @property
+    def name_a_field(self) -> bool:
+        return bool(self._places)
+
     def place_of(self, data: bytes, start: int, end: int) -> Place | None:
         """The place of a value that is a whole cell."""
         if not self._places or not data[max(0, start - 4) : start].rstrip(b'" ').endswith(

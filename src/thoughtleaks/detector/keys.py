@@ -157,7 +157,7 @@ def _place_of(lead: bytes, extra_keys: tuple[str, ...]) -> Place:
     if separator == b":" and key.startswith(b"litellm_"):  # A prefix, inside the value's own quotes.
         separator = rest[-1:]
     fields = fields_of(key, extra_keys) if _separates(separator) else ()
-    is_item = (b"ignatures" in lead or b"IGNATURES" in lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
+    is_item = may_name_collection(lead) and pattern(rb"[,\[:]|\n *- ").search(separator)
     other = _collection(lead) if is_item and not _holds_symbols(separator) else None
     listed = bool(other and fields_of(other, extra_keys))
     if not fields and not listed and (separator[-1:] in _QUOTE_MARKS or rest.endswith(b"&")):
@@ -184,6 +184,10 @@ def _named_in_statement(lead: bytes, extra_keys: tuple[str, ...]) -> bytes | Non
         if any(field.otherwise == "nothing" for field in fields_of(word, extra_keys)):
             return word
     return None
+
+
+def may_name_collection(text: bytes) -> bool:
+    return b"ignatures" in text or b"IGNATURES" in text
 
 
 def _collection(lead: bytes) -> bytes | None:
