@@ -291,3 +291,13 @@ def test_under_pre_commit_the_clean_filter_decides(cli, repo, monkeypatch):
     assert cli("scan", "a.jsonl").status == 1
     monkeypatch.setenv("PRE_COMMIT", "1")
     assert (cli("scan", "a.jsonl").status, cli("scan", "b.json").status) == (0, 1)
+
+
+def test_what_a_clean_filter_makes_unreadable_is_listed(scan, repo, monkeypatch):
+    write("pack.py", r"import sys; sys.stdout.buffer.write(b'Rar!\x1a\x07\0' + bytes(len(sys.stdin.read())))")
+    git("config", "filter.pack.clean", "python pack.py")
+    write(".gitattributes", "a filter=pack")
+    write("a", LEAK)
+    git("add", ".")
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    assert scan("a").column("path", "not_inspected") == ["a"]

@@ -60,4 +60,5 @@ def as_committed(outcome: Outcome, policy: Policy) -> Outcome:
         dropped = set(filtered)
         outcome.findings = [found for found in outcome.findings if found.path not in dropped] + staged.findings
         outcome.errors += staged.errors
+        outcome.not_inspected += staged.not_inspected
     return outcome
