@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from typing import NamedTuple
 
 from ..findings import Finding, Origin, Outcome, Problem
@@ -100,10 +101,8 @@ class _Audit:
 
     def _held_by(self, objects: dict[str, str]) -> set[str]:
         """The fingerprints in the given objects, of which only the new ones are read."""
-        try:
+        with suppress(GitError):  # A partial clone lacks some. What was already read still counts.
             self._scan(described({name: path for name, path in objects.items() if name not in self._fingerprints}))
-        except GitError:  # A partial clone lacks some. What was already read still counts.
-            objects = {name: path for name, path in objects.items() if name in self._fingerprints}
         return set().union(*(self._fingerprints.get(name, ()) for name in objects))
 
     def _unpublished(self, sightings: list[_Sighting]) -> list[_Sighting]:

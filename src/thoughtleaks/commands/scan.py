@@ -38,9 +38,14 @@ def run(options: Options) -> int:
         from .advice import after_scan
 
         advice = after_scan(outcome, options)
+    return finish(outcome, options, advice, history=False, quiet=_runs_as_hook(options))
+
+
+def _runs_as_hook(options: Options) -> bool:
+    if under_pre_commit() or options.staged:
+        return True
     # Other hook runners do not announce themselves, but they too name files and capture the output.
-    only_files = bool(options.paths) and not any(map(os.path.isdir, options.paths)) and not is_terminal(sys.stdout)
-    return finish(outcome, options, advice, history=False, quiet=under_pre_commit() or options.staged or only_files)
+    return bool(options.paths) and not is_terminal(sys.stdout) and not any(map(os.path.isdir, options.paths))
 
 
 def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:

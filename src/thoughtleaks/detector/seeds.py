@@ -152,7 +152,7 @@ def fragments_in(data: bytes, start: int, stop: int) -> tuple[list[tuple[int, in
 
 def _word_before(data: bytes, end: int) -> tuple[int, int] | None:
     tail = data[max(0, end - 4 * FLOOR) : end]
-    word = tail[tail.translate(_MASK).rfind(b" ") + 1 :]
+    word = tail[mask_of(tail).rfind(b" ") + 1 :]
     if len(word) < 6 or word[1:].islower() or not is_mixed(word):
         return None
     return end - len(word), end - len(word) + len(word.rstrip(b"\\"))
@@ -161,7 +161,7 @@ def _word_before(data: bytes, end: int) -> tuple[int, int] | None:
 def deserves_a_look(data: bytes, extra_keys: tuple[str, ...] = ()) -> bool:
     """False for a text in which no default rule can find anything."""
     for page in (data,) if len(data) < 4 * _FIRST_PAGE else pages(data, CONTEXT):
-        if next_seed(page, page.translate(_MASK), 0, len(page), extra_keys):
+        if next_seed(page, mask_of(page), 0, len(page), extra_keys):
             return True
     return fragments_in(data, 0, len(data)) != ([], [])
 

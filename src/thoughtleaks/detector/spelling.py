@@ -117,11 +117,8 @@ def _has_escaped_colour(text: bytes) -> bool:
 
 def unwrapped(text: bytes) -> bytes:
     """Plain text with its lines and adjacent literals joined, for a word that was broken in two."""
-    if b"\n" not in text:
-        return text
-    *lines, last = text.split(b"\n")
-    joined = lines[0]
-    for line in (*lines[1:], last):
+    joined, *lines = text.split(b"\n")
+    for line in lines:
         joined = joined.rstrip(_BLANKS)
         if joined[-1:].isdigit():
             head, _, word = joined.rpartition(b" ")

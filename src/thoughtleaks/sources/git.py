@@ -19,6 +19,8 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_TERMINAL_PR
 _LOCAL = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _BUFFER = 256 * 1024
 
+SUBMODULE_MODE = "160000"
+
 
 class GitError(ThoughtleaksError):
     pass
@@ -91,6 +93,13 @@ def _check(process: subprocess.Popen[bytes], complaint: bytes, command: str) -> 
 
 def records(output: bytes, end: bytes = b"\0") -> list[str]:
     return os.fsdecode(output).split(end.decode())[:-1]
+
+
+def entries(output: bytes) -> Iterator[tuple[list[str], str]]:
+    """The words and the path in each record of `ls-tree -z` or `ls-files -z --stage`."""
+    for record in records(output):
+        words, path = record.split("\t", 1)
+        yield words.split(" "), path
 
 
 def exists(revision: str) -> str | None:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 from operator import attrgetter
 from typing import NamedTuple
 
-from .git import GitError, exists, git, piped, records
+from .git import SUBMODULE_MODE, GitError, entries, exists, git, piped, records
 from .objects import DESCRIBE, GitObject, described, parse_descriptions
 
 EVERYTHING = ("--all",)
@@ -82,8 +82,8 @@ def _notes_on(names: Collection[str]) -> Iterator[tuple[str, str]]:
 
 def tree(revision: str) -> list[tuple[str, str]]:
     """The id and path of every file in a commit."""
-    rows = (row.split("\t", 1) for row in records(git("ls-tree", "-r", "-z", "--full-tree", revision)))
-    return [(entry.split(" ")[2], path) for entry, path in rows if entry.split(" ")[1] == "blob"]
+    listed = git("ls-tree", "-r", "-z", "--full-tree", revision)
+    return [(name, path) for (_, kind, name), path in entries(listed) if kind == "blob"]
 
 
 def head_files() -> dict[str, str]:
@@ -118,7 +118,7 @@ def parse_changes(output: bytes) -> list[tuple[str, list[tuple[list[str], str]]]
             continue
         words, path = row.lstrip(":").split(" "), next(rows, "")
         modes, names = words[: len(words) // 2], words[len(words) // 2 : -1]
-        if commits and names and "160000" not in modes:
+        if commits and names and SUBMODULE_MODE not in modes:
             commits[-1][1].append((names, path))
     return commits
 

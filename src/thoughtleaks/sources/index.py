@@ -10,10 +10,8 @@ from collections.abc import Sequence
 from ..containers.content import chunks_of
 from ..settings.discovery import work_tree_of
 from .files import tidy
-from .git import GitError, git, records, top_level
+from .git import SUBMODULE_MODE, GitError, entries, git, records, top_level
 from .objects import GitObject, described
-
-_SUBMODULE = "160000"
 
 
 def staged(paths: Sequence[str]) -> list[GitObject]:
@@ -21,12 +19,12 @@ def staged(paths: Sequence[str]) -> list[GitObject]:
     top = top_level()
     if paths:
         listed = git("ls-files", "-z", "--stage", "--error-unmatch", "--full-name", "--", *paths)
-        entries = [(entry.split(" ")[:2], path) for entry, path in (row.split("\t", 1) for row in records(listed))]
+        chosen = [(words[:2], path) for words, path in entries(listed)]
     else:
         options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--diff-filter=du")
         rows = records(git("diff", "--cached", *options))
-        entries = [(row.split(" ")[1:4:2], path) for row, path in zip(rows[::2], rows[1::2], strict=True)]
-    files = [(name, path) for (mode, name), path in entries if mode != _SUBMODULE]
+        chosen = [(row.split(" ")[1:4:2], path) for row, path in zip(rows[::2], rows[1::2], strict=True)]
+    files = [(name, path) for (mode, name), path in chosen if mode != SUBMODULE_MODE]
     sizes = {found.id: found for found in described(dict(files))}
     return [sizes[name]._replace(path=tidy(os.path.relpath(os.path.join(top, path)))) for name, path in files]
 
@@ -61,8 +59,8 @@ class Index:
         inner = tidy(os.path.relpath(real, root))
         try:
             if root not in self._entries:
-                rows = (row.split("\t", 1) for row in records(git("ls-files", "-z", "--stage", root=root)))
-                self._entries[root] = {name: entry.split(" ")[1] for entry, name in rows if entry.endswith(" 0")}
+                rows = entries(git("ls-files", "-z", "--stage", root=root))
+                self._entries[root] = {file: name for (_, name, stage), file in rows if stage == "0"}
             name = self._entries[root].get(inner)
             return name is not None and _holds(root, inner, name, data)
         except (GitError, OSError):
