@@ -219,6 +219,9 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "thoughtleaks-benchmark"))
     options = parser.parse_args()
+    for path in (*options.folder, *options.repository, *options.source):
+        if not path.is_dir():
+            parser.error(f"no such folder: {path}")
     if unknown := set(options.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
     bench = Bench(options)
