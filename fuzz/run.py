@@ -30,12 +30,11 @@ from thoughtleaks.containers import parquet
 from thoughtleaks.containers.content import Content
 from thoughtleaks.detector.fields import FIELDS
 from thoughtleaks.detector.rules import RULES
-from thoughtleaks.findings import Outcome
-from thoughtleaks.policy import Policy
+from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scanner import scan
+from thoughtleaks.scanner.versions import changed_parts
 from thoughtleaks.settings import allowlist, schema
-from thoughtleaks.sources import history, push
-from thoughtleaks.versions import changed_parts
+from thoughtleaks.sources.git import history, push
 
 POLICY = Policy(max_unpacked_bytes=2_000_000)
 

@@ -19,12 +19,9 @@ LAYERS = [
     "library vcr",
     "settings",
     "scrubber",
-    "rewrite",
-    "scanner versions",
-    "walk",
-    "sites triage limits",
-    "containers names",
-    "findings policy",
+    "scanner",
+    "containers",
+    "records",
     "detector",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
@@ -91,7 +88,12 @@ def test_a_clean_commit_loads_little(repo):
         "argparse hashlib json subprocess multiprocessing tomllib tomli pathspec identify tqdm pathlib dataclasses zlib"
     )
     assert "thoughtleaks.scanner" in loaded
-    assert not loaded & {*costly.split(), "thoughtleaks.walk", "thoughtleaks.report", "thoughtleaks.detector.fields"}
+    assert not loaded & {
+        *costly.split(),
+        "thoughtleaks.scanner.walk",
+        "thoughtleaks.report",
+        "thoughtleaks.detector.fields",
+    }
 
 
 def test_detect_loads_no_decoder():

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from .detector.seeds import deserves_a_look
-from .findings import Finding, Outcome, ThoughtleaksError
-from .policy import Policy
+from .records import Finding, Outcome, Policy, ThoughtleaksError
 
 
 def detect(content: str | bytes, *, strict: bool = False) -> str | None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .findings import Outcome, ThoughtleaksError
-from .policy import Policy
+from .records import Outcome, Policy, ThoughtleaksError
 
 _TEXT = (str, bytes, bytearray)
 

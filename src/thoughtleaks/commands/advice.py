@@ -9,11 +9,11 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 
-from ..findings import Outcome
-from ..names import without_blobs
+from ..records import Outcome
+from ..scanner.names import without_blobs
 from ..settings.allowlist import FINGERPRINT
 from ..sources.files import STDIN
-from ..sources.index import Index
+from ..sources.git.index import Index
 from .options import Options, under_pre_commit
 
 _MOST_NAMED = 40

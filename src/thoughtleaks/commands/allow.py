@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from ..findings import Outcome, ThoughtleaksError
+from ..records import Outcome, ThoughtleaksError
 from ..report.wording import counted, printable, problem_line
 from ..settings import allowlist
 from ..settings.discovery import shown

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from .. import __version__
-from ..findings import ThoughtleaksError
+from ..records import ThoughtleaksError
 from ..report import FORMATS
 from .options import Options
 

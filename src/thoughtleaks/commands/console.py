@@ -7,7 +7,7 @@ import os
 import sys
 from typing import TextIO
 
-from ..findings import ThoughtleaksError, reason_of
+from ..records import ThoughtleaksError, reason_of
 
 
 def is_terminal(stream: TextIO | None) -> bool:

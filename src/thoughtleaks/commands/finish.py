@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..findings import Outcome, ThoughtleaksError, reason_of
+from ..records import Outcome, ThoughtleaksError, reason_of
 from . import console
 from .options import CLEAN, ERROR, FINDINGS, Options
 

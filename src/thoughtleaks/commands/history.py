@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..findings import Finding, Origin, Outcome, Problem
-from ..policy import Policy
+from ..records import Finding, Origin, Outcome, Policy, Problem
 from ..settings.exclusion import Exclusion
-from ..sources import history
-from ..sources.git import GitError, top_level
-from ..sources.history import Arrival
-from ..sources.objects import GitObject, described
-from ..sources.push import pushed_revisions
+from ..sources.git import history
+from ..sources.git.history import Arrival
+from ..sources.git.objects import GitObject, described
+from ..sources.git.push import pushed_revisions
+from ..sources.git.run import GitError, top_level
 from .advice import after_history
 from .finish import finish
 from .options import Options, settings_for

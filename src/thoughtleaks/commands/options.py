@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from ..policy import Policy
+from ..records import Policy
 from ..settings import allowlist, config
 from ..settings.exclusion import Exclusion
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ..containers.content import Content
-from ..findings import Outcome, ThoughtleaksError
-from ..policy import Policy
+from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
 from ..settings.exclusion import Exclusion
 from ..sources import files

@@ -8,14 +8,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ..findings import Outcome, Problem, ThoughtleaksError
-from ..policy import Policy
+from ..records import Outcome, Policy, Problem, ThoughtleaksError
 from ..report.text import finding_lines
 from ..report.wording import counted, printable, problem_line
 from ..scrubber import blobs_in, scrub, without
 from ..settings.exclusion import Exclusion
 from ..sources import files
-from ..sources.index import Index
+from ..sources.git.index import Index
 from . import atomic, console
 from .finish import print_errors
 from .options import CLEAN, ERROR, FINDINGS, Options, settings_for, under_pre_commit

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from ..findings import Outcome
-from ..policy import Policy
+from ..records import Outcome, Policy
 from ..scanner import scan
+from ..scanner.versions import Versions
 from ..settings.exclusion import Exclusion
-from ..sources import index
-from ..sources.objects import GitObject, contents
-from ..versions import Versions
+from ..sources.git import index
+from ..sources.git.objects import GitObject, contents
 from .work import merged, problem_for, spread
 
 

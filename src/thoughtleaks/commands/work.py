@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from ..findings import Outcome, Problem, ThoughtleaksError, reason_of
+from ..records import Outcome, Problem, ThoughtleaksError, reason_of
 from .console import is_terminal
 from .options import under_pre_commit
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import wait
 from typing import Any, TypeVar, cast
 
-from ..findings import ThoughtleaksError
+from ..records import ThoughtleaksError
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from ..findings import Outcome
-from ..names import without_blobs
+from ..records import Outcome
+from ..scanner.names import without_blobs
 from . import Context
 from .text import summary
 from .wording import CAVEAT, counted, message, printable, region

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 
-from ..findings import Outcome
-from ..names import without_blobs
+from ..records import Outcome
+from ..scanner.names import without_blobs
 from . import Context
 from .json_report import listed
 from .wording import CAVEAT, identities, message, region

@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ..findings import Finding, Outcome, Problem
-from ..names import without_blobs
+from ..records import Finding, Outcome, Problem
+from ..scanner.names import without_blobs
 from . import Context
 
 

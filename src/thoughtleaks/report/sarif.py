@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from .. import __version__
 from ..detector.rules import RULES, Rule
-from ..findings import Finding, Outcome, Problem
-from ..names import without_blobs
+from ..records import Finding, Outcome, Problem
+from ..scanner.names import without_blobs
 from . import Context
 from .wording import CAVEAT, identities, message, printable, region
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..findings import Finding, Outcome
+from ..records import Finding, Outcome
 from . import Context
 from .wording import CAVEAT, counted, message, printable, problem_line
 

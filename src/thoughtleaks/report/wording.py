@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ..findings import Finding, Problem
-from ..names import without_blobs
+from ..records import Finding, Problem
+from ..scanner.names import without_blobs
 
 CAVEAT = "A finding is not proof of a secret: it cannot be reviewed, and may hold one."
 _IN_TEXT = ("yaml-binary", "base64")

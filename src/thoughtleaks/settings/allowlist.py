@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..findings import ThoughtleaksError
+from ..records import ThoughtleaksError
 from .discovery import decoded, read_bytes, shown, upwards, work_tree_of
 
 NAME = ".thoughtleaks-allow"

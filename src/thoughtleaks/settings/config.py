@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ..policy import Policy
+from ..records import Policy
 from .discovery import read_bytes, upwards
 
 

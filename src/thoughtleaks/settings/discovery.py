@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from ..findings import ThoughtleaksError, reason_of
+from ..records import ThoughtleaksError, reason_of
 
 
 def upwards(folder: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 
-from ..findings import ThoughtleaksError
+from ..records import ThoughtleaksError
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..detector.rules import RULES_BY_ID
-from ..findings import ThoughtleaksError
-from ..policy import Policy
+from ..records import Policy, ThoughtleaksError
 from .discovery import decoded, shown
 from .exclusion import matcher
 

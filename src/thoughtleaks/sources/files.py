@@ -11,7 +11,7 @@ from functools import partial
 from typing import IO
 
 from ..containers.content import CHUNK, Content, chunks_of
-from ..findings import Outcome, Problem, reason_of
+from ..records import Outcome, Problem, reason_of
 from ..settings.discovery import work_tree_of
 from ..settings.exclusion import Exclusion
 
@@ -96,7 +96,7 @@ def _ignored(folder: str) -> set[str]:
     root = work_tree_of(real)
     if root is None:
         return set()
-    from .git import GitError, git, records
+    from .git.run import GitError, git, records
 
     inner = tidy(os.path.relpath(real, root))
     try:

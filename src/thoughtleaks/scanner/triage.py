@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from .containers.content import Content
-from .containers.kinds import is_media
-from .detector.seeds import deserves_a_look, is_binary
-from .policy import Policy
+from ..containers.content import Content
+from ..containers.kinds import is_media
+from ..detector.seeds import deserves_a_look, is_binary
+from ..records import Policy
 
 
 def needs_no_walk(content: Content, name: str, kind: str | None, policy: Policy) -> bool:

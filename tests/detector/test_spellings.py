@@ -25,10 +25,11 @@ from make import (
     thinking,
 )
 
-from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes, walk
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 from thoughtleaks.containers import content
 from thoughtleaks.detector import signs, windows
 from thoughtleaks.detector.fields import FIELDS
+from thoughtleaks.scanner import walk
 
 EXAMPLES = [(field.rule, text) for field in FIELDS for text in field.examples if text.startswith('{"')]
 EXAMPLES.append(("thought-signature", '{"id": "call_1__thought__<GEMINI>"}'))

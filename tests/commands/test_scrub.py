@@ -11,8 +11,9 @@ from conftest import commit, git, posix, run, write
 from make import CONTAINERS, blob, fingerprint, php, placeholder, transcript
 from make import run as opaque
 
-from thoughtleaks import ThoughtleaksError, rewrite, scrub_bytes
+from thoughtleaks import ThoughtleaksError, scrub_bytes
 from thoughtleaks.commands import work
+from thoughtleaks.scrubber import edits
 
 BLOB = blob()
 LEAK, CLEAN = transcript(BLOB), transcript(placeholder(BLOB))
@@ -116,7 +117,7 @@ def test_what_cannot_be_made_clean_stays_and_the_rest_is_done(cli):
 
 
 def test_the_result_is_scanned_before_it_is_kept(monkeypatch):
-    monkeypatch.setattr(rewrite, "rewritten", lambda data, blobs: data)
+    monkeypatch.setattr(edits, "rewritten", lambda data, blobs: data)
     with pytest.raises(ThoughtleaksError, match="still there"):
         scrub_bytes(LEAK.encode())
 

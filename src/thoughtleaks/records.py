@@ -9,6 +9,19 @@ class ThoughtleaksError(Exception):
     """Something could not be scanned or scrubbed, or the call was wrong."""
 
 
+class Policy(NamedTuple):
+    """What a scan looks for and how far it goes, whether the config, a flag or a default decided."""
+
+    strict: bool = False
+    unpack: bool = True
+    disable: frozenset[str] = frozenset()
+    extra_keys: tuple[str, ...] = ()
+    allowed: frozenset[str] = frozenset()
+    max_unpacked_bytes: int = 2 * 1024**3
+    max_layers: int = 8
+    max_members: int = 100_000
+
+
 class Origin(NamedTuple):
     """Where in a repository's history a blob first appeared."""
 

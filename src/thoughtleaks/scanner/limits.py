@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from .containers.content import CHUNK
-from .policy import Policy
+from ..containers.content import CHUNK
+from ..records import Policy
 
 _SUSPECT_RATIO = 20
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .containers.content import Content
-from .containers.kinds import kind_of
-from .detector.seeds import CONTEXT, deserves_a_look, is_binary
-from .policy import Policy
+from ..containers.content import Content
+from ..containers.kinds import kind_of
+from ..detector.seeds import CONTEXT, deserves_a_look, is_binary
+from ..records import Policy
 
 _PROBE = 256
 _REACH = 64 * 1024  # How far an insertion or a deletion may have moved the rest.
@@ -39,8 +39,8 @@ class Versions:
 
     def _edits_are_inert(self, text: bytes) -> bool:
         """A column's heading and a list's key reach values at any distance, so no part can speak for them."""
-        from .detector.columns import Columns
-        from .detector.keys import may_name_collection
+        from ..detector.columns import Columns
+        from ..detector.keys import may_name_collection
 
         return not Columns(text, self._policy.extra_keys).name_a_field and all(
             not may_name_collection(part) and self._is_inert(part, is_part=True)

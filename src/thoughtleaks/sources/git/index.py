@@ -7,11 +7,11 @@ import io
 import os
 from collections.abc import Sequence
 
-from ..containers.content import chunks_of
-from ..settings.discovery import work_tree_of
-from .files import tidy
-from .git import SUBMODULE_MODE, GitError, entries, git, records, top_level
+from ...containers.content import chunks_of
+from ...settings.discovery import work_tree_of
+from ..files import tidy
 from .objects import GitObject, described
+from .run import SUBMODULE_MODE, GitError, entries, git, records, top_level
 
 
 def staged(paths: Sequence[str]) -> list[GitObject]:

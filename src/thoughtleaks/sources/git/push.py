@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from .git import GitError, exists, git
+from .run import GitError, exists, git
 
 
 def pushed_revisions(arguments: Sequence[str]) -> list[str]:

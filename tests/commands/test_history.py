@@ -9,8 +9,8 @@ from conftest import commit, git, write
 from make import blob, fingerprint, placeholder, transcript
 
 from thoughtleaks.commands import work
-from thoughtleaks.sources.history import parse_author
-from thoughtleaks.versions import changed_parts
+from thoughtleaks.scanner.versions import changed_parts
+from thoughtleaks.sources.git.history import parse_author
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -136,7 +136,7 @@ def test_settings_apply(history):
 
 
 def test_a_large_object_that_is_not_read_to_its_end(history, monkeypatch):
-    monkeypatch.setattr("thoughtleaks.sources.objects._WHOLE", 1000)
+    monkeypatch.setattr("thoughtleaks.sources.git.objects._WHOLE", 1000)
     commit({"a.png": b"\x89PNG\0" * 1_000_000, "b": "x " * 3_000_000 + LEAK})
     assert history().column("path") == ["b"]
 

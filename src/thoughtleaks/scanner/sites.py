@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple, cast
 
-from .containers.content import UnopenedError
-from .detector.keys import fields_of
-from .detector.marks import Body, Mark
-from .detector.rules import HIGH_RULES
-from .detector.traffic import Traffic, shows_traffic
-from .findings import Finding, Outcome, Problem
+from ..containers.content import UnopenedError
+from ..detector.keys import fields_of
+from ..detector.marks import Body, Mark
+from ..detector.rules import HIGH_RULES
+from ..detector.traffic import Traffic, shows_traffic
+from ..records import Finding, Outcome, Policy, Problem
 from .names import without_blobs
-from .policy import Policy
 
 
 class Step(NamedTuple):

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from typing import IO, NamedTuple
 
-from ..containers.content import CHUNK, Content
-from .git import GitError, git, listing, records, started
+from ...containers.content import CHUNK, Content
+from .run import GitError, git, listing, records, started
 
 DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
 _WHOLE = 32 * CHUNK

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO
 
-from ..findings import ThoughtleaksError, reason_of
-from ..settings.discovery import work_tree_of
+from ...records import ThoughtleaksError, reason_of
+from ...settings.discovery import work_tree_of
 
 _COMMAND = ("git", "--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 # A partial clone fetches what it lacks. The first setting is new in git 2.45; the second is older.

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .containers.content import Content
-from .findings import Outcome, ThoughtleaksError
-from .policy import Policy
-from .scanner import scan
+from ..containers.content import Content
+from ..records import Outcome, Policy, ThoughtleaksError
+from ..scanner import scan
 
 if TYPE_CHECKING:
-    from .sites import Located
+    from ..scanner.sites import Located
 
 
 def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> bytes:
@@ -34,7 +33,7 @@ def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, codi
 def without(data: bytes, blobs: list[Located], name: str, policy: Policy, coding: str | None = None) -> bytes:
     if not blobs:
         return data
-    from .rewrite import rewritten
+    from .edits import rewritten
 
     clean = rewritten(data, blobs)
     if blobs_in(Content(clean), name, policy, Outcome(), coding):

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta, timezone
 from operator import attrgetter
 from typing import NamedTuple
 
-from .git import SUBMODULE_MODE, GitError, entries, exists, git, piped, records
 from .objects import DESCRIBE, GitObject, described, parse_descriptions
+from .run import SUBMODULE_MODE, GitError, entries, exists, git, piped, records
 
 EVERYTHING = ("--all",)
 

@@ -8,17 +8,16 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TypeVar
 
-from .containers import bodies
-from .containers.content import Content, UnopenedError
-from .containers.kinds import KINDS, kind_of, module_for
-from .detector.ledger import Ledger
-from .detector.marks import Body, Search
-from .detector.seeds import is_binary
-from .detector.traffic import Traffic
-from .detector.windows import find_marks
-from .findings import Outcome, Problem
+from ..containers import bodies
+from ..containers.content import Content, UnopenedError
+from ..containers.kinds import KINDS, kind_of, module_for
+from ..detector.ledger import Ledger
+from ..detector.marks import Body, Search
+from ..detector.seeds import is_binary
+from ..detector.traffic import Traffic
+from ..detector.windows import find_marks
+from ..records import Outcome, Policy, Problem
 from .limits import Budget, LimitError, SuspectError
-from .policy import Policy
 from .sites import Located, Site, Step, Unopened, report
 from .triage import needs_no_walk
 

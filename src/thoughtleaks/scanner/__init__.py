@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from .containers.content import Content
-from .containers.kinds import kind_of
-from .findings import Outcome, Problem
-from .policy import Policy
+from ..containers.content import Content
+from ..containers.kinds import kind_of
+from ..records import Outcome, Policy, Problem
 from .triage import needs_no_walk
 
 if TYPE_CHECKING:

@@ -7,16 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from .containers import bodies
-from .containers.bodies import Patch
-from .containers.content import UnopenedError
-from .containers.kinds import module_for
-from .detector.fingerprint import placeholder_for
-from .detector.marks import Body, Mark
-from .detector.seeds import is_binary
-from .detector.spelling import CHAR, ESCAPED_CHAR, characters, pattern
-from .findings import ThoughtleaksError
-from .sites import Located, Step
+from ..containers import bodies
+from ..containers.bodies import Patch
+from ..containers.content import UnopenedError
+from ..containers.kinds import module_for
+from ..detector.fingerprint import placeholder_for
+from ..detector.marks import Body, Mark
+from ..detector.seeds import is_binary
+from ..detector.spelling import CHAR, ESCAPED_CHAR, characters, pattern
+from ..records import ThoughtleaksError
+from ..scanner.sites import Located, Step
 
 
 def rewritten(data: bytes, blobs: list[Located], depth: int = 0) -> bytes:

@@ -1,0 +1,1 @@
+"""The index, the history and a push, read by running git."""
