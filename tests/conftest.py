@@ -120,3 +120,29 @@ def commit(files=None, message="Change"):
 
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files, signals or a shell")
+
+
+@pytest.fixture
+def install(repo, published, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(published.parent / "pre-commit"))
+    monkeypatch.setenv("PREK_HOME", str(published.parent / "prek"))
+
+    def with_hooks(*ids, runner="pre-commit"):
+        hooks = [{"id": name} for name in ids]
+        commit(
+            {
+                ".pre-commit-config.yaml": json.dumps(
+                    {"repos": [{"repo": published.as_uri(), "rev": "v0", "hooks": hooks}]}
+                )
+            }
+        )
+        assert run(runner, "install", "-t", "pre-commit", "-t", "pre-push").status == 0
+
+    return with_hooks
+
+
+def try_commit(files):
+    for name, content in files.items():
+        write(name, content)
+    git("add", "-A")
+    return run("git", "commit", "-m", "Change")

@@ -75,6 +75,18 @@ def transcript(signature):
     return json.dumps({"role": "assistant", "content": [thinking(signature)]}) + "\n"
 
 
+def reference_cases():
+    """Content, whether it is a finding, and whether it is one with --strict."""
+    yield json.dumps({"type": "reasoning", "encrypted_content": "gAAAA" + "AB..."}), True, True
+    yield json.dumps({"type": "redacted_thinking", "data": "EvwB" + "CkYI...opaque..."}), True, True
+    for layout in ("{}", "It read {} and stopped.", "assistant said: {}", '{{"content": "{}"}}', '["a", "{}"]'):
+        yield layout.format(run(300)), True, True
+    for layout in ('{{"nextPageToken": "{}"}}', "data:image/png;base64,{}"):
+        yield layout.format(run(300)), False, True
+    for clean in ("The apples are counted. " * 40, run(64), "0123456789abcdef" * 32):
+        yield clean, False, False
+
+
 def leaks(text, secret, size=12):
     secret = secret.rstrip("=")
     return any(secret[at : at + size] in text for at in range(len(secret) - size + 1))

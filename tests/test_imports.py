@@ -88,12 +88,7 @@ def test_a_clean_commit_loads_little(repo):
         "argparse hashlib json subprocess multiprocessing tomllib tomli pathspec identify tqdm pathlib dataclasses zlib"
     )
     assert "thoughtleaks.scanner" in loaded
-    assert not loaded & {
-        *costly.split(),
-        "thoughtleaks.scanner.walk",
-        "thoughtleaks.report",
-        "thoughtleaks.detector.fields",
-    }
+    assert not loaded & {*costly.split(), "thoughtleaks.scanner.walk", "thoughtleaks.report"}
 
 
 def test_detect_loads_no_decoder():

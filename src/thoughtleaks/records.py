@@ -29,6 +29,8 @@ class Origin(NamedTuple):
     author: str | None
     date: str | None
     at_head: bool
+    repository: str = "."  # As it was named.
+    refs: tuple[str, ...] = ()  # Some of those that reach the commit.
 
 
 class Finding(NamedTuple):
@@ -62,6 +64,7 @@ class Outcome:
         self.files = 0
         self.bytes = 0
         self.allowed = 0
+        self.excluded = 0
 
     def add(self, other: Outcome) -> None:
         self.findings += other.findings
@@ -71,6 +74,7 @@ class Outcome:
         self.files += other.files
         self.bytes += other.bytes
         self.allowed += other.allowed
+        self.excluded += other.excluded
 
     def sort(self) -> None:
         self.findings.sort(key=lambda found: (found.path, found.member or "", found.line, found.column))

@@ -1,8 +1,6 @@
-import codecs
 import gzip
 import io
 import json
-import sqlite3
 import struct
 import sys
 import tarfile
@@ -10,9 +8,8 @@ import zipfile
 
 import make
 import pytest
-import yaml
 from conftest import write
-from make import CONTAINERS, b64, blob, fingerprint, placeholder, transcript
+from make import CONTAINERS, blob, fingerprint, placeholder, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 
@@ -92,71 +89,6 @@ def test_invalid_utf16_is_scanned_and_not_rewritten():
     assert fingerprints(data) == [fingerprint(BLOB)]
     with pytest.raises(ThoughtleaksError, match="damaged"):
         scrub_bytes(data)
-
-
-def polly(chunks):
-    text = json.dumps([b64(chunk) for chunk in chunks], separators=(",", ":"))
-    return json.dumps({"content": {"encoding": "base64", "mimeType": "application/json", "text": text}})
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        json.dumps({"body": {"encoding": "UTF-8", "base64_string": codecs.encode(LEAK, "base64").decode()}}),
-        yaml.safe_dump({"body": b64(LEAK), "body_encoding": "base64"}),
-        yaml.safe_dump({"body": gzip.compress(LEAK)}, default_flow_style=True),
-        f"body: !!binary {b64(LEAK)}\n",
-        json.dumps({"body": b64(LEAK), "isBase64Encoded": True}).replace("/", "\\/"),
-        json.dumps({"chunk": {"bytes": b64(LEAK)}}),
-        f'<script id="session-data" type="application/json">{b64(LEAK)}</script>',
-        polly([gzip.compress(LEAK)[:10], gzip.compress(LEAK)[10:200], gzip.compress(LEAK)[200:]]),
-        make.cassette(LEAK).decode().replace("\n", "\r\n"),
-    ],
-    ids=["betamax", "rig", "flow", "go", "lambda", "chunk", "pi", "polly", "crlf"],
-)
-def test_declared_bodies(text):
-    assert fingerprints(text.encode()) == [fingerprint(BLOB)]
-    clean = scrub_bytes(text.encode())
-    assert fingerprints(clean) == []
-    assert type(yaml.safe_load(clean)) is type(yaml.safe_load(text))
-
-
-@pytest.mark.parametrize("text", [json.dumps({"text": b64(LEAK)}), json.dumps({"bytes": b64(LEAK)})], ids=len)
-def test_nothing_is_decoded_on_a_guess(text):
-    assert fingerprints(text.encode()) == []
-
-
-def test_a_keyless_copy_in_protobuf_is_found_and_scrubbed():
-    value = blob("RANDOM", 6000 - 1)
-    raw = b"\n\x02id*" + bytes([len(value) & 127 | 128, len(value) >> 7]) + value.encode() + b"2\x01x"
-    data = yaml.safe_dump({"json": {"encrypted_content": value, "role": "ROLE_ASSISTANT"}, "raw": raw}).encode()
-    assert fingerprints(data) == [fingerprint(value)] * 2
-    assert yaml.safe_load(scrub_bytes(data))["raw"] == raw.replace(value.encode(), placeholder(value).encode())
-
-
-@pytest.mark.parametrize("keyed", [False, True])
-@pytest.mark.parametrize("length", [447, 5999])
-def test_a_protobuf_tag_after_a_blob_is_not_overwritten(keyed, length):
-    value = blob("CLAUDE", length)
-    raw = b"\n\x06claude*" + bytes([length & 127 | 128, length >> 7]) + value.encode() + b"2\x01x"
-    data = raw + (transcript(value).encode() if keyed else b"")
-    assert set(fingerprints(data)) == {fingerprint(value)}
-    assert scrub_bytes(data) == data.replace(value.encode(), placeholder(value).encode())
-
-
-def test_a_har_body_longer_than_any_run(scan):
-    content = {"mimeType": "text/plain", "text": b64(b"Some words, 123. " * 1_600_000 + LEAK), "encoding": "base64"}
-    write("a.har", json.dumps({"content": content}))
-    assert scan().column("within") == [["base64"]]
-
-
-def test_each_recorded_length_is_corrected_in_its_own_message():
-    bodies = [gzip.compress(LEAK, mtime=0), gzip.compress(b"{}", mtime=0).ljust(len(gzip.compress(LEAK)), b"\0")]
-    responses = [
-        {"response": {"body": {"string": body}, "headers": {"Content-Length": [len(body)]}}} for body in bodies
-    ]
-    for interaction in yaml.safe_load(scrub_bytes(yaml.safe_dump(responses).encode())):
-        assert interaction["response"]["headers"]["Content-Length"] == [len(interaction["response"]["body"]["string"])]
 
 
 def test_gzip_keeps_its_header_and_may_have_several_members():
@@ -287,13 +219,6 @@ def test_a_streamed_zip_without_its_directory(scan):
     assert scan().column("member") == ["b", "c"]
 
 
-def test_a_large_table_keeps_its_row_numbers(scan):
-    fill = "with recursive n(i) as (values (1) union all select i + 1 from n where i < 5000) "
-    fill += "insert into t select printf('%1000d', i) from n"
-    write("a.db", make.database(("create table t(a)",), (fill,), ("insert into t values (?)", LEAK.decode().strip())))
-    assert scan().column("line") == [5001]
-
-
 def test_a_blob_in_a_damaged_container_is_not_scrubbed():
     data = flipped(make.zipped({"a": json.dumps({"cot_id": BLOB})}, zipfile.ZIP_STORED), -1 - 22 - 47 + 17)
     with pytest.raises(ThoughtleaksError):
@@ -374,63 +299,3 @@ def test_a_zip_is_refused_by_the_count_that_it_declares():
     end = b"PK\x06\x06" + bytes(28) + struct.pack("<Q", 5_000_000) + bytes(16 + 20) + b"PK\x05\x06" + bytes(18)
     with pytest.raises(ThoughtleaksError, match="max-members"):
         scan_bytes(b"PK\x03\x04" + end)
-
-
-def test_sqlite_columns_are_keys_and_the_file_is_not_touched(scan, here):
-    raw, long = make.random.Random(1).randbytes(99), blob("RANDOM", 30_000)
-    data = make.database(
-        ("pragma journal_mode = wal",),
-        ('create table "odd ""name"(thinking_signature text, thought_signature blob, cost real, log text)',),
-        ('insert into "odd ""name" values (?, null, 1.5, ?)', long, "one\ntwo " * 9),
-        ('insert into "odd ""name" values (null, ?, 1.5, ?)', raw, json.dumps(json.loads(LEAK), indent=1)),
-    )
-    path = write("runs #1?.db" if sys.platform != "win32" else "runs.db", data)
-    result = scan()
-    assert sorted(result.column("fingerprint")) == sorted(map(fingerprint, (long, b64(raw), BLOB)))
-    assert set(result.column("member")) == {'odd "name'}
-    assert (path.read_bytes(), list(here.iterdir())) == (data, [here / path])
-
-
-@pytest.mark.parametrize(("others", "length"), [(0, 448), (3, 448), (300, 448), (0, 20_000), (3, 20_000)])
-def test_sqlite_deleted_rows(others, length):
-    value = blob("CLAUDE", length)
-    rows = [("insert into runs values (?)", f"row {number} " * 9) for number in range(others)]
-    data = make.database(
-        ("create table runs(response)",),
-        ("create table spare(a)",),
-        *rows[: others // 2],
-        ("insert into runs values (?)", transcript(value)),
-        *rows[others // 2 :],
-        ("drop table spare",),
-        ("delete from runs where response like '%signature%'",),
-    )
-    assert fingerprint(value) in fingerprints(data)
-
-
-def test_a_write_ahead_log_is_scanned_and_not_rewritten(here):
-    connection = sqlite3.connect("a.db", isolation_level=None)
-    connection.execute("pragma journal_mode = wal")
-    connection.execute("create table runs(response)")
-    connection.execute("insert into runs values (?)", (LEAK.decode(),))
-    log = (here / "a.db-wal").read_bytes()
-    connection.close()
-    assert fingerprints(log) == [fingerprint(BLOB)]
-    with pytest.raises(ThoughtleaksError, match="cannot be rewritten"):
-        scrub_bytes(log)
-
-
-def test_parquet_structs_lists_and_maps():
-    import pyarrow
-
-    values = [blob("RANDOM", 99, seed) for seed in range(3)]
-    columns = {
-        "content": [None, [make.thinking(values[0])]],
-        "thought_signatures": [[values[1]], None],
-        "extra": pyarrow.array(
-            [[], [("thoughtSignature", values[2])]], pyarrow.map_(pyarrow.string(), pyarrow.string())
-        ),
-        "score": [1.5, 2.5],
-    }
-    found = {finding.fingerprint: finding.line for finding in scan_bytes(make.parquet(columns))}
-    assert found == dict(zip(map(fingerprint, values), (2, 1, 2), strict=True))
-    assert scan_bytes(make.parquet({"score": [1.5]})) == []

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from conftest import write
-from make import STANDARD, b64, blob, expand, fingerprint, placeholder, run, thinking
+from make import STANDARD, b64, blob, expand, fingerprint, placeholder, reference_cases, thinking
 
 from thoughtleaks import detect, scan_bytes
 from thoughtleaks.detector import signs
@@ -39,18 +39,6 @@ def test_a_field_finds_its_examples_once(rule, example):
 def test_every_entry_has_examples_and_a_known_rule():
     assert all(rule.examples and rule.near_misses for rule in RULES)
     assert all(field.examples and RULES_BY_ID[field.rule].confidence == "high" for field in FIELDS)
-
-
-def reference_cases():
-    """Content, whether it is a finding, and whether it is one with --strict."""
-    yield json.dumps({"type": "reasoning", "encrypted_content": "gAAAA" + "AB..."}), True, True
-    yield json.dumps({"type": "redacted_thinking", "data": "EvwB" + "CkYI...opaque..."}), True, True
-    for layout in ("{}", "It read {} and stopped.", "assistant said: {}", '{{"content": "{}"}}', '["a", "{}"]'):
-        yield layout.format(run(300)), True, True
-    for layout in ('{{"nextPageToken": "{}"}}', "data:image/png;base64,{}"):
-        yield layout.format(run(300)), False, True
-    for clean in ("The apples are counted. " * 40, run(64), "0123456789abcdef" * 32):
-        yield clean, False, False
 
 
 @pytest.mark.parametrize(("content", "default", "strict"), list(reference_cases()))

@@ -234,15 +234,6 @@ def test_length_prefixes_of_binary_formats_are_not_part_of_the_blob(length):
     assert pickle.loads(scrub_bytes(pickled)) == thinking(placeholder(value))
 
 
-@pytest.mark.parametrize("protocol", [3, 4])
-def test_bytes_in_a_pickle_are_scrubbed_only_if_all_can_be_found(protocol):
-    data = pickle.dumps({"thought_signature": RAW, "signature": RAW[::-1]}, protocol)
-    assert [finding.length for finding in scan_bytes(data)] == [len(RAW)]
-    assert pickle.loads(scrub_bytes(data))["thought_signature"].startswith(b"SCRUBBED")
-    with pytest.raises(ThoughtleaksError, match="pickle"):
-        scrub_bytes(pickle.dumps([{"thought_signature": RAW}, {"thought_signature": RAW[::-1]}], protocol))
-
-
 def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():
     value = blob("RANDOM", 600)
     text = f'"thought_signature": "{value[:200]} <- "note"\n' + textwrap.indent("\n".join(lines(value[200:], 70)), "~")

@@ -1,32 +1,20 @@
 """The commands and examples in the README and the manual, run as they are written."""
 
-import json
 import os
 import re
-import runpy
 import shlex
 import sys
 from pathlib import Path
 
 import pytest
-import yaml
 from conftest import BIN, ROOT, commit, git, posix, run, write
-from make import blob, cassette, placeholder, transcript
+from make import blob, cassette, transcript
 from make import run as opaque
+from manual import blocks, shell
 
 pytestmark = posix
 LEAK = transcript(blob())
 PAGES = sorted((*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.MULTILINE | re.DOTALL)
-
-
-def shell(script, **variables):
-    # A Python that has none of this suite's packages must not be asked to measure coverage.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("COVERAGE", "PYTEST"))}
-    return run("bash", "-eo", "pipefail", "-c", script, env={**environment, **variables})
 
 
 INSTALL, TEST, GUARD, ADOPT = blocks("README.md", "sh")
@@ -80,56 +68,6 @@ def test_installed_elsewhere(published, installer, source):
     assert list(Path("env").rglob("thoughtleaks/py.typed"))
 
 
-def test_the_purge_recipe(cli, repo):
-    commit(
-        {"a.jsonl": LEAK, "b.yaml": cassette(transcript(blob(seed=1)).encode())}, f"Add\n\n{transcript(blob(seed=2))}"
-    )
-    git("tag", "-m", transcript(blob(seed=3)), "v1")
-    git("notes", "add", "-m", transcript(blob(seed=4)))
-    commit({"b.yaml": None})
-    assert len(cli("history", "--format", "json").column("path")) == 5
-    os.chdir("..")
-    result = shell(blocks("docs/cleaning-up.md", "sh")[1], REPOSITORY=str(repo))
-    assert result.status == 0, result.text
-    assert git("-C", "purged.git", "show", "main:a.jsonl") == transcript(placeholder(blob())).strip()
-
-
-def test_the_clean_filter_recipe(repo):
-    assert shell(blocks("docs/cleaning-up.md", "sh")[0]).status == 0
-    commit({"a.jsonl": LEAK})
-    assert (git("show", "HEAD:a.jsonl"), Path("a.jsonl").read_text()) == (transcript(placeholder(blob())).strip(), LEAK)
-
-
-def test_the_action(repo, published, tmp_path):
-    action = yaml.safe_load((ROOT / "action.yml").read_text())
-    (step,) = action["runs"]["steps"]
-    base = commit({"old": opaque(300), "venv.py": "raise SystemExit(9)"})
-    commit({"a.jsonl": LEAK})
-    head = commit({"a.jsonl": None})
-    variables = {name.upper(): entry["default"] for name, entry in action["inputs"].items()}
-    variables |= {"BASE": base, "HEAD": head, "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(published)}
-    assert set(step["env"]) <= set(variables)
-
-    def annotated(**inputs):
-        result = shell(step["run"], **variables | inputs)
-        return result.status, re.findall(r"^::\w+ file=([^,]+)", result.out, re.MULTILINE)
-
-    assert annotated() == (1, ["old"])
-    assert annotated(SCAN="commits", SARIF="out.sarif") == (1, ["a.jsonl"])
-    assert len(json.loads(Path("out.sarif").read_text())["runs"][0]["results"]) == 1
-    assert annotated(SCAN="commits", BASE="0" * 40, ARGS="--warn-only --exclude *.jsonl") == (0, ["old"])
-    assert annotated(SCAN="other") == (2, [])
-
-
-def test_the_gitlab_job(repo):
-    job = yaml.safe_load(blocks("docs/ci.md", "yaml")[1])["thoughtleaks"]
-    base = commit({"old": opaque(300)})
-    commit({"a.jsonl": LEAK})
-    assert shell(job["script"][-1], CI_MERGE_REQUEST_DIFF_BASE_SHA=base).status == 1
-    (entry,) = json.loads(Path(job["artifacts"]["reports"]["codequality"]).read_text())
-    assert entry["location"]["path"] == "a.jsonl"
-
-
 def test_the_manuals_settings(cli):
     write(".thoughtleaks.toml", blocks("docs/configuration.md", "toml")[0])
     write(".thoughtleaks-allow", blocks("docs/configuration.md", "text")[0])
@@ -137,12 +75,6 @@ def test_the_manuals_settings(cli):
     assert cli("scan").out == "No findings in 3 files, 1 allowed.\n"
     write("hooks.yaml", blocks("docs/usage.md", "yaml")[0])
     assert run(BIN / "pre-commit", "validate-config", "hooks.yaml").status == 0
-
-
-def test_the_manuals_library_example(caplog):
-    runpy.run_path(str(write("example.py", blocks("docs/library.md", "python")[0])))["store"](Path("a"), LEAK)
-    assert Path("a").read_text() == transcript(placeholder(blob()))
-    assert "thinking-signature" in caplog.text
 
 
 def test_the_rule_reference_is_current():

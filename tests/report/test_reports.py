@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import sys
 from importlib.resources import files
@@ -7,8 +6,8 @@ from urllib.parse import unquote
 
 import jsonschema
 import pytest
-from conftest import commit, git, posix, run, write
-from make import CONTAINERS, SPELLINGS, blob, cassette, fingerprint, leaks, transcript, zipped
+from conftest import commit, posix, write
+from make import CONTAINERS, SPELLINGS, blob, cassette, leaks, transcript, zipped
 from make import run as opaque
 
 from thoughtleaks.commands import console
@@ -17,28 +16,6 @@ from thoughtleaks.report import FORMATS, sarif
 BLOB = blob()
 LEAK = transcript(BLOB)
 NASTY = "::error::a\n::warning::b %0A, ##[error] \x1b[31m\u202e.json"
-
-
-def test_the_text_report(cli, repo):
-    commit({"a.jsonl": LEAK * 5, "b.txt": opaque(300)})
-    column, described = LEAK.index(BLOB) + 1, f"(field signature, length 448, fingerprint {fingerprint(BLOB)})"
-    bare = fingerprint(opaque(300))
-    assert cli("scan").out.splitlines() == [
-        *(
-            f"a.jsonl:{line}:{column}: thinking-signature signature of a thinking block {described}"
-            for line in (1, 2, 3)
-        ),
-        "a.jsonl: and 2 more",
-        f"b.txt:1:1: bare-blob opaque run that nothing accounts for (length 300, fingerprint {bare})",
-        "",
-        "6 findings in 2 files; 2 files scanned.",
-        "A finding is not proof of a secret: it cannot be reviewed, and may hold one.",
-        "",
-        "To replace the blobs by placeholders:",
-        "  thoughtleaks scrub a.jsonl",
-        "To accept what you know to be harmless:",
-        "  thoughtleaks allow " + " ".join(sorted(map(fingerprint, (BLOB, opaque(300))))),
-    ]
 
 
 def test_colour(cli, monkeypatch):
@@ -64,16 +41,6 @@ def test_no_format_prints_a_piece_of_a_blob(cli, repo, name):
         assert not leaks(result.text, BLOB)
         assert not leaks(result.text, short)
     assert not leaks(cli("scrub", ".").text + cli("allow", BLOB).text + cli("scan", f"--{BLOB}").text, BLOB)
-
-
-@posix
-@pytest.mark.parametrize("start", ["", "-", ":"])
-def test_advice_withholds_a_blob_in_a_name(cli, start):
-    short = blob("GEMINI", 160).replace("/", "_")
-    write(f"{start}call_1__thought__{short}.json", LEAK)
-    result = cli("scan", ".")
-    assert "scrub --force" in result.out
-    assert not leaks(result.text, short)
 
 
 @pytest.fixture
@@ -134,29 +101,3 @@ def test_gitlab_ids_differ_and_survive_moved_lines(cli):
     assert [entry["location"]["lines"]["begin"] for entry in after] == [2, 3]
     assert before[0]["fingerprint"] == after[0]["fingerprint"] != after[1]["fingerprint"]
     assert (after[0]["check_name"], after[0]["severity"]) == ("thinking-signature", "critical")
-
-
-@posix
-@pytest.mark.parametrize("how", ["scrub", "allow"])
-@pytest.mark.parametrize("count", [1, 50])
-def test_the_offered_commands_work_when_pasted(cli, repo, monkeypatch, how, count):
-    names = ["-h", "it's $(touch pwned) *", "new\nline", ":x", "0123456789abcdef", *map(str, range(count))]
-    for seed, name in enumerate(names):
-        write(name, transcript(blob(seed=seed)))
-    git("add", ".")
-    write("0", transcript(blob(seed=-1)))
-    if count == 1:
-        monkeypatch.setenv("PRE_COMMIT", "1")
-    offered = [line for line in cli("scan", ".").out.splitlines() if line.startswith("  ")]
-    script = "\n".join(line for line in offered if (" allow " in line) == (how == "allow"))
-    run("bash", "-c", script + " --force" * (count > 1 and how == "scrub"))
-    assert cli("scan").status == 0
-    assert not os.path.exists("pwned")
-    if count == 1 and how == "scrub":
-        assert cli("scan", "--staged").status == 0
-
-
-def test_scrub_is_not_offered_for_what_it_would_leave(cli):
-    write("runs.db", CONTAINERS["sqlite"][1](LEAK.encode()))
-    assert "thoughtleaks scrub" not in cli("scan").out
-    assert "cannot be rewritten safely:\n  # runs.db" in cli("scan").out

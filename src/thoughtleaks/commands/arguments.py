@@ -67,7 +67,7 @@ def parse(command: str, arguments: list[str]) -> Options:
     end = arguments.index("--") if "--" in arguments else len(arguments)
     options = parser.parse_intermixed_args(arguments[:end], Options())
     options.paths = [*options.paths, *arguments[end + 1 :]]
-    if command in ("scrub", "allow") and not options.paths:
+    if command in ("scrub", "allow") and not options.paths and not options.staged:
         parser.error("name at least one path" + (" or fingerprint" if command == "allow" else ", or `-`"))
     return options
 
@@ -89,7 +89,9 @@ def _add_own(parser: argparse.ArgumentParser, command: str) -> None:
         positional("PATH", "a file, a folder, or - to filter standard input")
         flag("--dry-run", "say what would change, and write nothing")
         parser.add_argument("--output", metavar="DIR", help="write clean copies under DIR, and leave the originals")
-        flag("--force", "also rewrite files that git could not restore")
+        flag("--force", "also rewrite files that differ from git's index, and keep no original")
+        flag("--staged", "rewrite git's index, and leave the files: the named paths, or all that is staged")
+        flag("--remove", "leave an empty value instead of a placeholder, for publishing")
     else:
         positional("PATH|FINGERPRINT", "a file or folder whose findings to accept, or one fingerprint")
         parser.add_argument("--reason", metavar="TEXT", help="a comment for the new entries")

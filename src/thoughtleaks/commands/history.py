@@ -15,8 +15,8 @@ from ..sources.git.history import Arrival
 from ..sources.git.objects import GitObject, described
 from ..sources.git.push import pushed_revisions
 from ..sources.git.run import GitError, top_level
-from .advice import after_history
 from .finish import finish
+from .history_advice import after_history
 from .options import Options, settings_for
 from .staged import scan_objects
 

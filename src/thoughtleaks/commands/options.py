@@ -22,7 +22,7 @@ class Options:
     exclude: list[str] | None = None
     reason: str | None = None
     jobs: int | None = None
-    strict = warn_only = no_unpack = no_ignore = staged = pre_push = dry_run = force = False
+    strict = warn_only = no_unpack = no_ignore = staged = pre_push = dry_run = force = remove = False
 
 
 def under_pre_commit() -> bool:

@@ -14,7 +14,7 @@ from ..report.wording import counted, printable, problem_line
 from ..scrubber import blobs_in, scrub, without
 from ..settings.exclusion import Exclusion
 from ..sources import files
-from ..sources.git.index import Index
+from ..sources.git.restore import Index
 from . import atomic, console
 from .finish import print_errors
 from .options import CLEAN, ERROR, FINDINGS, Options, settings_for, under_pre_commit

@@ -113,8 +113,9 @@ Count = Callable[[int], None]
 class UnopenedError(Exception):
     """A container that is recognised and cannot be opened. The text is ours, so it can be printed."""
 
-    def __init__(self, reason: str, readable: str = "") -> None:
+    def __init__(self, reason: str, readable: str = "", *, sound: bool = False) -> None:
         super().__init__(reason)
+        self.sound = sound  # Another program could read it, so it fails the scan.
         self.readable = readable  # Names that may show model traffic. Never printed.
 
 

@@ -88,7 +88,7 @@ def _report_unopened(path: str, unopened: list[Unopened], outcome: Outcome) -> N
         members = list(dict.fromkeys(failure.site.member for failure in failures if failure.site.member))
         where = f" in {without_blobs(members[0])}" if members else ""
         where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
-        matters = any(error and _shows_traffic(path, site, error) for site, _, error in failures)
+        matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error in failures)
         (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
 
 

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import partial
 
 from ..containers import bodies
 from ..containers.bodies import Patch
 from ..containers.content import UnopenedError
 from ..containers.kinds import module_for
-from ..detector.fingerprint import placeholder_for
-from ..detector.marks import Body, Mark
+from ..detector.marks import Body
+from ..detector.placeholder import replacement
 from ..detector.seeds import is_binary
-from ..detector.spelling import CHAR, ESCAPED_CHAR, characters, pattern
+from ..detector.spelling import characters
 from ..records import ThoughtleaksError
 from ..scanner.sites import Located, Step
 
@@ -25,7 +23,8 @@ def rewritten(data: bytes, blobs: list[Located], depth: int = 0) -> bytes:
     deeper: dict[Step, list[Located]] = defaultdict(list)
     for blob in blobs:
         if len(blob.route) == depth:
-            patches += _placeholder_patches(data, blob.mark)
+            start, end = blob.mark.start, blob.mark.end
+            patches.append((start, end, replacement(data[start:end], blob.mark)))
         else:
             deeper[blob.route[depth]].append(blob)
     edits = {}
@@ -58,37 +57,3 @@ def _patched(data: bytes, patches: list[Patch]) -> bytes:
     if len(result) != len(data) and is_binary(data):
         raise ThoughtleaksError("cannot be scrubbed: it is binary, and the length of a value would change")
     return result
-
-
-def _placeholder_patches(data: bytes, mark: Mark) -> Iterator[Patch]:
-    """Overwrites the blob's characters one for one, and leaves whatever stands between them."""
-    placeholder = placeholder_for(mark.fingerprint, mark.size)
-    at = -mark.skip
-    for start, end, escaped in _units(data, mark):
-        width = 1 if escaped else end - start
-        first, last = max(at, 0), min(at + width, mark.size)
-        if first < last and escaped:
-            yield start, end, _spelled_like(data[start:end], placeholder[at])
-        elif first < last:
-            yield start + first - at, start + last - at, placeholder[first:last]
-        at += width
-
-
-def _units(data: bytes, mark: Mark) -> Iterator[tuple[int, int, bool]]:
-    """The blob's plain spans, and its escapes one by one."""
-    for start, end in mark.pieces:
-        if mark.verbatim or (len(mark.pieces) == 1 and end - start == mark.size and not mark.skip):
-            yield start, end, False
-        else:
-            units = pattern(CHAR + b"+|(" + ESCAPED_CHAR + b")").finditer(data, start, end)
-            yield from ((*unit.span(), bool(unit[1])) for unit in units)
-
-
-def _spelled_like(escape: bytes, letter: int) -> bytes:
-    """The letter in the same escape, which keeps recorded lengths right. `\\/` has no such form."""
-    if numeric := re.fullmatch(rb"(.*(?:u00|%(?:25)*|#[xX]0*))[\da-fA-F]{2}(;?)", escape, re.DOTALL):
-        return b"%s%02X%s" % (numeric[1], letter, numeric[2])
-    if entity := re.fullmatch(rb"(&(?:amp;)*)(#?\w+);", escape):
-        return b"%s#%0*d;" % (entity[1], len(entity[2]) - 1, letter)
-    fold = re.search(rb"\\\r?\n[ \t]*", escape)
-    return (fold[0] if fold else b"") + bytes([letter])
