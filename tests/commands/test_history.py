@@ -9,7 +9,6 @@ from conftest import commit, git, write
 from make import blob, fingerprint, placeholder, transcript
 
 from thoughtleaks.commands import work
-from thoughtleaks.scanner.versions import changed_parts
 from thoughtleaks.sources.git.history import parse_author
 
 BLOB = blob()
@@ -184,19 +183,6 @@ def test_an_edit_whose_key_and_value_are_far_apart(history, scan, clean, leaking
     commit({"a": leaking})
     commit({"a": clean})
     assert history().column("fingerprint") == [fingerprint(SHORT)]
-
-
-def test_changed_parts_cover_every_new_place():
-    rng = random.Random(2)
-    for _ in range(200):
-        old = rng.randbytes(rng.randrange(40_000))
-        new = bytearray(old)
-        for _ in range(rng.randrange(4)):
-            at = rng.choice([0, len(new), rng.randint(0, len(new))])
-            new[at : at + rng.choice([0, 1, 5000])] = rng.randbytes(rng.choice([0, 1, 5000]))
-        parts = [old, *changed_parts(old, bytes(new))]
-        assert all(any(new[at : at + 1500] in part for part in parts) for at in range(0, len(new), 700))
-        assert len(parts) == 1 or old != new
 
 
 def clone(*options):

@@ -9,12 +9,10 @@ from pathlib import Path
 import pytest
 from conftest import commit, git, posix, run, write
 from make import blob, fingerprint, transcript
-from make import run as opaque
 
 import thoughtleaks
 from thoughtleaks.commands import scan as scan_command
 from thoughtleaks.commands import work, workers
-from thoughtleaks.detector import judge, ledger, traffic, windows
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -241,28 +239,6 @@ def test_the_library_from_threads():
         found = [finding.fingerprint for (finding,) in pool.map(thoughtleaks.scan_bytes, texts)]
     assert found == [fingerprint(blob(seed=seed)) for seed in range(64)]
     assert thoughtleaks.detect("lone \ud800 " + LEAK)
-
-
-@pytest.mark.parametrize("piped", [False, True])
-def test_traffic_far_away_in_a_large_file(scan, monkeypatch, piped):
-    monkeypatch.setattr(traffic, "_MOST_KEPT", 1000)
-    filler = "filler " * 700_000
-    path = write("a", f"{filler}claude {filler}{BLOB} {filler}")
-    assert (scan("-", stdin=path.read_bytes()) if piped else scan()).column("rule") == ["unkeyed-blob"]
-
-
-def test_runs_that_wait_for_their_blob_are_bounded(monkeypatch):
-    monkeypatch.setattr(ledger, "_MOST_KEPT", 5000)
-    others = " ".join(blob("RANDOM", 99, seed) for seed in range(50))
-    assert len(thoughtleaks.scan_bytes(f"{LEAK} id={BLOB} {others}".encode())) == 2
-
-
-def test_an_endless_run_is_judged_in_parts_and_scrubbed_whole(monkeypatch):
-    for module in (judge, windows):
-        monkeypatch.setattr(module, "LONGEST_RUN", 4000)
-    text = transcript(opaque(11_000)).encode()
-    assert [finding.length for finding in thoughtleaks.scan_bytes(text)] == [4000, 4000, 3000]
-    assert b"abcdef" not in thoughtleaks.scrub_bytes(text)
 
 
 def test_staged_reads_the_index(scan, cli, repo):

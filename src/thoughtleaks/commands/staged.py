@@ -7,7 +7,6 @@ from contextlib import closing
 from functools import partial
 
 from ..records import Outcome, Policy
-from ..scanner import scan
 from ..scanner.versions import Versions
 from ..settings.exclusion import Exclusion
 from ..sources.git import index
@@ -31,10 +30,7 @@ def _scan_batch(policy: Policy, objects: Sequence[GitObject]) -> list[tuple[GitO
     with closing(contents(objects)) as read:
         for found, content in read:
             try:
-                path = found.path if found.kind == "blob" else ""
-                if versions.is_clean(content, path):
-                    continue
-                scan(content, path, policy, outcome)
+                versions.scan(content, found.path if found.kind == "blob" else "", outcome)
             except Exception as error:  # noqa: BLE001 - One object's failure must not hide the others' findings.
                 outcome.errors.append(problem_for(found.path, error))
             content.close()
