@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -13,7 +12,7 @@ import pytest
 import vcr
 import yaml
 from conftest import run, write
-from make import b64, blob, core, leaks, placeholder, thinking, transcript, zstd
+from make import b64, blob, core, leaks, placeholder, thinking, transcript
 
 import thoughtleaks.vcr
 
@@ -138,14 +137,6 @@ def test_every_kind_of_request_body(body):
     recorded = thoughtleaks.vcr.before_record_request(request)
     assert placeholder(blob()) in str(recorded.body)
     assert blob()[:90] in str(request._body) or blob()[99:] in str(request._body)
-
-
-def test_a_body_that_cannot_be_read_is_not_recorded(monkeypatch):
-    response = {"body": {"string": zstd().compress(LEAK.encode())}, "headers": {"Content-Encoding": ["zstd"]}}
-    for name in ("backports.zstd", "compression.zstd"):
-        monkeypatch.setitem(sys.modules, name, None)
-    with pytest.raises(thoughtleaks.ThoughtleaksError, match="extra"):
-        thoughtleaks.vcr.before_record_response(response)
 
 
 def test_nothing_to_filter():

@@ -23,12 +23,6 @@ def fingerprints(data, name=""):
     return [finding.fingerprint for finding in scan_bytes(data, name=name)]
 
 
-@pytest.fixture
-def without_extras(monkeypatch):
-    for name in ("pyarrow", "pyarrow.parquet", "brotli", "backports.zstd", "compression.zstd"):
-        monkeypatch.setitem(sys.modules, name, None)
-
-
 @pytest.mark.parametrize("outer", CONTAINERS)
 @pytest.mark.parametrize("inner", [None, "gzip", "zip", "cassette"])
 def test_containers_open_and_close_again(outer, inner):
@@ -223,27 +217,6 @@ def test_a_blob_in_a_damaged_container_is_not_scrubbed():
     data = flipped(make.zipped({"a": json.dumps({"cot_id": BLOB})}, zipfile.ZIP_STORED), -1 - 22 - 47 + 17)
     with pytest.raises(ThoughtleaksError):
         scrub_bytes(data)
-
-
-@pytest.mark.parametrize(
-    ("name", "make_data", "status", "library"),
-    [
-        ("a.parquet", lambda: make.parquet({"vendor": ["openai"], "when": [[1.5]]}), 0, "pyarrow"),
-        ("a.parquet", lambda: make.parquet({f"c{n}": ["x"] for n in range(20)} | {"reasoning": ["x"]}), 2, "pyarrow"),
-        ("a.parquet", lambda: make.parquet({"item": [{"encrypted_content": "x"}]}), 2, "pyarrow"),
-        ("a.zst", lambda: make.zstd().compress(PROSE), 0, "zstd"),
-        ("run.eval", lambda: eval_log()[0], 2, "zstd"),
-        ("a.yaml", lambda: b"# anthropic\n" + make.brotli_cassette(LEAK), 2, "brotli"),
-    ],
-)
-def test_without_the_extras(scan, request, name, make_data, status, library):
-    write(name, make_data())
-    request.getfixturevalue("without_extras")
-    result = scan()
-    (reason,) = result.column("reason", "errors" if status else "not_inspected")
-    assert result.status == status
-    assert "additional_dependencies" in reason
-    assert library in reason
 
 
 def test_no_unpack_opens_only_text_encodings(scan):

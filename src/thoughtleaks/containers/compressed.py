@@ -94,9 +94,9 @@ def packed(text: bytes, kind: str) -> bytes:
     return result
 
 
-def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
-    new = packed(edits[0](b"".join(unpacked(Content(data), kind))), kind)
-    return data[: _gzip_header_size(data)] + new[10:] if kind == "gzip" else new
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    new = packed(b"".join(edits[0](Content.of(unpacked(content, kind)))), kind)
+    yield content.head[: _gzip_header_size(content.head)] + new[10:] if kind == "gzip" else new
 
 
 def _gzip_header_size(data: bytes) -> int:

@@ -30,6 +30,14 @@ class Content:
                 return cls(b"".join(first), chunks)
         return cls(b"".join(first))
 
+    @classmethod
+    def kept(cls, chunks: Iterator[bytes]) -> Content:
+        """All of `chunks`, repeatable: in memory, or in a nameless temporary file. The caller closes it."""
+        content = cls.of(chunks)
+        if not content.repeatable:
+            content.seekable()
+        return content
+
     @property
     def repeatable(self) -> bool:
         return self.rest is None or self.file is not None
@@ -51,17 +59,13 @@ class Content:
         if self.rest is None:
             return io.BytesIO(self.head)
         if self.file is None:
-            spool: IO[bytes] = io.BytesIO()
-            for chunk in self.chunks():
-                if isinstance(spool, io.BytesIO) and spool.tell() > _MOST_IN_MEMORY:
-                    from tempfile import TemporaryFile
-
-                    held, spool = spool, TemporaryFile()  # noqa: SIM115 - `close` ends it.
-                    spool.write(held.getbuffer())
-                spool.write(chunk)
-            self.file = spool
+            self.file = _spooled(self.chunks())
         self.file.seek(0)
         return self.file
+
+    def size(self) -> int:
+        """Makes the content repeatable, if it was not."""
+        return len(self.head) if self.rest is None else self.seekable().seek(0, io.SEEK_END)
 
     def consumed(self) -> int:
         return self.file.tell() if self.file else len(self.head)
@@ -69,6 +73,23 @@ class Content:
     def close(self) -> None:
         if self.file:
             self.file.close()
+
+
+def _spooled(chunks: Iterator[bytes]) -> IO[bytes]:
+    spool: IO[bytes] = io.BytesIO()
+    try:
+        for chunk in chunks:
+            if isinstance(spool, io.BytesIO) and spool.tell() > _MOST_IN_MEMORY:
+                from tempfile import TemporaryFile
+
+                held, spool = spool, TemporaryFile()  # noqa: SIM115 - `Content.close` ends it.
+                spool.write(held.getbuffer())
+                del held
+            spool.write(chunk)
+    except BaseException:
+        spool.close()
+        raise
+    return spool
 
 
 class _Reader(io.RawIOBase):
@@ -93,6 +114,25 @@ def chunks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
         yield chunk
 
 
+def chunks_between(file: IO[bytes], start: int, end: int) -> Iterator[bytes]:
+    """Seeks before each read, so that several ranges of one file can be read in turns."""
+    for offset in range(start, end, CHUNK):
+        file.seek(offset)
+        if not (chunk := file.read(min(CHUNK, end - offset))):
+            return
+        yield chunk
+
+
+class Kind(NamedTuple):
+    """One kind of container."""
+
+    module: str  # The module of this package that opens it.
+    magic: bytes = b""  # A pattern for its first bytes.
+    archive: bool = False  # Its members are files of their own.
+    rewritable: bool = True
+    encoding: bool = False  # A text encoding: always opened, and no layer.
+
+
 class Part(NamedTuple):
     """One text inside a container."""
 
@@ -104,8 +144,10 @@ class Part(NamedTuple):
     remains: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
 
 
-# For `rebuild`: by a part's index, the function from its old bytes to its new ones.
-Edits = dict[int, Callable[[bytes], bytes]]
+# From a part's old content to its new bytes, in chunks.
+Edit = Callable[[Content], Iterator[bytes]]
+# For `rebuild`, by a part's index. One that leaves no remains ignores the edits of those.
+Edits = dict[int, Edit]
 # Called with the number of members as soon as it is known. Raises if that is past the limit.
 Count = Callable[[int], None]
 

@@ -18,6 +18,7 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
     yield Part(0, (chunk.encode() for chunk in text), unpacked=False)
 
 
-def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
-    codec = _codec(data, kind)
-    return edits[0](data.decode(codec).encode()).decode().encode(codec)
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    codec = _codec(content.head, kind)
+    old = Content.of(text.encode() for text in codecs.iterdecode(content.chunks(), codec))
+    return codecs.iterencode(codecs.iterdecode(edits[0](old), "utf-8"), codec)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import struct
 from collections.abc import Iterator
 from typing import IO
@@ -33,11 +32,9 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
         yield Part(index, iter((payload,)), line=index, unpacked=False)
 
 
-def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
-    output: list[bytes] = []
-    for index, (headers, old) in enumerate(_messages(io.BytesIO(data))):
-        payload = edits[index](old) if index in edits else old
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    for index, (headers, old) in enumerate(_messages(content.stream())):
+        payload = b"".join(edits[index](Content(old))) if index in edits else old
         lengths = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
         message = lengths + crc32(lengths).to_bytes(4, "big") + headers + payload
-        output += (message, crc32(message).to_bytes(4, "big"))
-    return b"".join(output)
+        yield message + crc32(message).to_bytes(4, "big")

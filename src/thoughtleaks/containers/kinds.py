@@ -4,26 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from .content import Content, Count, Edits, Part
+from .content import Content, Count, Edits, Kind, Part
+from .structured_kinds import STRUCTURED_KINDS, structured_kind_of
 
 
 class Container(Protocol):
     def parts(self, content: Content, kind: str, count: Count) -> Iterator[Part]: ...
 
-    def rebuild(self, data: bytes, kind: str, edits: Edits) -> bytes: ...
-
-
-class Kind(NamedTuple):
-    module: str
-    magic: bytes = b""  # A pattern for its first bytes.
-    archive: bool = False  # Its members are files of their own.
-    rewritable: bool = True
-    encoding: bool = False  # A text encoding: always opened, and no layer.
+    def rebuild(self, content: Content, kind: str, edits: Edits) -> Iterator[bytes]: ...
 
 
 KINDS = {
+    **STRUCTURED_KINDS,
     "utf-32": Kind("encodings", rb"\xff\xfe\0\0|\0\0\xfe\xff", encoding=True),
     "utf-16": Kind("encodings", rb"\xff\xfe|\xfe\xff|(?:[\t-~]\0){8}|(?:\0[\t-~]){8}", encoding=True),
     "gzip": Kind("compressed", rb"\x1f\x8b\x08"),
@@ -34,9 +28,6 @@ KINDS = {
     "deflate": Kind("compressed"),
     "zip": Kind("zips", rb"PK\x03\x04", archive=True),
     "tar": Kind("tars", archive=True),
-    "sqlite": Kind("sqlite", rb"SQLite format 3\0", rewritable=False),
-    "sqlite-wal": Kind("sqlite", rb"\x37\x7f\x06[\x82\x83]", rewritable=False),
-    "parquet": Kind("parquet", rb"PAR[1E][\x00-\x08\x15\x80-\xff]", rewritable=False),
     "7z": Kind("unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
     "rar": Kind("unsupported", rb"Rar!\x1a\x07", rewritable=False),
     "lz4": Kind("unsupported", rb"\x04\x22\x4d\x18", rewritable=False),
@@ -45,13 +36,15 @@ KINDS = {
 _NAMES = [name for name, kind in KINDS.items() if kind.magic]
 # Nearly every text is told from a container by its first two bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"SQ", b"PA", b"Ra")
+_TEXT_STARTS = (b"PK", b"BZ", b"Ra")
 
 
 def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
     """The container that these first bytes declare. Two have no magic: a name or a header tells."""
     if head[257:262] == b"ustar" and head[262:263] in (b"\0", b" ") and b"\0" in head[:157]:
         return "tar"
+    if structured := structured_kind_of(head, name):
+        return structured
     if head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT):
         magic = b"|".join(b"(" + KINDS[known].magic + b")" for known in _NAMES)
         if found := re.match(magic, head, re.DOTALL):

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import tarfile
 from collections.abc import Iterator
+from contextlib import closing
 from typing import IO
 
-from .content import CHUNK, Content, Count, Edits, Part, UnopenedError
+from .content import CHUNK, Content, Count, Edits, Part, UnopenedError, chunks_between
 
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
@@ -59,24 +59,27 @@ class _Watched:
         return True
 
 
-def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     """Replaces the edited members and keeps all other bytes."""
-    pieces: list[bytes] = []
+    size, file = content.size(), content.seekable()
+    with tarfile.TarFile(fileobj=file) as archive:
+        edited = [(info, edits[index]) for index, info in enumerate(archive) if index in edits]
     done = 0
-    with tarfile.TarFile(fileobj=io.BytesIO(data)) as archive:
-        for index, info in enumerate(archive):
-            if index not in edits:
-                continue
-            if info.issparse():
-                raise UnopenedError("has a sparse member, which cannot be rewritten")
-            start, old_size = info.offset_data, info.size
-            text = edits[index](data[start : start + old_size])
-            header = data[info.offset : start]
-            if len(text) != old_size:
-                info.size = len(text)
-                info.pax_headers = {key: value for key, value in info.pax_headers.items() if key != "size"}
-                is_gnu = data[start - 255 : start - 248] == b"ustar  "
-                header = info.tobuf(tarfile.GNU_FORMAT if is_gnu else tarfile.PAX_FORMAT)
-            pieces += (data[done : info.offset], header, text, bytes(-len(text) % tarfile.BLOCKSIZE))
-            done = start + old_size + -old_size % tarfile.BLOCKSIZE
-    return b"".join((*pieces, data[done:]))
+    for info, edit in edited:
+        if info.issparse():
+            raise UnopenedError("has a sparse member, which cannot be rewritten")
+        start, end = info.offset_data, info.offset_data + info.size
+        yield from chunks_between(file, done, info.offset)
+        header = b"".join(chunks_between(file, info.offset, start))
+        with closing(Content.kept(edit(Content.of(chunks_between(file, start, end))))) as new:
+            yield header if new.size() == info.size else _resized(header, info, new.size())
+            yield from new.chunks()
+            yield bytes(-new.size() % tarfile.BLOCKSIZE)
+        done = end + -end % tarfile.BLOCKSIZE
+    yield from chunks_between(file, done, size)
+
+
+def _resized(header: bytes, info: tarfile.TarInfo, size: int) -> bytes:
+    info.size = size
+    info.pax_headers = {key: value for key, value in info.pax_headers.items() if key != "size"}
+    return info.tobuf(tarfile.GNU_FORMAT if header[-255:-248] == b"ustar  " else tarfile.PAX_FORMAT)

@@ -10,11 +10,11 @@ import io
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 from . import compressed
-from .content import CHUNK, Content, Count, Edits, Part, UnopenedError
+from .content import Content, Count, Edit, Edits, Part, UnopenedError, chunks_between
 
 _METHODS = {8: "raw-deflate", 12: "bzip2", 14: "zip-lzma", 93: "zstd", 95: "xz"}
 _LOCAL = struct.Struct("<4s2xHH4xIIIHH")  # Magic, flags, method, CRC, two sizes, name and extra lengths.
@@ -53,20 +53,13 @@ def _data_start(file: IO[bytes], header_offset: int) -> int:
     return header_offset + _LOCAL.size + int(name_size + extra_size)
 
 
-def _stored(file: IO[bytes], start: int, size: int) -> Iterator[bytes]:
-    for offset in range(start, start + size, CHUNK):
-        file.seek(offset)
-        if not (chunk := file.read(min(CHUNK, start + size - offset))):
-            return
-        yield chunk
-
-
 def _member(file: IO[bytes], info: zipfile.ZipInfo) -> Iterator[bytes]:
     if info.flag_bits & _ENCRYPTED:
         raise UnopenedError("is encrypted")
     if info.compress_type and info.compress_type not in _METHODS:
         raise UnopenedError(f"uses compression method {info.compress_type}, which Python cannot unpack")
-    chunks = _stored(file, _data_start(file, info.header_offset), info.compress_size)
+    start = _data_start(file, info.header_offset)
+    chunks = chunks_between(file, start, start + info.compress_size)
     if info.compress_type:
         chunks = compressed.unpacked(Content.of(chunks), _METHODS[info.compress_type])
     crc = 0
@@ -101,8 +94,9 @@ def _distance_to_header(file: IO[bytes], start: int, end: int) -> int:
     return end - start
 
 
-def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     """Replaces the edited members. All other bytes stay, apart from the offsets that must move."""
+    data = b"".join(content.chunks())
     file = io.BytesIO(data)
     archive = zipfile.ZipFile(file)
     members = archive.infolist()
@@ -121,7 +115,7 @@ def rebuild(data: bytes, kind: str, edits: Edits) -> bytes:
         struct.pack_into("<Q", tail, 48, directory_start)
         struct.pack_into("<Q", tail, tail.index(b"PK\x06\x07") + 8, len(output))
     _put(tail, tail.index(b"PK\x05\x06") + 16, directory_start, None)
-    return bytes(output + tail)
+    yield bytes(output + tail)
 
 
 def _directory(data: bytes, start: int, size: int) -> list[bytearray]:
@@ -133,9 +127,9 @@ def _directory(data: bytes, start: int, size: int) -> list[bytearray]:
     return entries
 
 
-def _rewritten(file: io.BytesIO, info: zipfile.ZipInfo, entry: bytearray, edit: Callable[[bytes], bytes]) -> bytes:
+def _rewritten(file: io.BytesIO, info: zipfile.ZipInfo, entry: bytearray, edit: Edit) -> bytes:
     """A member's new header and data. Updates its `entry` in the directory."""
-    text = edit(b"".join(_member(file, info)))
+    text = b"".join(edit(Content.of(_member(file, info))))
     packed = compressed.packed(text, _METHODS[info.compress_type]) if info.compress_type else text
     header = bytearray(file.getbuffer()[info.header_offset : _data_start(file, info.header_offset)])
     for record, flags, fixed, name_size in ((header, 6, 30, 26), (entry, 8, 46, 28)):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from ..containers.content import Content
@@ -30,12 +32,34 @@ def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, codi
     return blobs
 
 
-def without(data: bytes, blobs: list[Located], name: str, policy: Policy, coding: str | None = None) -> bytes:
-    if not blobs:
-        return data
+def scrubbed(
+    content: Content,
+    blobs: list[Located],
+    name: str,
+    policy: Policy,
+    *,
+    remove: bool = False,
+    coding: str | None = None,
+    progress: Callable[[float], None] | None = None,
+) -> Content:
+    """The repeatable `content` without `blobs`: checked, repeatable, and for the caller to close.
+
+    Raises ThoughtleaksError to refuse. `progress` is called now and then with a fraction from 0 to 1.
+    """
     from .edits import rewritten
 
-    clean = rewritten(data, blobs)
-    if blobs_in(Content(clean), name, policy, Outcome(), coding):
-        raise ThoughtleaksError("cannot be scrubbed: a blob is still there after rewriting")
+    clean = Content.kept(rewritten(content, blobs, remove=remove))
+    try:
+        if blobs and blobs_in(clean, name, policy, Outcome(), coding):
+            raise ThoughtleaksError("cannot be scrubbed: a blob is still there after rewriting")
+    except BaseException:
+        clean.close()
+        raise
+    if progress:
+        progress(1)
     return clean
+
+
+def without(data: bytes, blobs: list[Located], name: str, policy: Policy, coding: str | None = None) -> bytes:
+    with closing(scrubbed(Content(data), blobs, name, policy, coding=coding)) as clean:
+        return b"".join(clean.chunks())

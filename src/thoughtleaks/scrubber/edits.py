@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 
 from ..containers import bodies
 from ..containers.bodies import Patch
-from ..containers.content import UnopenedError
+from ..containers.content import Content, Edits, UnopenedError
 from ..containers.kinds import module_for
 from ..detector.marks import Body
 from ..detector.placeholder import replacement
@@ -17,29 +18,37 @@ from ..records import ThoughtleaksError
 from ..scanner.sites import Located, Step
 
 
-def rewritten(data: bytes, blobs: list[Located], depth: int = 0) -> bytes:
-    """`data` is what the first `depth` steps of every blob's route lead to."""
-    patches: list[Patch] = []
+def rewritten(content: Content, blobs: list[Located], depth: int = 0, *, remove: bool) -> Iterator[bytes]:
+    """`content` is what the first `depth` steps of every blob's route lead to."""
+    here = [blob for blob in blobs if len(blob.route) == depth]
     deeper: dict[Step, list[Located]] = defaultdict(list)
     for blob in blobs:
-        if len(blob.route) == depth:
-            start, end = blob.mark.start, blob.mark.end
-            patches.append((start, end, replacement(data[start:end], blob.mark)))
-        else:
+        if len(blob.route) > depth:
             deeper[blob.route[depth]].append(blob)
-    edits = {}
+    edits: Edits = {}
     for (kind, part), inside in deeper.items():
+        if not isinstance(part, Body):
+            container, edits[part] = kind, partial(rewritten, blobs=inside, depth=depth + 1, remove=remove)
+    if edits:
+        yield from _rebuilt(content, container, edits)
+        return
+    data = b"".join(content.chunks())
+    patches: list[Patch] = []
+    for blob in here:
+        start, end = blob.mark.start, blob.mark.end
+        patches.append((start, end, replacement(data[start:end], blob.mark, remove=remove)))
+    for (_, part), inside in deeper.items():
         if isinstance(part, Body):
             old = bodies.opened(b"".join(characters(data[start:end]) for start, end in part.pieces))
-            patches += bodies.patches(data, part, old, rewritten(old, inside, depth + 1))
-        else:
-            container, edits[part] = kind, partial(rewritten, blobs=inside, depth=depth + 1)
-    return _rebuilt(data, container, edits) if edits else _patched(data, patches)
+            new = b"".join(rewritten(Content(old), inside, depth + 1, remove=remove))
+            patches += bodies.patches(data, part, old, new)
+    yield _patched(data, patches)
 
 
-def _rebuilt(data: bytes, kind: str, edits: dict[int, partial[bytes]]) -> bytes:
+def _rebuilt(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     try:
-        return module_for(kind).rebuild(data, kind, dict(edits))
+        yield from module_for(kind).rebuild(content, kind, edits)
+        return
     except (ThoughtleaksError, MemoryError):
         raise
     except Exception as error:  # noqa: BLE001 - A library's message may quote data.
