@@ -227,9 +227,9 @@ def test_a_worker_that_dies_is_an_error(cli, large_job, monkeypatch):
 
 
 def test_a_long_scan_on_a_terminal_has_a_progress_bar(cli, large_job, monkeypatch):
-    monkeypatch.setattr(work, "_PATIENCE", -1)
+    monkeypatch.setattr("thoughtleaks.commands.progress._PATIENCE", -1)
     assert "%|" not in cli("scan", "--jobs", 1).err
-    monkeypatch.setattr(work, "is_terminal", lambda _: True)
+    monkeypatch.setattr("thoughtleaks.commands.progress.is_terminal", lambda _: True)
     assert "%|" in cli("scan", "--jobs", 1).err
 
 

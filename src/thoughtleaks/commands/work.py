@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ..records import Outcome, Problem, ThoughtleaksError, reason_of
-from .console import is_terminal
-from .options import under_pre_commit
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ITEM_COST = 4096  # Opening a file costs about as much as scanning this many bytes.
 _LARGE_JOB = 8 * 1024 * 1024  # Below this, starting workers costs more than they save.
-_PATIENCE = 1.0  # Seconds before a progress bar appears.
 
 
 def spread(
@@ -60,23 +55,14 @@ def _batches(items: Sequence[Item], sizes: Sequence[int], wanted: int) -> list[t
 
 
 def _with_progress(results: Iterator[tuple[Result, int]], total: int) -> Iterator[Result]:
-    # pre-commit gives a hook a terminal, but shows its output only afterwards.
-    wanted, began, done, bar = is_terminal(sys.stderr) and not under_pre_commit(), time.monotonic(), 0, None
-    try:
+    from .progress import progress_bar  # A small job, such as most commits, never gets here.
+
+    done = 0
+    with progress_bar() as progress:
         for result, cost in results:
             done += cost
-            if bar is not None:
-                bar.update(cost)
-            elif wanted and done < total and time.monotonic() - began > _PATIENCE:
-                from tqdm import tqdm
-
-                tqdm.monitor_interval = 0  # No thread, since workers may still be forked.
-                layout = "{percentage:3.0f}%|{bar}| {remaining} left"
-                bar = tqdm(total=total, initial=done, leave=False, bar_format=layout, file=sys.stderr)
+            progress(done / total)
             yield result
-    finally:
-        if bar is not None:
-            bar.close()
 
 
 def problem_for(path: str, error: Exception) -> Problem:
