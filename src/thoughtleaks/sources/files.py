@@ -14,6 +14,7 @@ from ..containers.content import CHUNK, Content, chunks_of
 from ..records import Outcome, Problem, reason_of
 from ..settings.discovery import work_tree_of
 from ..settings.exclusion import Exclusion
+from .git_directories import in_git_directory, is_git_directory
 
 STDIN = "-"
 # A path as it is reported, which also opens the file, and its likely size.
@@ -21,6 +22,8 @@ File = tuple[str, int]
 
 # Sizes only balance the workers. Among thousands of files they even out, and asking costs a system call.
 _MOST_MEASURED, _TYPICAL = 4096, 16 * 1024
+_MOST_COUNTED = 1000  # Files in one excluded folder, which may have been excluded for its size.
+_IS_HISTORY = "is part of a git directory or bare repository; scan that with `thoughtleaks history --repo PATH`"
 _WHOLE = 4 * CHUNK
 _FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _PIPES = ("/dev/stdin", "/dev/fd/", "/proc/self/fd/")  # What a shell passes for `<(command)`.
@@ -36,7 +39,7 @@ def tidy(path: str) -> str:
 def list_files(paths: Iterable[str], exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> list[File]:
     """Each file once. What cannot be listed is added to `outcome`."""
     files: dict[str, int] = {}
-    for named in paths:
+    for named in dict.fromkeys(paths):
         path = tidy(named)
         try:
             status = os.stat(named)
@@ -44,11 +47,13 @@ def list_files(paths: Iterable[str], exclusion: Exclusion, outcome: Outcome, *, 
             if not exclusion.covers(path):
                 outcome.errors.append(Problem(path if named else named, reason_of(error)))
             continue
-        if stat.S_ISDIR(status.st_mode):
-            if not exclusion.covers(path + "/"):
-                files.update(_walk(path, exclusion, outcome, ignore=ignore))
-        elif exclusion.covers(path):
-            continue
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if exclusion.covers(path + "/" * is_folder):
+            outcome.excluded += _files_in(path, set()) if is_folder else 1
+        elif is_folder and in_git_directory(path):
+            outcome.errors.append(Problem(path, _IS_HISTORY))
+        elif is_folder:
+            files.update(_walk(path, exclusion, outcome, ignore=ignore))
         elif stat.S_ISREG(status.st_mode) or path.startswith(_PIPES) or path == os.devnull:
             files[path] = status.st_size
         else:
@@ -69,15 +74,20 @@ def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> 
         except OSError as error:
             outcome.errors.append(Problem(folder, reason_of(error)))
             continue
+        if "HEAD" in entries and is_git_directory(folder):
+            outcome.not_inspected.append(Problem(folder, _IS_HISTORY))
+            continue
         if entries.pop(".git", None) and ignore and folder != top:
             ignored |= _ignored(folder)
         for name, entry in entries.items():
             path = prefix + name
             try:
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if path in ignored or (exclusion and exclusion.covers(path + "/" * is_folder, top)):
+                if path in ignored:
                     continue
-                if is_folder:
+                if exclusion and exclusion.covers(path + "/" * is_folder, top):
+                    outcome.excluded += _files_in(path, ignored) if is_folder else 1
+                elif is_folder:
                     folders.append(path)
                 elif entry.is_file(follow_symlinks=False):
                     yield (
@@ -88,6 +98,18 @@ def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> 
                     outcome.not_inspected.append(Problem(path, "is not a regular file"))
             except OSError as error:
                 outcome.errors.append(Problem(path, reason_of(error)))
+
+
+def _files_in(top: str, ignored: set[str]) -> int:
+    """How many files an excluded folder hides, up to a number that is quick to count."""
+    count = 0
+    for folder, folders, names in os.walk(top):
+        prefix = tidy(folder) + "/"
+        folders[:] = [name for name in folders if name != ".git" and prefix + name not in ignored]
+        count += sum(name != ".git" and prefix + name not in ignored for name in names)
+        if count >= _MOST_COUNTED:
+            return _MOST_COUNTED
+    return count
 
 
 def _ignored(folder: str) -> set[str]:
