@@ -1,4 +1,4 @@
-"""Builds the benchmark's inputs. Each is made once in the work folder and then reused."""
+"""Builds files and folders to scan. Their text is quoted from real files, since invented text is too easy."""
 
 from __future__ import annotations
 
@@ -6,39 +6,43 @@ import base64
 import itertools
 import json
 import random
-import shutil
-import subprocess
 import sys
 import sysconfig
 import uuid
-import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-MB = 1_000_000
-SOURCE = {".py", ".pyi", ".c", ".h", ".hpp", ".js", ".ts", ".rs", ".go", ".json", ".md", ".rst", ".txt", ".html"}
+from timing import MB
+
+_TOOL_RESULT = 3900  # Characters. Four of these and the model's answer come to about 20 KB.
+_QUOTED_FILES = 2000
 
 
-def made(path: Path, build: Callable[[Path], object]) -> Path:
-    if not path.exists():
-        print(f"making {path.name}", file=sys.stderr)
-        partial = path.with_name(path.name + ".partial")
-        shutil.rmtree(partial) if partial.is_dir() else partial.unlink(missing_ok=True)
-        build(partial)
-        partial.rename(path)
-    return path
+def installed_packages() -> list[Path]:
+    return [Path(sysconfig.get_path(name)) for name in ("purelib", "stdlib")]
 
 
-def git(repository: Path, *arguments: str) -> None:
-    identity = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0")
-    subprocess.run(["git", *identity, "-C", repository, *arguments], check=True, stdout=subprocess.DEVNULL)
+def _files(folder: Path) -> Iterator[Path]:
+    paths = (path for path in folder.rglob("*") if ".git" not in path.relative_to(folder).parts)
+    return (path for path in paths if path.is_file() and not path.is_symlink())
 
 
-def source_files(folders: list[Path]) -> list[Path]:
-    """The source files of the given folders, or of the packages installed beside this Python."""
-    folders = folders or [Path(sysconfig.get_path(name)) for name in ("purelib", "stdlib")]
-    files = {path for folder in folders for path in folder.rglob("*") if path.suffix in SOURCE and path.is_file()}
-    return random.Random(0).sample(sorted(files), len(files))
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in _files(folder))
+
+
+def text_files(folders: list[Path]) -> list[Path]:
+    """All of them, in a fixed random order. Lock files, notebooks and recordings cost a scanner more than code."""
+
+    def is_text(path: Path) -> bool:
+        with path.open("rb") as file:
+            start = file.read(8000)
+        return bool(start) and b"\0" not in start
+
+    files = sorted({path for folder in folders for path in _files(folder) if is_text(path)})
+    if not files:
+        sys.exit("the source folders hold no text file")
+    return random.Random(0).sample(files, len(files))
 
 
 def tree(target: Path, files: list[Path], size: int) -> None:
@@ -55,10 +59,12 @@ def blob(rng: random.Random, size: int) -> str:
     return "EqQB" + "CkYI" + base64.b64encode(rng.randbytes(size)).decode()
 
 
-def transcript_lines(files: list[Path], seed: int, *, mixed: bool = False) -> Iterator[str]:
-    """A coding agent's session: about 20 KB of tool results, then a blob of one provider or of any of three."""
-    rng = random.Random(seed)
-    texts = [text for path in files[:2000] if len(text := path.read_text("utf-8", "replace")) > 5000]
+def transcript_lines(files: list[Path], *, mixed: bool = False, tool_results: int = 4) -> Iterator[str]:
+    """A coding agent's session: tool results, then a line with a blob of one provider or of any of three."""
+    rng = random.Random(1)
+    texts = [text for path in files[:_QUOTED_FILES] if len(text := path.read_text("utf-8", "replace")) > _TOOL_RESULT]
+    if not texts:
+        sys.exit("the source folders hold no file that is long enough to quote")
 
     def record(role: str, *content: object) -> str:
         ids = {name: str(uuid.UUID(int=rng.getrandbits(128))) for name in ("uuid", "parentUuid", "sessionId")}
@@ -70,8 +76,8 @@ def transcript_lines(files: list[Path], seed: int, *, mixed: bool = False) -> It
         return text[start : start + size]
 
     while True:
-        for _ in range(4):
-            yield record("user", {"type": "tool_result", "content": excerpt(3900)})
+        for _ in range(tool_results):
+            yield record("user", {"type": "tool_result", "content": excerpt(_TOOL_RESULT)})
         value, text = blob(rng, rng.randrange(200, 1500)), excerpt(600)
         blocks = [
             {"type": "thinking", "thinking": text, "signature": value},
@@ -81,54 +87,32 @@ def transcript_lines(files: list[Path], seed: int, *, mixed: bool = False) -> It
         yield record("assistant", rng.choice(blocks) if mixed else blocks[0], {"type": "text", "text": "Done."})
 
 
-def write_until(target: Path, lines: Iterator[str], size: int) -> None:
+def until(pieces: Iterator[str], size: int) -> Iterator[str]:
+    """Whole pieces, until they have `size` characters in all."""
+    while size > 0:
+        yield (piece := next(pieces))
+        size -= len(piece)
+
+
+def write_until(target: Path, pieces: Iterator[str], size: int) -> None:
     with target.open("w", encoding="utf-8", newline="") as file:
-        while size > 0:
-            size -= file.write(next(lines))
+        file.writelines(until(pieces, size))
 
 
 def transcripts(target: Path, files: list[Path], size: int, *, mixed: bool) -> None:
     target.mkdir()
-    lines = transcript_lines(files, 1, mixed=mixed)
+    lines = transcript_lines(files, mixed=mixed)
     for number in range(max(1, size // (2 * MB))):
         write_until(target / f"{number}.jsonl", lines, min(size, 2 * MB))
 
 
-def releases(target: Path, requirements: list[str]) -> None:
-    """A repository with one commit for each release of a package, in the order given."""
-    target.mkdir()
-    git(target, "init", "-q")
-    wheels = target / ".git" / "wheels"
-    for requirement in requirements:
-        download = ("download", "-q", "--no-deps", "--only-binary", ":all:", "-d", wheels, requirement)
-        subprocess.run([sys.executable, "-m", "pip", *download], check=True)
-        git(target, "rm", "-rq", "--ignore-unmatch", ".")
-        with zipfile.ZipFile(next(wheels.iterdir())) as wheel:
-            wheel.extractall(target)
-        shutil.rmtree(wheels)
-        git(target, "add", "-A")
-        git(target, "commit", "-qm", requirement)
-    git(target, "gc", "-q")
+def parquet_table(target: Path, files: list[Path], size: int, group_rows: int | None) -> None:
+    """A transcript with a row for each message. pyarrow's default is one row group for up to a million rows."""
+    import pyarrow.parquet
 
-
-def edits(target: Path, files: list[Path], commits: int, size: int) -> None:
-    """A repository in which each commit inserts a line into real files, `size` bytes of them in all."""
-    target.mkdir()
-    git(target, "init", "-q", "-b", "main")
-    rng = random.Random(2)
-    texts = [path.read_bytes() for path in files[:500]]
-    with subprocess.Popen(["git", "-C", target, "fast-import", "--quiet"], stdin=subprocess.PIPE) as importer:
-        write = importer.stdin.write  # type: ignore[union-attr]
-        written = 0
-        for commit in range(1, commits + 1):
-            write(b"commit refs/heads/main\ncommitter b <b@example.com> %d +0000\ndata 4\nedit\n" % commit)
-            while written < size * commit // commits:
-                number = rng.randrange(len(texts))
-                at = texts[number].find(b"\n", rng.randrange(len(texts[number]) + 1)) + 1
-                text = texts[number] = texts[number][:at] + b"# edit %d\n" % written + texts[number][at:]
-                write(b"M 644 inline %d%s\ndata %d\n%s\n" % (number, files[number].suffix.encode(), len(text), text))
-                written += len(text)
-    git(target, "repack", "-adfq")
+    records = map(json.loads, until(transcript_lines(files), size))
+    rows = [{**record, "message": json.dumps(record["message"])} for record in records]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), target, row_group_size=group_rows)
 
 
 def awkward(kind: str) -> Iterator[str]:

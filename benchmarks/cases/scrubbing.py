@@ -1,0 +1,49 @@
+"""The commands that write: `scrub` in each of its modes, and `allow`."""
+
+from __future__ import annotations
+
+import shutil
+
+import repositories
+from bench import Bench
+from programs import ours, piped
+from repositories import git
+from timing import MB
+
+
+def scrub(bench: Bench) -> None:
+    size = bench.size // 5
+    folder, copies = bench.transcripts(size), bench.work / "scrubbed"
+    committed = bench.made(f"committed-{size}", lambda path: repositories.staged(path, folder, commit=True))
+    staged = bench.made(f"staged-{size}", lambda path: repositories.staged(path, folder))
+
+    def remove_copies() -> None:
+        shutil.rmtree(copies, ignore_errors=True)
+
+    def restore() -> None:
+        git(committed, "reset", "-q", "--hard")
+        git(committed, "clean", "-fdqx")
+
+    def stage_again() -> None:
+        git(staged, "add", "-A")
+        git(staged, "prune")  # Otherwise git would not have to write the scrubbed objects a second time.
+
+    to_copies = ("scrub", "--output", copies)
+    bench.measure(
+        f"Scrubbing {size // MB} MB of transcripts",
+        folder,
+        ours("scan"),
+        ours(*to_copies, ".", name="scrub --output", exits=(0,), prepare=remove_copies),
+        ours("scrub", ".", name="scrub in place", exits=(1,), folder=committed, prepare=restore),
+        ours("scrub", "--staged", name="scrub --staged", exits=(0,), folder=staged, prepare=stage_again),
+        ours("allow", ".", name="allow", exits=(0,), folder=committed, prepare=restore),
+    )
+    path = bench.session(size)
+    bench.measure(
+        f"Scrubbing one transcript of {size // MB} MB",
+        bench.work,
+        ours("scan", path.name),
+        ours(*to_copies, path.name, name="scrub --output", exits=(0,), prepare=remove_copies),
+        ours("scrub", "-", name="scrub -, redirected", exits=(0,), stdin=path),
+        piped(path, ours("scrub", "-", name="scrub -", exits=(0,))),
+    )
