@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from thoughtleaks.detector.fields import FIELDS, Field
-from thoughtleaks.detector.rules import RULES, TRAFFIC_WORDS
+from thoughtleaks.detector.catalog.fields import FIELDS, Field
+from thoughtleaks.detector.catalog.rules import RULES
+from thoughtleaks.detector.catalog.words import TRAFFIC_WORDS
 
 INTRODUCTION = """\
 # Rules

@@ -25,11 +25,12 @@ with atheris.instrument_imports(include=["thoughtleaks"]):
     for module in pkgutil.walk_packages(thoughtleaks.__path__, "thoughtleaks."):
         importlib.import_module(module.name)
 
+from thoughtleaks.detector.fields import FIELDS
+from thoughtleaks.detector.rules import RULES
+
 from thoughtleaks import ThoughtleaksError
 from thoughtleaks.containers import parquet
 from thoughtleaks.containers.content import Content
-from thoughtleaks.detector.fields import FIELDS
-from thoughtleaks.detector.rules import RULES
 from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scanner import scan
 from thoughtleaks.scanner.versions import changed_parts

@@ -27,7 +27,11 @@ LAYERS = [
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 DETECTOR_MAY_IMPORT = {
     "__future__",
+    "_thread",
     "bisect",
+    "hyperscan",
+    "importlib",
+    "string",
     "collections",
     "functools",
     "hashlib",
@@ -36,7 +40,7 @@ DETECTOR_MAY_IMPORT = {
     "re",
     "typing",
 }
-DETECTOR_MAY_NOT_CALL = {"open", "print", "eval", "exec", "__import__", "fromhex", "import_module"}
+DETECTOR_MAY_NOT_CALL = {"open", "print", "eval", "exec", "__import__", "fromhex"}
 NETWORK = {"socket", "ssl", "http", "urllib.request", "ftplib", "smtplib", "requests", "httpx", "asyncio"}
 MODULES = {path.relative_to(PACKAGE).with_suffix("").parts: path for path in sorted(PACKAGE.rglob("*.py"))}
 

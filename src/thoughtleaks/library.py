@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from .detector.seeds import deserves_a_look
+from .detector import Finder, Search, Traffic, is_binary
 from .records import Finding, Outcome, Policy, ThoughtleaksError
 
 
 def detect(content: str | bytes, *, strict: bool = False) -> str | None:
     """A short reason why `content` cannot be reviewed, or None. Opens no container."""
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else bytes(content)
-    if not strict and not deserves_a_look(data):
+    traffic = Traffic()
+    matches = list(Finder(Search(strict, bare_blobs=not is_binary(data)), traffic).matches((data,)))
+    if not matches:
         return None
-    from .detector.verdict import reason_for
+    from .detector import RULES, Resolver
 
-    return reason_for(data, strict=strict)
+    resolver = Resolver[None]()
+    found = {one.verdict.rule_in_traffic for one in matches if not one.body and resolver.add(one, traffic, None)}
+    found.update(one.verdict.rule for one, _ in resolver.close())
+    # The rules are listed from the most confident one down.
+    return next((f"{rule.id}: {rule.summary}" for rule in RULES if rule.id in found), None)
 
 
 def scan_bytes(data: bytes, *, name: str = "") -> list[Finding]:

@@ -8,7 +8,7 @@ import yaml
 from conftest import write
 from make import b64, blob, fingerprint, placeholder, transcript
 
-from thoughtleaks import scan_bytes, scrub_bytes
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 
 BLOB = blob()
 LEAK = transcript(BLOB).encode()
@@ -48,8 +48,8 @@ def test_declared_bodies(text):
 
 
 @pytest.mark.parametrize("text", [json.dumps({"text": b64(LEAK)}), json.dumps({"bytes": b64(LEAK)})], ids=len)
-def test_nothing_is_decoded_on_a_guess(text):
-    assert fingerprints(text.encode()) == []
+def test_a_body_is_known_by_its_shape(text):
+    assert fingerprints(text.encode()) == [fingerprint(BLOB)]
 
 
 def test_a_keyless_copy_in_protobuf_is_found_and_scrubbed():
@@ -67,7 +67,10 @@ def test_a_protobuf_tag_after_a_blob_is_not_overwritten(keyed, length):
     raw = b"\n\x06claude*" + bytes([length & 127 | 128, length >> 7]) + value.encode() + b"2\x01x"
     data = raw + (transcript(value).encode() if keyed else b"")
     assert set(fingerprints(data)) == {fingerprint(value)}
-    assert scrub_bytes(data) == data.replace(value.encode(), placeholder(value).encode())
+    with pytest.raises(ThoughtleaksError, match="binary file"):
+        scrub_bytes(data)
+    cassette = yaml.safe_dump({"body": raw, "note": transcript(value) if keyed else "claude"}).encode()
+    assert yaml.safe_load(scrub_bytes(cassette))["body"] == raw.replace(value.encode(), placeholder(value).encode())
 
 
 def test_a_har_body_longer_than_any_run(scan):

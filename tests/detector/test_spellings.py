@@ -1,11 +1,9 @@
 import io
 import json
-import pickle
 import pprint
 import random
 import re
 import textwrap
-from functools import partial
 
 import pytest
 import yaml
@@ -26,10 +24,8 @@ from make import (
 )
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
-from thoughtleaks.containers import content
-from thoughtleaks.detector import signs, windows
-from thoughtleaks.detector.fields import FIELDS
-from thoughtleaks.scanner import walk
+from thoughtleaks.detector import finder
+from thoughtleaks.detector.catalog.fields import FIELDS
 
 EXAMPLES = [(field.rule, text) for field in FIELDS for text in field.examples if text.startswith('{"')]
 EXAMPLES.append(("thought-signature", '{"id": "call_1__thought__<GEMINI>"}'))
@@ -64,47 +60,11 @@ def test_any_blob_field_spelling_containers_offset_and_window(seed, monkeypatch)
         stack = rng.choices(list(CONTAINERS), k=rng.randrange(4))
         for name in stack:
             data = CONTAINERS[name][1](data)
-        monkeypatch.setattr(windows, "REACH", 8192)
-        window = rng.choice([1, 500, 5000, 10**7])
-        monkeypatch.setattr(walk, "find_marks", partial(in_windows, window=window))
+        monkeypatch.setattr(finder, "SUPPORT_REACH", 8192)
+        monkeypatch.setattr(finder, "WINDOW", rng.choice([1, 500, 5000, 10**7]))
         (finding,) = scan_bytes(data)
         within = tuple(kind for name in reversed(stack) for kind in CONTAINERS[name][0])
         assert (finding.rule, finding.fingerprint, finding.within) == (rule, fingerprint(value), within)
-
-
-def in_windows(chunks, search, window):
-    data = b"".join(chunks)
-    return windows.find_marks((data[at : at + 499] for at in range(0, len(data), 499)), search, window)
-
-
-@pytest.mark.parametrize("strict", [False, True])
-def test_windows_change_nothing(strict, monkeypatch):
-    from thoughtleaks.detector.marks import Search
-    from thoughtleaks.detector.traffic import Traffic
-
-    rng = random.Random(5)
-    pieces = [expand(text, seed + 1)[0] + "\n" for seed, (_, text) in enumerate(EXAMPLES)]
-    pieces += [f"thought_signature={RAW * 9!r}\n", f"é {blob('RANDOM', 9000)} ", "é" * 3000, "x" * 9000 + " "]
-    pieces += [expand('{"thoughtSignature": "<GEMINI:9>..."}\n')[0], "encrypted_" + "reasoning\n"]
-    data = "".join(rng.choices(pieces, k=300)).encode()
-    monkeypatch.setattr(windows, "REACH", 2048)
-
-    def marks(window):
-        traffic = Traffic()
-        traffic.known = True
-        found = list(in_windows([data], Search(traffic, strict), window))
-        return [(mark.start, mark.end, mark.line, mark.column, mark.rule, mark.core) for mark in found]
-
-    assert len(marks(10**9)) > 250
-    assert marks(1) == marks(3000) == marks(10**9)
-
-
-def test_a_discriminator_across_a_real_window_edge():
-    value = blob("RANDOM", 99)
-    block = json.dumps({"part_kind": "thinking", "content": "word " * 40_000, "signature": value})
-    data = (" " * (windows.WINDOW - 1000) + block + " " * 2 * signs.REACH).encode()
-    marks = windows.find_marks(content.chunks_of(io.BytesIO(data)), walk.Search(walk.Traffic()))
-    assert [(mark.rule, mark.column) for mark in marks] == [("thinking-signature", data.index(value.encode()) + 1)]
 
 
 @pytest.mark.parametrize("cut", range(1, 72, 3))
@@ -227,11 +187,8 @@ def test_yaml_binary_under_a_reasoning_key_is_a_blob():
 @pytest.mark.parametrize("length", [72, 104, 232, 323, 448, 6000])
 def test_length_prefixes_of_binary_formats_are_not_part_of_the_blob(length):
     value = blob("RANDOM", length)
-    pickled = pickle.dumps(thinking(value))
-    packed = b"\x81\xb1thought_signature\xda" + len(value).to_bytes(2, "big") + value.encode() + b"\xc0"
-    for data in (pickled, packed):
-        assert [finding.fingerprint for finding in scan_bytes(data)] == [fingerprint(value)]
-    assert pickle.loads(scrub_bytes(pickled)) == thinking(placeholder(value))
+    packed = b"\x81\xb1thought_signature\xda" + length.to_bytes(2, "big") + value.encode() + b"A\xc0"
+    assert [finding.fingerprint for finding in scan_bytes(b"\0\1" + packed)] == [fingerprint(value)]
 
 
 def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():

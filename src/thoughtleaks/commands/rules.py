@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..detector.rules import RULES
+from ..detector import RULES
 from . import console
 from .options import CLEAN, Options
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..detector.keys import fields_of
+from ..detector import is_rare_key
 from .content import CHUNK, Part
 from .kinds import kind_of
 
@@ -47,7 +47,7 @@ def _cell(value: bytes, key: str, apart: list[bytes]) -> bytes:
     if len(value) < 20:
         return value.translate(_ONE_LINE, b"\0")
     is_text = _is_text(value)
-    if not is_text and any(field.otherwise == "nothing" for field in fields_of(key.encode())):
+    if not is_text and is_rare_key(key):
         return b64encode(value)  # Gemini's SDK holds a signature as bytes.
     if not is_text or kind_of(value, "", None):
         apart.append(value)

@@ -1,59 +1,77 @@
-"""What takes a blob's place."""
+"""A blob's name in reports, and what takes its place in files."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
+from hashlib import sha256
+from itertools import pairwise
 
-from .fingerprint import placeholder_for
-from .marks import Mark
-from .spelling import CHAR, ESCAPED_CHAR, pattern
+from .read.pieces import PLACEHOLDER_DIGITS, PLACEHOLDER_START, units
+from .records import Match, Span
+from .search import pattern
+
+_TO_LETTERS = bytes.maketrans(b"01234567", PLACEHOLDER_DIGITS)
+_Change = tuple[int, int, bytes]
 
 
-def replacement(written: bytes, match: Mark, *, remove: bool = False) -> bytes:
-    """What takes the place of `written`, which is the text from `match.start` to `match.end`."""
+def fingerprint_of(core: bytes) -> str:
+    return sha256(core).hexdigest()[:16]
+
+
+def _placeholder(fingerprint: str, length: int) -> bytes:
+    top_bits = b"%020o" % (int(fingerprint, 16) >> 4)
+    return (PLACEHOLDER_START + top_bits.translate(_TO_LETTERS)).ljust(length, b"A")
+
+
+def replacement(written: bytes, match: Match, *, remove: bool = False) -> bytes:
+    """What takes the place of `written`, which is the text from `match.start` to `match.end`.
+
+    The placeholder has the blob's form, and whatever stands between the blob's characters stays.
+    """
+    shift = match.base - match.start
+    pieces = [(start + shift, end + shift) for start, end in match.value.pieces]
     if remove:
-        return written[: match.skip]
-    moved = Mark([(start - match.start, end - match.start) for start, end in match.pieces], len(written), b"")
-    moved.fingerprint, moved.size, moved.skip = match.fingerprint, match.size, match.skip
-    moved.verbatim = match.verbatim
-    pieces: list[bytes] = []
-    done = 0
-    for start, end, text in _placeholder_patches(written, moved):
-        pieces += (written[done:start], text)
+        return _without(written, pieces, match)
+    parts, done = list[bytes](), 0
+    for start, end, new in _changes(written, pieces, match):
+        parts += (written[done:start], new)
         done = end
-    return b"".join((*pieces, written[done:]))
+    return b"".join((*parts, written[done:]))
 
 
-def _placeholder_patches(data: bytes, mark: Mark) -> Iterator[tuple[int, int, bytes]]:
-    """Overwrites the blob's characters one for one, and leaves whatever stands between them."""
-    placeholder = placeholder_for(mark.fingerprint, mark.size)
-    at = -mark.skip
-    for start, end, escaped in _units(data, mark):
-        width = 1 if escaped else end - start
-        first, last = max(at, 0), min(at + width, mark.size)
-        if first < last and escaped:
-            yield start, end, _spelled_like(data[start:end], placeholder[at])
-        elif first < last:
-            yield start + first - at, start + last - at, placeholder[first:last]
+def _without(written: bytes, pieces: list[Span], match: Match) -> bytes:
+    """Line breaks stay, with their margins, since a patch counts its lines and a table draws them."""
+    if match.value.form == "numbers":
+        return b"".join(pattern(rb"\r?\n[+ -]?").findall(written))
+    gaps = [written[left[1] : right[0]] for left, right in pairwise(pieces)]
+    return b"".join(gap for gap in gaps if not pattern(rb"(?:\\+[nr])+").fullmatch(gap))
+
+
+def _changes(written: bytes, pieces: list[Span], match: Match) -> Iterator[_Change]:
+    form = match.value.form
+    if form == "numbers":
+        for (start, end), byte in zip(pieces[1:], _placeholder(match.fingerprint, len(pieces)), strict=False):
+            yield start, end, (b"0x%02x" if b"x" in written[start:end] else b"%d") % byte
+        return
+    placeholder = _placeholder(match.fingerprint, len(written))
+    if form == "hex":
+        placeholder = b"".join(b"%02x" % byte for byte in placeholder)
+    at = 0
+    for start, end, is_escape in [(*pieces[0], False)] if form == "literal" else units(written, pieces):
+        width = 1 if is_escape else end - start
+        yield (
+            start,
+            end,
+            _spelled_like(written[start:end], placeholder[at]) if is_escape else placeholder[at : at + width],
+        )
         at += width
-
-
-def _units(data: bytes, mark: Mark) -> Iterator[tuple[int, int, bool]]:
-    """The blob's plain spans, and its escapes one by one."""
-    for start, end in mark.pieces:
-        if mark.verbatim or (len(mark.pieces) == 1 and end - start == mark.size and not mark.skip):
-            yield start, end, False
-        else:
-            units = pattern(CHAR + b"+|(" + ESCAPED_CHAR + b")").finditer(data, start, end)
-            yield from ((*unit.span(), bool(unit[1])) for unit in units)
 
 
 def _spelled_like(escape: bytes, letter: int) -> bytes:
     """The letter in the same escape, which keeps recorded lengths right. `\\/` has no such form."""
-    if numeric := re.fullmatch(rb"(.*(?:u00|%(?:25)*|#[xX]0*))[\da-fA-F]{2}(;?)", escape, re.DOTALL):
+    if numeric := pattern(rb"(?s)(.*(?:u00|%(?:25)*|#[xX]0*))[\da-fA-F]{2}(;?)").fullmatch(escape):
         return b"%s%02X%s" % (numeric[1], letter, numeric[2])
-    if entity := re.fullmatch(rb"(&(?:amp;)*)(#?\w+);", escape):
+    if entity := pattern(rb"(&(?:amp;)*)(#?\w+);").fullmatch(escape):
         return b"%s#%0*d;" % (entity[1], len(entity[2]) - 1, letter)
-    fold = re.search(rb"\\\r?\n[ \t]*", escape)
+    fold = pattern(rb"\\\r?\n[ \t]*").search(escape)
     return (fold[0] if fold else b"") + bytes([letter])

@@ -1,65 +1,40 @@
-"""The two rules of `--strict`, which take no account of a run's key or place."""
+"""What `--strict` adds, with no regard for keys or places: markers, and every opaque run."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .fingerprint import PLACEHOLDER
-from .marks import Mark
-from .seeds import DIGITS, OPAQUE_RUN, is_mixed
-from .spelling import characters, one_alphabet, pattern
-from .stretches import stretches
+from .catalog.sizes import OPAQUE_RUN
+from .catalog.words import MARKERS
+from .prefilter import long_runs
+from .read.pieces import PLACEHOLDER, pieces
+from .read.spelling import characters, one_alphabet
+from .records import Span, Value
+from .search import pattern
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
-_ALWAYS = rb"reasoning\.encrypted_content|encrypted_reasoning"
-# A pair, and what the text must also hold for it to count.
-_PAIRS = {
-    rb'"type\\*": ?\\*"reasoning\\*"': rb"encrypted_content",
-    rb'"type\\*": ?\\*"redacted_thinking\\*"': rb'"data\\*"',
-}
 
 
-def long_runs(data: bytes, mask: bytes, start: int, stop: int) -> Iterator[Mark]:
-    """Every opaque run, with its escapes undone or, where that finds none, exactly as it stands."""
-    while 0 <= (start := mask.find(b"a" * OPAQUE_RUN, start)) < stop:
-        end = mask.find(b" ", start)
-        seed = start, end if end >= 0 else len(mask)
-        start = seed[1]
-        spelled = [span for span in stretches(data, *seed, seed[1]) if _is_opaque(characters(data[slice(*span)]))]
-        for begin, end in spelled or _literal_runs(data[seed[0] : seed[1]], seed[0]):
-            padding = len(data[end : end + 2]) - len(data[end : end + 2].lstrip(b"="))
-            mark = Mark([(begin, end)], end, one_alphabet(characters(data[begin:end])).rstrip(b"="), padding)
-            mark.rule = "long-run"
-            yield mark
+def opaque_runs(text: bytes) -> Iterator[Value]:
+    """Each with its escapes undone or, where that leaves none, exactly as it stands."""
+    for start, end, _ in long_runs(text):
+        spelled = [span for span in pieces(text, start, end, end) if _is_opaque(characters(text[slice(*span)]))]
+        for first, last in spelled or _literal_runs(text[start:end], start):
+            padding = len(text[last : last + 2]) - len(text[last : last + 2].lstrip(b"="))
+            yield Value([(first, last)], last, one_alphabet(characters(text[first:last])).rstrip(b"="), padding)
 
 
-def _literal_runs(text: bytes, offset: int) -> list[tuple[int, int]]:
-    text = pattern(PLACEHOLDER).sub(lambda found: b" " * len(found[0]), text)
-    return [(offset + run.start(), offset + run.end()) for run in pattern(_RUN).finditer(text) if _is_opaque(run[0])]
+def _literal_runs(run: bytes, offset: int) -> list[Span]:
+    run = pattern(PLACEHOLDER).sub(lambda found: b" " * len(found[0]), run)
+    return [(offset + one.start(), offset + one.end()) for one in pattern(_RUN).finditer(run) if _is_opaque(one[0])]
 
 
-def _is_opaque(text: bytes) -> bool:
-    return len(text) >= OPAQUE_RUN and is_mixed(text) and any(digit in text for digit in DIGITS)
+def _is_opaque(run: bytes) -> bool:
+    return len(run) >= OPAQUE_RUN and all(pattern(kind).search(run) for kind in (b"[A-Z]", b"[a-z]", b"[0-9]"))
 
 
-class Markers:
-    """The markers of one text. A pair gets its rule once its companion has been seen, anywhere."""
-
-    def __init__(self) -> None:
-        self._waiting: dict[bytes, list[Mark]] = {companion: [] for companion in _PAIRS.values()}
-        self._seen: set[bytes] = set()
-
-    def find(self, data: bytes, start: int, stop: int) -> Iterator[Mark]:
-        lower = data.lower()
-        self._seen.update(companion for companion in self._waiting if pattern(companion).search(lower))
-        for marker, companion in (*_PAIRS.items(), (_ALWAYS, b"")):
-            for found in pattern(marker).finditer(lower, start):
-                if found.start() >= stop:
-                    break
-                mark = Mark([found.span()], found.end(), found[0])
-                self._waiting.setdefault(companion, []).append(mark)
-                yield mark
-        for companion in (*self._seen, b""):
-            for mark in self._waiting.get(companion, ()):
-                mark.rule = "reasoning-marker"
-            self._waiting[companion] = []
+def markers(text: bytes) -> Iterator[Value]:
+    lower = text.lower()
+    for marker, companion in MARKERS:
+        if pattern(companion).search(lower):
+            yield from (Value([one.span()], one.end(), one[0]) for one in pattern(marker).finditer(lower))

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .. import __version__
-from ..detector.rules import RULES, Rule
+from ..detector import RULES, Rule
 from ..records import Finding, Outcome, Problem
 from ..scanner.names import without_blobs
 from . import Context

@@ -33,7 +33,7 @@ def problem_line(problem: Problem, label: str) -> str:
 
 def message(finding: Finding) -> str:
     """Everything about a finding but its place and its rule's id."""
-    from ..detector.rules import RULES_BY_ID
+    from ..detector import RULES_BY_ID
 
     field = f"field {finding.field}, " if finding.field else ""
     text = f"{RULES_BY_ID[finding.rule].summary} ({field}length {finding.length}, fingerprint {finding.fingerprint})"

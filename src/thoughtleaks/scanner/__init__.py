@@ -5,24 +5,34 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..containers.content import Content
-from ..containers.kinds import kind_of
+from ..containers.kinds import is_media, kind_of
+from ..detector import Finder, Search, Traffic, is_binary
 from ..records import Outcome, Policy, Problem
-from .triage import needs_no_walk
 
 if TYPE_CHECKING:
-    from .sites import Located
+    from .findings import Located
 
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_LFS_POINTER, _LONGEST_POINTER = b"version https://git-lfs.github.com/spec/", 1024
 
 
-def scan(content: Content, path: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> list[Located]:
-    """Adds one file's results to `outcome`. Also returns each finding with its mark, for scrubbing."""
+def scan(
+    content: Content, path: str, policy: Policy, outcome: Outcome, coding: str | None = None, *, locate: bool = False
+) -> list[Located]:
+    """Adds one file's results to `outcome`. With `locate`, returns each finding with its place, for scrubbing."""
     outcome.files += 1
-    if content.head.startswith(_LFS_POINTER) and len(content.head) < 1024:
+    head = content.head
+    if head.startswith(_LFS_POINTER) and len(head) < _LONGEST_POINTER:
         outcome.not_inspected.append(Problem(path, "is a Git LFS pointer; its content is stored elsewhere"))
-    kind = kind_of(content.head, path, coding)
-    if needs_no_walk(content, path, kind, policy):
+    kind, binary = kind_of(head, path, coding), is_binary(head)
+    if not kind and binary and is_media(path):
         return []
-    from .walk import walk  # A clean commit never gets here, and so never imports the rules.
+    traffic, matches = Traffic(), None
+    if not kind and content.rest is None:  # Most files end here.
+        matches = list(Finder(Search(policy.strict, policy.extra_keys, path, not binary), traffic).matches((head,)))
+        if not matches:
+            return []
+    from .walk import Walk, finished  # A clean commit never gets here, and so never loads the rules.
 
-    return walk(content, kind, path, policy, outcome)
+    findings = finished(Walk(path, policy, traffic, locate=locate), content, kind, matches)
+    outcome.add(findings.outcome)
+    return findings.located or []

@@ -4,120 +4,127 @@ from __future__ import annotations
 
 import errno
 from collections import deque
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import TypeVar
 
 from ..containers import bodies
 from ..containers.content import Content, UnopenedError
-from ..containers.kinds import KINDS, kind_of, module_for
-from ..detector.ledger import Ledger
-from ..detector.marks import Body, Search
-from ..detector.seeds import is_binary
-from ..detector.traffic import Traffic
-from ..detector.windows import find_marks
-from ..records import Outcome, Policy, Problem
+from ..containers.kinds import KINDS, is_media, kind_of, module_for
+from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
+from ..records import Policy, Problem
+from .findings import Findings, Site, Step, Unopened
 from .limits import Budget, LimitError, SuspectError
-from .sites import Located, Site, Step, Unopened, report
-from .triage import needs_no_walk
 
-_T = TypeVar("_T")
+_Item = TypeVar("_Item")
 
 
-def walk(content: Content, kind: str | None, path: str, policy: Policy, outcome: Outcome) -> list[Located]:
-    """Searching is far slower than unpacking, so a file that may be a bomb is first only unpacked."""
+def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match] | None = None) -> Findings:
+    """Takes `walk` through a file. `matches` are those of a plain text that has been read already."""
     if kind and not KINDS[kind].encoding and not content.repeatable:
         content.seekable()
-    walked = _Walk(path, policy, Budget(policy, content.consumed if content.repeatable else None))
+    walk.budget = Budget(walk.policy, content.consumed if content.repeatable else None)
     try:
         try:
-            walked.run(content, kind)
-        except SuspectError:
-            _Walk(path, policy, Budget(policy), search=False).run(content, kind)
-            walked = _Walk(path, policy, Budget(policy))
-            walked.run(content, kind)
+            walk.take(matches, walk.top(content)) if matches else walk.enter(content, kind, walk.top(content))
+        except SuspectError:  # Searching is slower than unpacking, so a likely bomb is first only unpacked.
+            walk.anew(searches=False).enter(content, kind, walk.top(content))
+            walk = walk.anew()
+            walk.enter(content, kind, walk.top(content))
+        if walk.resolver.has_plain_blob and content.repeatable:
+            walk = walk.anew(prefilter=False)
+            walk.enter(content, kind, walk.top(content))
     except LimitError as error:
-        outcome.errors.append(Problem(path, str(error)))
-    return report(path, policy, walked.ledger.close(), walked.unopened, outcome)
+        walk.findings.outcome.errors.append(Problem(walk.path, str(error)))
+    return walk.close()
 
 
-def is_inert(text: bytes, policy: Policy, *, is_part: bool) -> bool:
-    """Whether a plain text holds no finding, no body, and no run that words elsewhere could make one.
-
-    In a part of a text that is any run, since its heading or the key of its list may lie outside.
-    """
-    search = Search(Traffic(), extra_keys=policy.extra_keys, claim=partial(bodies.claim, in_event=False))
-    marks = find_marks((text,), search)
-    return not any(is_part or one.rule or one.if_traffic or one.lacks_sign or isinstance(one, Body) for one in marks)
-
-
-class _Walk:
-    def __init__(self, path: str, policy: Policy, budget: Budget, *, search: bool = True) -> None:
-        self._path = path
-        self._policy = policy
-        self._budget = budget
-        self._search = search
-        self.ledger = Ledger()
+class Walk:
+    def __init__(self, path: str, policy: Policy, traffic: Traffic, *, locate: bool = False) -> None:
+        self.path, self.policy, self.traffic = path, policy, traffic
+        self.budget = Budget(policy)
+        self.findings = Findings(path, policy, locate=locate)
+        self.resolver: Resolver[Site] = Resolver()
         self.unopened: list[Unopened] = []
+        self._searches = self._prefilter = True
+        self._taken = 0
 
-    def run(self, content: Content, kind: str | None) -> None:
-        traffic = Traffic(content.chunks if content.repeatable and not kind else None)
-        self._enter(content, kind, Site(self._path, traffic))
+    def anew(self, *, searches: bool = True, prefilter: bool = True) -> Walk:
+        walk = Walk(self.path, self.policy, self.traffic, locate=self.findings.located is not None)
+        walk._searches, walk._prefilter = searches, prefilter
+        return walk
 
-    def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
-        kind = None if site.remains else kind_of(content.head, site.name, coding)
-        if self._search and needs_no_walk(content, site.name, kind, self._policy):
-            site.traffic.add(content.head)
-            return
-        try:
-            self._enter(content, kind, site)
-        finally:
-            content.close()
+    def top(self, content: Content) -> Site:
+        return Site(self.path, self.traffic, is_binary=is_binary(content.head))
 
-    def _enter(self, content: Content, kind: str | None, site: Site) -> None:
+    def close(self) -> Findings:
+        for match, site in self.resolver.close():
+            self.findings.add(match, site, match.verdict.rule or "")
+        self.findings.close(self.unopened)
+        return self.findings
+
+    def search_at(self, site: Site) -> Search:
+        bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
+        return Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, self._prefilter)
+
+    def enter(self, content: Content, kind: str | None, site: Site) -> None:
         if not kind:
             self._read_text(content, site)
             return
         problems = len(self.unopened)
-        if self._policy.unpack or KINDS[kind].encoding:
-            self._open(content, kind, site)
+        if self.policy.unpack or KINDS[kind].encoding:
+            self.open(content, kind, site)
         else:
             self.unopened.append(Unopened(site, kind, None))
-        opened = not any(len(failure.site.route) <= len(site.route) + 1 for failure in self.unopened[problems:])
+        is_opened = not any(len(failure.site.route) <= len(site.route) + 1 for failure in self.unopened[problems:])
         # A tool that appends to a UTF-16 log may well write UTF-8.
-        if not opened or KINDS[kind].encoding:
+        if not is_opened or KINDS[kind].encoding:
             readable = content if content.repeatable else Content(content.head)
             self._read_text(readable, site._replace(remains=True, obstacle=f"its {kind} data could not be opened"))
 
-    def _open(self, content: Content, kind: str, site: Site) -> None:
+    def open(self, content: Content, kind: str, site: Site, share: tuple[int, int] = (0, 1)) -> None:
+        """Visits the container's parts: all of them, or with a `share` of (k, n) every n-th from the k-th on."""
         container = KINDS[kind]
         if not container.encoding:
-            self._budget.enter(self._layers(site) + 1)
+            self.budget.enter(_layers(site) + 1)
         obstacle = site.obstacle or (None if container.rewritable else f"{kind} files cannot be rewritten safely")
-        parts = module_for(kind).parts(content, kind, self._budget.count)
-        for part in self._guarded(parts, site, kind):
+        parts = module_for(kind).parts(content, kind, self.budget.count)
+        for number, part in enumerate(self._guarded(parts, site, kind)):
+            if number % share[1] != share[0]:
+                continue
             inner = site._replace(
                 name=(part.member or "") if container.archive else site.name.rpartition(".")[0],
                 traffic=Traffic() if container.archive else site.traffic,
                 route=(*site.route, Step(kind, part.index)),
                 member=part.member or site.member,
+                anchors=site.anchors[:1],
                 line=part.line,
                 remains=part.remains,
                 obstacle=obstacle,
             )
             chunks = self._guarded(part.chunks, inner, kind)
-            problems = len(self.unopened)
-            self._visit(Content.of(self._budget.metered(chunks) if part.unpacked else chunks), inner)
-            if container.archive:
-                if len(self.unopened) > problems:
-                    inner.traffic.so_far()
-                inner.traffic.release()
+            before = self._taken, len(self.unopened)
+            self._visit(Content.of(self.budget.metered(chunks) if part.unpacked else chunks), inner)
+            if container.archive and before != (self._taken, len(self.unopened)):
+                inner.traffic.so_far()  # Something may ask later, and the member's text need not be kept for that.
 
-    @staticmethod
-    def _layers(site: Site) -> int:
-        return sum(step.kind not in KINDS or not KINDS[step.kind].encoding for step in site.route)
+    def take(self, matches: Iterable[Match], site: Site) -> None:
+        for match in matches:
+            self._taken += 1
+            if match.body:
+                self._open_body(match, match.body, site)
+            elif self.resolver.add(match, site.traffic, site):
+                self.findings.add(match, site, match.verdict.rule_in_traffic or "")
 
-    def _guarded(self, items: Iterator[_T], site: Site, kind: str) -> Iterator[_T]:
+    def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
+        kind, binary = None if site.remains else kind_of(content.head, site.name, coding), is_binary(content.head)
+        try:
+            if kind or not (binary and is_media(site.name)):
+                self.enter(content, kind, site if site.is_binary == binary else site._replace(is_binary=binary))
+        finally:
+            content.close()
+
+    def _guarded(self, items: Iterator[_Item], site: Site, kind: str) -> Iterator[_Item]:
         """What a container yields before it fails. A library's message may quote data, so it is dropped."""
         try:
             yield from items
@@ -131,31 +138,34 @@ class _Walk:
             self.unopened.append(Unopened(site, kind, UnopenedError("is damaged or cut short")))
 
     def _read_text(self, content: Content, site: Site) -> None:
-        if not self._search:
+        if self._searches:
+            self.take(Finder(self.search_at(site), site.traffic).matches(content.chunks()), site)
+        else:
             deque(content.chunks(), maxlen=0)
-            return
-        in_event = bool(site.route) and site.route[-1].kind == "event-stream"
-        search = Search(
-            site.traffic,
-            self._policy.strict,
-            self._policy.extra_keys,
-            binary=site.remains or is_binary(content.head),
-            claim=partial(bodies.claim, in_event=in_event),
-        )
-        for mark in find_marks(content.chunks(), search):
-            mark.line += site.line
-            if isinstance(mark, Body):
-                self._open_body(mark, site)
-            else:
-                mark.origin = site
-                self.ledger.add(mark, site.traffic)
 
-    def _open_body(self, body: Body, site: Site) -> None:
-        if not self._policy.unpack:
+    def _open_body(self, match: Match, body: Body, site: Site) -> None:
+        if not self.policy.unpack:
             self.unopened.append(Unopened(site, body.kind, None))
             return
-        self._budget.enter(self._layers(site) + 1)
-        anchor = site.anchor or (body.line, body.column)
-        inner = site._replace(name="", route=(*site.route, Step(body.kind, body)), anchor=anchor, line=0)
-        self._visit(Content(bodies.opened(body.core)), inner._replace(remains=False), body.coding)
-        body.core = b""
+        self.budget.enter(_layers(site) + 1)
+        # Only scrubbing needs the body again, and a finding that waits must not keep it in memory.
+        step = Step(body.kind, match.start, match if self.findings.located is not None else None)
+        chunks = bodies.opened(body)
+        starts = accumulate(map(len, chunks), initial=0)
+        anchors = [(at, site.line + line, column) for at, (line, column) in zip(starts, body.places, strict=False)]
+        inner = site._replace(
+            name="",
+            route=(*site.route, step),
+            anchors=((0, *site.place_of(match)),) if site.anchors else tuple(anchors),
+            line=0,
+            remains=False,
+            is_guessed=site.is_guessed or not body.is_declared,
+        )
+        problems = len(self.unopened)
+        self._visit(Content(b"".join(chunks)), inner, body.coding)
+        if not body.is_declared:  # So it was no container after all, or a log has cut it.
+            del self.unopened[problems:]
+
+
+def _layers(site: Site) -> int:
+    return sum(step.kind not in KINDS or not KINDS[step.kind].encoding for step in site.route)

@@ -11,7 +11,7 @@ from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
 
 if TYPE_CHECKING:
-    from ..scanner.sites import Located
+    from ..scanner.findings import Located
 
 
 def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> bytes:
@@ -22,7 +22,9 @@ def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str 
 def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> list[Located]:
     """What is to be replaced. Raises if the file cannot be made clean."""
     found = Outcome()
-    blobs = [blob for blob in scan(content, name, policy, found, coding) if blob.finding.confidence == "high"]
+    blobs = [
+        blob for blob in scan(content, name, policy, found, coding, locate=True) if blob.finding.confidence == "high"
+    ]
     reasons = [problem.reason for problem in found.errors]
     reasons += [f"cannot be scrubbed: {blob.obstacle}" for blob in blobs if blob.obstacle]
     found.errors = []

@@ -10,24 +10,22 @@ from ..containers import bodies
 from ..containers.bodies import Patch
 from ..containers.content import Content, Edits, UnopenedError
 from ..containers.kinds import module_for
-from ..detector.marks import Body
-from ..detector.placeholder import replacement
-from ..detector.seeds import is_binary
-from ..detector.spelling import characters
+from ..detector import is_binary, replacement
 from ..records import ThoughtleaksError
-from ..scanner.sites import Located, Step
+from ..scanner.findings import Located
 
 
 def rewritten(content: Content, blobs: list[Located], depth: int = 0, *, remove: bool) -> Iterator[bytes]:
     """`content` is what the first `depth` steps of every blob's route lead to."""
     here = [blob for blob in blobs if len(blob.route) == depth]
-    deeper: dict[Step, list[Located]] = defaultdict(list)
+    deeper: dict[int, list[Located]] = defaultdict(list)
     for blob in blobs:
         if len(blob.route) > depth:
-            deeper[blob.route[depth]].append(blob)
+            deeper[blob.route[depth].part].append(blob)
     edits: Edits = {}
-    for (kind, part), inside in deeper.items():
-        if not isinstance(part, Body):
+    for inside in deeper.values():
+        kind, part, body = inside[0].route[depth]
+        if not body:
             container, edits[part] = kind, partial(rewritten, blobs=inside, depth=depth + 1, remove=remove)
     if edits:
         yield from _rebuilt(content, container, edits)
@@ -35,13 +33,13 @@ def rewritten(content: Content, blobs: list[Located], depth: int = 0, *, remove:
     data = b"".join(content.chunks())
     patches: list[Patch] = []
     for blob in here:
-        start, end = blob.mark.start, blob.mark.end
-        patches.append((start, end, replacement(data[start:end], blob.mark, remove=remove)))
-    for (_, part), inside in deeper.items():
-        if isinstance(part, Body):
-            old = bodies.opened(b"".join(characters(data[start:end]) for start, end in part.pieces))
+        start, end = blob.match.start, blob.match.end
+        patches.append((start, end, replacement(data[start:end], blob.match, remove=remove)))
+    for inside in deeper.values():
+        if (body := inside[0].route[depth].body) and body.body:
+            old = b"".join(bodies.opened(body.body))
             new = b"".join(rewritten(Content(old), inside, depth + 1, remove=remove))
-            patches += bodies.patches(data, part, old, new)
+            patches += bodies.patches(data, 0, body, new)
     yield _patched(data, patches)
 
 

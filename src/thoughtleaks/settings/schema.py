@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..detector.rules import RULES_BY_ID
+from ..detector import RULES_BY_ID
 from ..records import Policy, ThoughtleaksError
 from .discovery import decoded, shown
 from .exclusion import matcher

@@ -1,0 +1,24 @@
+"""How an encoded body shows itself: by its first characters, or by what stands around it."""
+
+# A body that starts as gzip, JSON or an event stream does is noticed even if it is short or wrapped.
+GZIP_STARTS = (b"H4sI", b"1f8b08")
+TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT")
+# Base64 and hex of other containers' first bytes.
+CONTAINER_STARTS = (
+    *GZIP_STARTS,
+    b"eJ", b"eNo", b"eNp", b"eNq", b"eNr", b"789c", b"78da",  # zlib.
+    b"KLUv/", b"28b52ffd", b"QlpoO", b"/Td6WF", b"BCJNG",  # Zstandard, bzip2, xz and lz4.
+    b"UEsDB", b"504b0304", b"U1FMaXRl", b"UEFSM",  # Zip, SQLite and Parquet.
+    b"gASV", b"gAWV", b"gAJ9", b"gAN9", b"gAJd", b"gANd",  # Pickles.
+)  # fmt: skip
+# An AWS event stream starts with lengths. This is its first header, in base64.
+EVENT_HEADERS = (b"CzpldmVudC10eXBl", b"DTptZXNzYWdlLXR5cG")
+
+# Each declaration below holds one of these words.
+DECLARING_WORDS = (b"!binary", b":binary>", b"base64")
+YAML_TAG = rb"(?:!!?binary|!<tag:yaml\.org,2002:binary>)\s+(?:[|>][-+\d]*\s+)?"
+# Patterns for keys that hold a body.
+DECLARING_KEYS = rb'base64_?(?:string|body|content)|body_?base64|\A\{"bytes'
+# These hold one if a sibling says that it is base64, or a header that it is compressed.
+BODY_KEYS = rb"text|body|string|content|response"
+BASE64_SIBLING = rb"encoding\W{1,9}base64|base64_?encoded\W{1,9}true"

@@ -1,0 +1,32 @@
+"""How providers' blobs start, and what gateways put in front of them."""
+
+# A pattern for each character, with `+` and `/` also standing for `-` and `_`. Envelopes drift
+# from model to model, so they support a finding, and a telling key needs none.
+ENVELOPES = {
+    "openai": (
+        "g A A A A A B [n-z0-9+/]",  # A Fernet timestamp from 2025 on.
+        "g A A A A A C",  # The same from 2038.
+        "r s n /",  # On Bedrock.
+    ),
+    "anthropic": (
+        "E [o-v] . . C [i-v]",  # Gemini uses this one too.
+        "C A I S . . . K",
+        "R [WX] . . R [Uk] N",  # Bedrock's redacted content, which is encoded twice.
+    ),
+    "google": ("C [o-v] . . A [Q-Za-f]", "C i [QI] B", "E j Q K", "A Y 8 9 a 1"),
+    "meta": ("Q [+] P a D g",),
+}
+# OpenAI's blobs are Fernet tokens, and so are many ordinary programs' secrets.
+FERNET, FERNET_PROVIDER = b"gAAAAA", "openai"
+
+# LiteLLM hides a signature in a tool call's id, after this key.
+INFIX = b"__thought__"
+
+# Patterns for what stands inside the quotes, before the blob. These say that a blob follows.
+GATEWAY_PREFIXES = (
+    rb"litellm_(?:enc|turn_settings):[^;\s]*;",
+    rb"(?:claude|anthropic|gemini|google|openai|gpt|codex)#",  # CLIProxyAPI.
+    rb"openrouter\.reasoning:",
+)
+# This one says only that bytes follow. Tables and pickles hand over their raw bytes with it.
+BYTES_PREFIX = b"data:application/octet-stream;base64,"

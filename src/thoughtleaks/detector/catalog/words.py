@@ -1,0 +1,26 @@
+"""The words that are not one field's own. Lists of words are separated by spaces."""
+
+# A file that holds one of these, in any letter case, shows model traffic.
+TRAFFIC_WORDS = (
+    "assistant reasoning thinking anthropic openai claude gemini grok- gpt- thoughtsignature "
+    "thought_signature tool_call toolcall tool_use finish_reason finishreason"
+)
+# Near one of these, an envelope makes a blob of a run of any length.
+REASONING_WORDS = "reasoning thinking thought"
+
+# Ordinary files are full of these keys, so they are looked for only in a text that has their support.
+COMMON_KEYS = "data content id token reasoning think encrypted"
+# A key that ends with one of these holds a discriminator.
+TYPE_KEYS = "type kind status"
+# Source code, serialisers and debug dumps put these between a key and its value.
+FILLERS = (
+    "b r u f s rb br binary str string stringvalue value byte bytes bytearray uint8 u8 vec buffer "
+    "uint8array some ptr new snapshot optional len cap key int"
+)
+
+# The markers of `--strict`, each with a pattern that the text must also hold.
+MARKERS = (
+    (rb"reasoning\.encrypted_content|encrypted_reasoning", b""),
+    (rb'"type\\*": ?\\*"reasoning\\*"', b"encrypted_content"),
+    (rb'"type\\*": ?\\*"redacted_thinking\\*"', rb'"data\\*"'),
+)

@@ -1,0 +1,1 @@
+"""What does the text around a value call it?"""

@@ -1,0 +1,86 @@
+"""Whether the file says what a run is, so that it is no blob that has lost its key."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ..catalog.lookalikes import CIPHER_WORDS, DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, VAGUE_KEYS
+from ..catalog.sizes import OPAQUE_RUN
+from ..catalog.words import REASONING_WORDS
+from ..lookup import all_fields, is_naming, names, normal
+from ..read.spelling import plain, plain_before
+from ..records import Key, Span
+from ..search import either, pattern
+
+_NEAR = 120
+_LONGEST_URL = 4096
+_MEDIA_TYPE = b"(?i)" + either(*MEDIA_TYPES)
+_IN_URL = rb"(?:://|\?\w+=)[^\s\"'<>]*\Z"
+# The run is only the end of a value: `"NextToken": "a1==:`.
+_KEY_OF_LONGER_VALUE = rb"([\w-]+)[\\\"']*\s*[:=]\s*\\*[\"'][^\s\"']+\Z"
+# The key's own key: `"input_audio": {"data": `, or `icon = decode(`.
+_KEY_OF_KEY = rb"([\w-]+)\W*(?:[:=]\s*[{\[\n]|= )[\W\d]*[\w.-]+\W*\Z"
+_ENDS_IN_A_RUN = rb"(?<![\w+/-])[\w+/-]{40,}\W{0,20}\n\W{0,40}\Z"
+_IN_LIST = rb"(?:[\[,(]\s*\w?\\*[\"']|\n *- [\"']?)\Z"
+
+
+def is_named(text: bytes, key: Key, value: Span, *, as_ciphertext: bool) -> bool:
+    """Whether the run's key, place or neighbour says what it is. That holds in model traffic too."""
+    more_words = CIPHER_WORDS if as_ciphertext else ""
+    if (key.is_real and is_naming(key.name, more_words)) or normal(key.name) in names(SCHEMES):
+        return True
+    start, end = value
+    before = plain_before(text, start)[-_NEAR:]
+    if before.endswith(b";base64,"):
+        return True
+    outer_keys = (pattern(source).search(before) for source in (_KEY_OF_LONGER_VALUE, _KEY_OF_KEY))
+    if any(outer and is_naming(outer[1], more_words) for outer in outer_keys):
+        return True
+    own_object = before.rpartition(b"}")[2] + plain(text[end : end + _NEAR]).partition(b"}")[0]
+    if pattern(_MEDIA_TYPE).search(own_object):
+        return True
+    far = text[max(0, start - _LONGEST_URL) : start]
+    if far.rfind(b"-----BEGIN ") > far.rfind(b"-----END "):
+        return True
+    return before[-1:] not in b" \n\"'" and bool(pattern(_IN_URL).search(far[far.rfind(b" ") + 1 :]))
+
+
+def continues_a_run(text: bytes, first: Span) -> bool:
+    """Whether a piece is a later line of wrapped text, such as sound. An envelope there is chance."""
+    last_line = pattern(_ENDS_IN_A_RUN).search(plain_before(text, first[0]))
+    return last_line is not None and first[1] - first[0] < min(OPAQUE_RUN, 2 * len(last_line[0]))
+
+
+def has_real_key(text: bytes, key: Key, start: int) -> bool:
+    """Whether the run stands under any key, element or header that says something."""
+    if key.is_real and (not _is_vague(key.name) or key.parent.startswith(b"<")):
+        return True
+    before = plain_before(text, start)
+    if not pattern(_IN_LIST).search(before):
+        return False
+    # An item of a list is under the list's key. If that is out of sight, the first items decide.
+    outside, opener, _ = pattern(rb"\[[^\[\]]*\]").sub(b"", before).rpartition(b"[")
+    words = pattern(rb"\w+").findall(outside)
+    return not _is_vague(words[-1]) if opener and words else not opener and start > len(before) // 2 > 2
+
+
+def _is_vague(name: bytes) -> bool:
+    return normal(name).removesuffix(b"s") in names(VAGUE_KEYS)
+
+
+def declares_ciphertext(text: bytes, name: str) -> bool:
+    """Whether the file says that it is encrypted, or that it holds attachments."""
+    return name.lower().endswith(ENCRYPTED_FILES) or _has_declaration(text)
+
+
+@lru_cache(maxsize=1)
+def _has_declaration(text: bytes) -> bool:
+    lower = text.lower()
+    return any(declaration in lower for declaration in DECLARATIONS)
+
+
+def is_near_reasoning(text: bytes, value: Span) -> bool:
+    """Whether a word for reasoning, or a key that only holds blobs, stands near the run."""
+    near = normal(plain_before(text, value[0]) + b"." + plain(text[value[1] : value[1] + _NEAR]))
+    telling = " ".join(field.keys for field in all_fields(()) if field.alone == "always").replace("*", "")
+    return any(word in near for word in names(f"{REASONING_WORDS} {telling}"))

@@ -1,0 +1,128 @@
+"""Base64 or hex that is a wrapper around a text or a container. Only its shape and place tell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from ..catalog import bodies
+from ..catalog.lookalikes import MEDIA_FORMATS
+from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
+from ..lookup import provider_of
+from ..read.pieces import piece_end
+from ..read.spelling import one_alphabet, plain
+from ..read.wrapping import read_value
+from ..records import Body, Key, Span, Value
+from ..search import either, pattern
+
+# Base64 keeps the top bit of each byte in a fixed place, and in ASCII that bit is clear. Ten
+# groups of ciphertext pass for text once in 10**10 times.
+_GROUP_OF_TEXT = rb"[CDG-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
+_SPELLS_TEXT = b"(?:" + _GROUP_OF_TEXT + rb"){10}|(?i:[2-7][\da-f]|0[9ad]){20}"
+HEX = rb"[\da-f]+|[\dA-F]+"
+
+_THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
+_NEAR = 300
+_CHUNK_REACH = 400
+_SAME_STREAM = rb"[^\]:]*(?::[^\]:]*){0,4}"  # A chunk's object may hold its time, but no headers.
+_NEXT_ITEM = rb"""\\*["'],(?:\s|\\+n)*\\*["']|["']?\r?\n *- (?:!!binary \|\s+)?["']?"""
+
+MESSAGE_REACH = 16 * 1024  # From a body to the headers of its request or response.
+_MESSAGE = rb"""(?i)(?<![\w-])(?:request|response)s?["']?: *[\r\n{]|\n *- body:"""
+HEADER_VALUE = rb"""["']?(?:[\s:,\["'-]|value)*"""  # From a header's name to its value, in YAML or a HAR.
+_CODING = rb"-(?i:encoding(?<=content-encoding)" + HEADER_VALUE + rb"(br|deflate)\b)"
+
+
+def body_at(text: bytes, key: Key, value: Value) -> Body | None:
+    """The body that starts with `value`, with the later chunks of its stream."""
+    first, start = value.pieces[0], value.core[:64]
+    if provider_of(start) or start.startswith(MEDIA_FORMATS) or text[value.end : value.end + 2] == b".e":
+        return None  # A blob, a picture, or the header of a JSON web token.
+    is_text = bool(pattern(_SPELLS_TEXT).match(start)) or start.startswith(bodies.TEXT_STARTS)
+    has_shape = is_text or start.startswith(bodies.CONTAINER_STARTS) or start[16:].startswith(bodies.EVENT_HEADERS)
+    is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith((*bodies.GZIP_STARTS, *bodies.TEXT_STARTS))
+    kind = _declared_kind(text, (first[0], value.end))
+    if not kind and not (has_shape and is_noticed) and not _is_compressed_response(text, (first[0], value.end)):
+        return None
+    span = first[0], value.end
+    codings = [] if is_text or start.startswith(bodies.GZIP_STARTS) else in_message(text, span, _CODING)
+    # Other binary data, such as protobuf, comes as whole messages.
+    chunks = list(islice(_chunks(text, key, first, is_text=is_text), None if has_shape or codings else 1))
+    is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
+    coding = codings[0][1].decode().lower() if codings else None
+    return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, coding)
+
+
+def _declared_kind(text: bytes, value: Span) -> Literal["yaml-binary", "base64"] | None:
+    before, after = text[max(0, value[0] - _NEAR) : value[0]], text[value[1] : value[1] + _NEAR]
+    if b"binary" in before and pattern(bodies.YAML_TAG + rb"""[\\"']*\Z""").search(plain(before)):
+        return "yaml-binary"
+    if b"ase64" not in before + after and b"ASE64" not in before + after and value[0] > _NEAR:
+        return None
+    before = plain(before).lower()
+    if pattern(either(bodies.DECLARING_KEYS) + _THEN_VALUE).search(before):
+        return "base64"
+    boundary = pattern(rb"[{}]|\n *- ")
+    own_object = boundary.split(before)[-1] + boundary.split(plain(after).lower())[0]
+    is_declared = pattern(bodies.BASE64_SIBLING).search(own_object)
+    return "base64" if is_declared and pattern(either(bodies.BODY_KEYS) + _THEN_VALUE).search(before) else None
+
+
+def _is_compressed_response(text: bytes, value: Span) -> bool:
+    """Brotli and raw deflate have no first bytes to be known by."""
+    before = text[max(0, value[0] - 40) : value[0]]
+    is_long = value[1] - value[0] >= OPAQUE_RUN
+    return bool(
+        is_long and pattern(either(bodies.BODY_KEYS) + _THEN_VALUE).search(before) and in_message(text, value, _CODING)
+    )
+
+
+def _chunks(text: bytes, key: Key, first: Span, *, is_text: bool) -> Iterator[Value]:
+    """A stream's later chunks are the next items of a list, or the next values of the same key."""
+    key = Key(key.name, holder=key.holder)
+    opening = text[max(0, first[0] - _NEAR) : first[0]]
+    opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
+    chunk = read_value(text, (first[0], piece_end(text, first[1], len(text), len(text))), key, len(text))
+    while True:
+        yield chunk
+        found = text.find(opening, chunk.end, chunk.end + _CHUNK_REACH) if opening else -1
+        if item := pattern(_NEXT_ITEM).match(text, chunk.end):
+            start = item.end()
+        elif found >= 0 and pattern(_SAME_STREAM).fullmatch(text, chunk.end, found):
+            start = found + len(opening)
+        else:
+            return
+        chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
+        if not _goes_on(chunk, text, is_text=is_text):
+            return
+
+
+def _goes_on(chunk: Value, text: bytes, *, is_text: bool) -> bool:
+    """Whether a neighbour is more of the stream, and not a blob, another stream or a word."""
+    core = chunk.core
+    if (
+        not core
+        or core.startswith(bodies.GZIP_STARTS)
+        or not pattern(rb"""\\*["'](?!:)|\r?\n|\Z""").match(text, chunk.end)
+    ):
+        return False
+    if len(core) < SHORTEST_BLOB:
+        return (len(core) + chunk.padding) % 2 == 0
+    last_groups = core[len(core) // 4 * 4 - 40 :]
+    return not provider_of(one_alphabet(core[:8])) and (
+        not is_text or any(pattern(_SPELLS_TEXT).match(part) for part in (core, last_groups))
+    )
+
+
+def in_message(text: bytes, body: Span, header: bytes) -> list[re.Match[bytes]]:
+    """The matches of `header` in the request or response that the body belongs to."""
+    start, end = body
+    low, high = max(0, start - MESSAGE_REACH), end + MESSAGE_REACH
+    found = [*pattern(header).finditer(text, low, start), *pattern(header).finditer(text, end, high)]
+    if not found:
+        return []
+    low = max((boundary.start() for boundary in pattern(_MESSAGE).finditer(text, low, start)), default=low)
+    following = pattern(_MESSAGE).search(text, end, high)
+    return [one for one in found if low <= one.start() < (following.start() if following else high)]

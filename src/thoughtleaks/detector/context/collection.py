@@ -1,0 +1,110 @@
+"""A key reaches all that stands under it: the items of its list or map, and the cells of its column."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from ..catalog.words import COMMON_KEYS, TYPE_KEYS
+from ..lookup import names, normal
+from ..read.spelling import MARKUP, NOISE, QUOTE
+from ..records import Key
+from ..search import either, pattern
+from .key import key_before
+from .table import Table, key_of_cell, table_at
+
+_OPENER = rb"[\[{(]|%(?:25)*[57]B"
+_CLOSER = rb"[\]})]|%(?:25)*[57]D"
+_BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
+_TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
+_REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"?\]?"
+_ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
+_BRACKET = _REST_OF_KEY + _ASSIGNS + _TYPE_NAME + b"(" + _OPENER + b")"
+_BLOCK = rb"[\w-]{0,40}:[ \r]*(\n|\\+n)"
+_ELEMENT = rb"[\w-]{0,40}>(?=\s*<\w)"
+# This rules out the usual key with a string, and most words in prose, before the patterns above.
+_OPENS_NOTHING = rb'[\w-]*(?:\\*": ?\\*"[\w+/-]| [a-zA-Z]|[(.)])'
+_DEEPEST = 16  # Brackets that nest deeper are never closed, and are no collection.
+_PARALLEL_REACH = 64 * 1024
+
+
+class Collection(NamedTuple):
+    start: int
+    end: int
+    key: Key
+    is_open: bool  # The text ends before the collection does.
+    table: Table | None = None
+
+
+def collections_at(text: bytes, words: list[int], extra_keys: tuple[str, ...]) -> list[Collection]:
+    """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
+    found: dict[int, Collection] = {}
+    for word in words:
+        if pattern(_OPENS_NOTHING).match(text, word - 1):
+            continue
+        if opening := _opening(text, word - 1):
+            key = key_before(text, opening[0], extra_keys)
+            if key.fields and normal(key.name) not in names(COMMON_KEYS) and opening[0] not in found:
+                found[opening[0]] = _collection(text, key, *opening)
+        elif table := table_at(text, word, extra_keys):
+            found[table.start] = Collection(table.start, table.end, Key(), table.end == len(text), table)
+    return [found[start] for start in sorted(found)]
+
+
+def key_around(text: bytes, collections: list[Collection], start: int, end: int) -> Key | None:
+    """The key of the innermost collection that holds the value from `start` to `end`."""
+    index = bisect_right(collections, start, key=lambda collection: collection.start)
+    for collection in reversed(collections[max(0, index - _DEEPEST) : index]):
+        if start < collection.end:
+            return key_of_cell(text, collection.table, start, end) if collection.table else collection.key
+    return None
+
+
+def _opening(text: bytes, at: int) -> tuple[int, bytes] | None:
+    """Where the inside starts, and what opened it: a bracket, a YAML line break or an XML tag."""
+    found = pattern(_BRACKET).match(text, at) or pattern(_BLOCK).match(text, at) or pattern(_ELEMENT).match(text, at)
+    return (found.end(), found[found.lastindex] if found.lastindex else b">") if found else None
+
+
+def _collection(text: bytes, key: Key, start: int, opener: bytes) -> Collection:
+    if opener.endswith((b"\n", b"n")):
+        end = _end_of_block(text, start, opener)
+        is_open = end == len(text)
+    else:
+        end = text.find(b"</" + key.name, start) if opener == b">" else _closing_bracket(text, start)
+        if is_open := end < 0:  # A log may have cut it, and then it ends with its line.
+            end = text.find(b"\n", start) % (len(text) + 1)
+    span = start, end
+    return Collection(start, end, key._replace(collection=span, labels=_type_column(text, span)), is_open)
+
+
+def _closing_bracket(text: bytes, start: int) -> int:
+    depth = 1
+    for token in pattern(MARKUP + b"|(" + _OPENER + b")|(" + _CLOSER + b")").finditer(text, start):
+        depth += bool(token[1]) - bool(token[2])
+        if depth == 0:
+            return token.start()
+        if depth > _DEEPEST:
+            return start
+    return -1
+
+
+def _end_of_block(text: bytes, start: int, newline: bytes) -> int:
+    """A YAML list or mapping goes on while its lines are indented further than its key, or are its items."""
+    line = text[max(0, start - 200) : start - len(newline)].rpartition(newline)[2]
+    column = len(line) - len(line.lstrip(b" -"))
+    if b" " in line[column:].rstrip():
+        return start  # The key is the end of a sentence or of a statement.
+    inside = rb" {%d}(?:- |[ \r\n])|[ \r]*\n" % column
+    outside = pattern(newline.replace(b"\\", b"\\\\") + b"(?!" + inside + b")").search(text, start - len(newline))
+    return max(start, outside.start()) if outside else len(text)
+
+
+def _type_column(text: bytes, span: tuple[int, int]) -> bytes:
+    """pandas writes a table column by column, so the discriminators are a list or map of their own."""
+    if not pattern(rb'\s*(?:"\d+": ?)?(?:"|null)').match(text, span[0]):
+        return b""
+    column = pattern(either(*names(TYPE_KEYS)) + rb'": ?[\[{]([^\[\]{}]{0,4096})')
+    before = max(0, span[0] - _PARALLEL_REACH)
+    found = column.search(text, before, span[0]) or column.search(text, span[1], span[1] + _PARALLEL_REACH)
+    return found[1] if found else b""

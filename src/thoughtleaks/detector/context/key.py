@@ -1,0 +1,135 @@
+"""The key that a value stands under, read backwards from the value."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
+from ..catalog.words import FILLERS
+from ..lookup import fields_of, is_telling, names, normal
+from ..read.pieces import BASE64
+from ..read.spelling import last_cell, plain_before, unwrapped
+from ..records import Holder, Key
+from ..search import either, pattern
+
+_WORD = BASE64.translate(None, b"+/")
+_NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
+_QUOTES = (b'"', b"'", b"`")
+_LONGEST_KEY = 64
+_MOST_FILLERS = 8
+
+# A key as JSON and YAML write it. Nothing further back can change what it means.
+_SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+): ?\\*"?'
+# A comma or a semicolon may end the key, as in `put("key", "`. A later one has ended its value.
+_SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
+# The value has begun already, with characters that were taken for punctuation or for a filler.
+_BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
+_COMMENT = rb"(?:#|//|/\*|<!--)[^\n\"']*\Z"
+_ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
+_STATEMENT = rb"[^\n,;{}\"'`]{12,80}\Z"
+
+
+def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
+    near = text[max(0, start - _LONGEST_KEY) : start]
+    opening = len(near.rstrip(b'\\": ').rstrip(_WORD)) - 2
+    if opening >= 0 and (key := _simple_key(near[opening:], extra_keys)):
+        return key
+    before = plain_before(text, start)
+    key = _last_key(before, extra_keys)
+    if b"\n" in before and (not key.fields or _lacks_opening_quote(before, key)):
+        joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.
+        if joined.fields:
+            return joined
+    return key
+
+
+@lru_cache(maxsize=1024)
+def _simple_key(before: bytes, extra_keys: tuple[str, ...]) -> Key | None:
+    """A file repeats the same few keys, so they are read once."""
+    if not pattern(_SIMPLE_KEY).fullmatch(before) or _is_filler(before[2:].strip(b'\\": ')):
+        return None
+    return _last_key(before, extra_keys)
+
+
+def _lacks_opening_quote(before: bytes, key: Key) -> bool:
+    quote = key.separator.lstrip(b"\\")[:1]
+    return quote in _QUOTES and not before[: before.rfind(key.name)].endswith(quote)
+
+
+def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
+    """What the plain text `before` says of the value that follows it."""
+    gateway = before[-1:] in b";#:" and pattern(either(*GATEWAY_PREFIXES) + rb"\Z").search(before)
+    before = before[: gateway.start()] if gateway else before.removesuffix(BYTES_PREFIX)
+    rest, name, separator = _split(before)
+    if separator[-1:] == b">" and (element := pattern(_ELEMENT).search(before[:-1])):
+        rest, name, separator = before[: element.start(1)], element[1], before[element.end(1) :]
+    holder = _holder(rest, separator)
+    if not _separates(rest, separator):
+        name = b""
+    # Logs and headings write a key as two words.
+    two_words = rest[len(rest[:-1].rstrip(_WORD)) :] + name if rest.endswith(b" ") and name else name
+    if is_telling(fields_of(two_words, extra_keys)) and not is_telling(fields_of(name, extra_keys)):
+        name = two_words
+    if rest.endswith(b"&") or (holder == "string" and not fields_of(name, extra_keys)):
+        name = _telling_key_in_statement(before, extra_keys) or name
+    fields = fields_of(name, extra_keys)
+    is_real = bool(name) and _is_real(rest, separator)
+    return Key(name, fields, separator, holder, _parent(rest), is_real, bool(gateway))
+
+
+def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
+    """What precedes the last word that is no filler, that word, and what follows it."""
+    rest, nearest = before, None
+    for _ in range(_MOST_FILLERS):
+        through_word = rest.rstrip(_NOT_WORD)
+        rest = through_word.rstrip(_WORD)
+        name, separator = through_word[len(rest) :].lstrip(b"-")[-_LONGEST_KEY:], before[len(through_word) :]
+        if nearest and not (name and _separates(rest, separator)):
+            break  # So the filler was a key itself.
+        if not _is_filler(name) or (len(name) <= 2 and separator[:1].isspace()):
+            return rest, name, separator
+        nearest = rest, name, separator
+    return nearest or (before, b"", b"")
+
+
+def _is_filler(word: bytes) -> bool:
+    return normal(word) in names(FILLERS) or word.isdigit() or word.startswith(b"0x")
+
+
+def _separates(rest: bytes, separator: bytes) -> bool:
+    """Whether a word, with `rest` before it and `separator` after it, can be the value's key."""
+    if not separator or not pattern(_SEPARATOR).fullmatch(separator) or pattern(_BEGUN).search(separator):
+        return False
+    # The last word of a comment only happens to stand before the next line's value.
+    return not (pattern(rb"[ \t.]*(?:\r?\n|\*/|->)[^:=]*").fullmatch(separator) and pattern(_COMMENT).search(rest))
+
+
+def _is_real(rest: bytes, separator: bytes) -> bool:
+    """A word in a sentence is no key, even with a colon after it."""
+    if separator.strip() == b":":
+        return not (rest.endswith(b" ") and rest[-2:-1].isalpha())
+    is_argument = rest.rstrip(b"\\\"'").endswith(b"(")  # As in `put("key", "`.
+    return is_argument or bool(pattern(rb"[:=>(\t|]").search(separator))
+
+
+def _holder(rest: bytes, separator: bytes) -> Holder:
+    first_line, newline, _ = separator.partition(b"\n")
+    if separator[-1:] in _QUOTES or (separator == b":" and rest[-1:] in _QUOTES):
+        return "string"
+    if newline and b":" in first_line and first_line.rstrip(b"-+2\r ")[-1:] in (b"|", b">"):
+        return "block"
+    return "string" if newline and first_line.rstrip()[-1:] in _QUOTES else "nothing"
+
+
+def _parent(rest: bytes) -> bytes:
+    if rest.endswith(b"."):
+        return rest[len(rest[:-1].rstrip(_WORD)) : -1]
+    element = pattern(_ELEMENT).search(rest) if b"<" in rest else None
+    return b"<" + element[1] if element else b""
+
+
+def _telling_key_in_statement(before: bytes, extra_keys: tuple[str, ...]) -> bytes | None:
+    """Code may stand between the two: `KEY: Final = decode("`, or `expect(part.key).toBe("`, `key: &anchor `."""
+    statement = pattern(_STATEMENT).search(before.rstrip(b"\\\"'`")[-80:])
+    words = pattern(rb"[\w-]+").findall(statement[0]) if statement else ()
+    return next((word for word in words if is_telling(fields_of(word, extra_keys))), None)

@@ -1,0 +1,96 @@
+"""In a table, a value's key is the heading of its column."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..catalog.sizes import SUPPORT_REACH
+from ..lookup import fields_of
+from ..records import Key
+from ..search import either, pattern
+
+
+class _Layout(NamedTuple):
+    heading: bytes  # A pattern for the row of headings, with its cells as the first group.
+    row_start: bytes
+    row_end: bytes
+    table_end: bytes  # A pattern.
+    quote: bytes = b'"'
+
+
+_NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
+_LINES = _Layout(rb"(?m)^" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\n]*(?:\n|\Z)")
+_LAYOUTS = (
+    _Layout(rb'"columns": ?\[' + _NAMES + rb"\]", b"[", b"]", rb"\]\s*\]"),  # pandas' split JSON.
+    _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.
+    _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<tr", b"</tr", b"</table"),
+    _LINES,  # CSV, TSV, Markdown and drawn tables.
+)
+_DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
+_LONGEST_HEADING = 2048
+_TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
+# A heading is followed by the end of its cell, and then by another heading or by the end of its row.
+_ENDS_A_CELL = rb"""[\w-]*["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
+
+
+class Table(NamedTuple):
+    start: int
+    end: int
+    keys: tuple[Key, ...]
+    delimiter: bytes
+    layout: _Layout
+
+
+def table_at(text: bytes, word: int, extra_keys: tuple[str, ...]) -> Table | None:
+    """The table that has a heading in which a word ends at `word`."""
+    if not pattern(_ENDS_A_CELL).match(text, word - 1):
+        return None
+    for layout in _LAYOUTS:
+        row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
+        start = row + 1 if layout is _LINES else max(0, row - len(b'"columns": '))
+        heading = pattern(layout.heading).search(text, start, word + _LONGEST_HEADING) if row >= 0 else None
+        if heading and heading.start() <= word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
+            end = pattern(layout.table_end).search(text, heading.end())
+            return table._replace(start=heading.end(), end=end.start() if end else len(text))
+    return None
+
+
+def table_of_file(head: bytes, extra_keys: tuple[str, ...]) -> Table | None:
+    """Headings at the top of a file reach to its end, whatever its cells hold."""
+    for line in head[: _TITLE_LINES * _LONGEST_HEADING].splitlines()[:_TITLE_LINES]:
+        if pattern(_NAMES).fullmatch(line) and (table := _table(line, _LINES, extra_keys)):
+            return table
+    return None
+
+
+def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Table | None:
+    delimiter = max(_DELIMITERS, key=lambda one: len(pattern(one).findall(heading)))
+    cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \t\"'`*") for cell in pattern(delimiter).split(heading)]
+    paths = [cell.rpartition(b".") for cell in cells]
+    keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)
+    if any(cell.count(b" ") > 2 for cell in cells if not cell.isascii() or b"." in cell[-1:]):
+        return None  # A sentence.
+    return Table(0, 0, keys, delimiter, layout) if any(key.fields for key in keys) else None
+
+
+def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
+    """The key of a value that begins a cell. The other cells of its row may support that key."""
+    layout, low = table.layout, max(0, start - SUPPORT_REACH)
+    row = max(
+        text.rfind(layout.row_start, low, start), text.rfind(b"\r", max(low, start - _LONGEST_HEADING), start), low
+    )
+    before, after = text[row:start], text[end : end + SUPPORT_REACH].partition(layout.row_end)[0]
+    opening = pattern(either(table.delimiter, rb"\A.") + rb"""[\s\["'`]*b?['"]?(?:<td[^<>]*>)?\Z""")
+    if not (cell := opening.search(before[-_LONGEST_HEADING:] if len(before) > _LONGEST_HEADING else before)):
+        return None
+    before = before[: len(before) - len(cell[0])] + cell[0].replace(layout.quote, b"")
+    if before.count(layout.quote) % 2 == 0:
+        index = _delimiters(before, table)
+    else:  # The row began inside a quoted cell, so it is counted from its end.
+        index = len(table.keys) - 1 - _delimiters(after.lstrip(b"=").removeprefix(layout.quote), table)
+    return table.keys[index]._replace(labels=before + after) if 0 <= index < len(table.keys) else None
+
+
+def _delimiters(cells: bytes, table: Table) -> int:
+    outside_quotes = b"".join(cells.split(table.layout.quote)[::2])
+    return len(pattern(table.delimiter).findall(outside_quotes))

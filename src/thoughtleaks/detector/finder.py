@@ -1,0 +1,79 @@
+"""Reads a text of any size through a window that moves along it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .catalog.sizes import LONGEST_RUN, SUPPORT_REACH
+from .position import Cursor
+from .prefilter import long_runs
+from .records import Key, Match, Search
+from .traffic import Traffic
+from .words import Words, words_in
+
+WINDOW = 4 * 1024 * 1024
+_HEAD = 16 * 1024
+
+
+class Section(NamedTuple):
+    """The part of a text to read, when the chunks hold only that part and its context."""
+
+    base: int = 0  # The offset of the first chunk.
+    start: int = 0
+    stop: int | None = None
+    line: int = 1  # Those of `start`.
+    column: int = 1
+    head: bytes = b""  # The first bytes of the text, where a table has its headings.
+
+
+class Finder:
+    """Finds the matches of one text. They do not depend on the size of its chunks or windows."""
+
+    def __init__(self, search: Search, traffic: Traffic, section: Section = Section()) -> None:  # noqa: B008
+        self._search, self._traffic, self._section = search, traffic, section
+        self._last_key: Key | None = None
+        # In the end, this stands at the section's stop, unless a value or a collection crosses that.
+        self.cursor = Cursor(section.start, section.line, section.column)
+
+    def matches(self, chunks: Iterable[bytes]) -> Iterator[Match]:
+        source, section = iter(chunks), self._section
+        text, ahead = b"", next(source, None)
+        base, start, head = section.base, section.start - section.base, section.head
+        while True:
+            # If a value did not fit into the last window, this one is twice as large.
+            unread = len(text) - start
+            growth = (
+                2 * unread if unread > LONGEST_RUN + SUPPORT_REACH else min(2 * unread, LONGEST_RUN + SUPPORT_REACH)
+            )
+            parts, size, wanted = [text], len(text), start + max(WINDOW, growth) + SUPPORT_REACH
+            while ahead is not None and (size < wanted or size == len(text)):
+                parts.append(ahead)
+                size, ahead = size + len(ahead), next(source, None)
+            text = parts[1] if len(parts) == 2 and not text else b"".join(parts)
+            del parts
+            head = head or text[:_HEAD]
+            stop = len(text) if ahead is None else len(text) - SUPPORT_REACH
+            is_last = ahead is None or (section.stop is not None and base + stop >= section.stop)
+            stop = stop if section.stop is None else min(stop, section.stop - base)
+            matches, stop = self._read(text, base, (start, stop), head)
+            yield from matches
+            if not is_last or section.stop is not None:
+                self.cursor.advance(text, base, stop)
+            if is_last:
+                return
+            dropped = max(0, stop - SUPPORT_REACH)
+            text, base, start = text[dropped:], base + dropped, stop - dropped
+
+    def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
+        search = self._search
+        self._traffic.add(text)
+        runs, words = long_runs(text), words_in(text, search.extra_keys)
+        if not (runs or words or base or search.strict) and search.prefilter:
+            return [], span[1]
+        from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
+
+        window = Window(text, base, *span, head, self._last_key)
+        matches, window = read_window(window, runs, words or Words([], [], [], []), search, self.cursor)
+        self._last_key = window.last_key
+        return matches, window.stop

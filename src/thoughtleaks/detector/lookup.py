@@ -1,0 +1,95 @@
+"""The questions that the stages ask of the catalog: about a key, and about a run's first characters."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from .catalog import fields as catalog
+from .catalog.envelopes import ENVELOPES, INFIX
+from .catalog.fields import Field
+from .catalog.lookalikes import NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
+from .catalog.words import REASONING_WORDS
+from .search import either, pattern
+
+_MOST_SUFFIXES = 3  # Words or numbers after a known key, as in `thought_signature_b64_1`.
+_WORD = rb"x5c|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\da-z]*"
+
+
+def normal(name: bytes) -> bytes:
+    """One form for `thoughtSignature`, `THOUGHT_SIGNATURE` and `thought signature`."""
+    return name.lower().translate(None, b"_- ")
+
+
+@lru_cache(maxsize=256)
+def names(words: str) -> tuple[bytes, ...]:
+    return tuple(normal(word) for word in words.encode().split())
+
+
+def all_fields(extra_keys: tuple[str, ...]) -> tuple[Field, ...]:
+    """The user's own keys, and then the catalog."""
+    extra = [Field("encrypted-reasoning", None, key, (), alone="always") for key in extra_keys]
+    return (*extra, *catalog.FIELDS)
+
+
+@lru_cache(maxsize=4096)
+def fields_of(key: bytes, extra_keys: tuple[str, ...] = ()) -> tuple[Field, ...]:
+    """The entries for `key`, which may carry an index or a suffix that does not name another thing."""
+    words = pattern(_WORD).findall(key)
+    for dropped in range(min(len(words), _MOST_SUFFIXES + 1)):
+        stem, suffix = b"".join(words[: len(words) - dropped]), words[len(words) - dropped :]
+        if suffix and is_naming(suffix[0]):
+            break
+        is_exact = all(word.isdigit() for word in suffix)
+        found = [field for field in all_fields(extra_keys) if _has_key(field, key, normal(stem), is_exact)]
+        if found:  # An entry that needs no support leaves nothing for the others to decide.
+            return tuple([field for field in found if field.alone == "always"][:1] or found)
+    return ()
+
+
+def _has_key(field: Field, key: bytes, stem: bytes, is_exact: bool) -> bool:
+    for known in field.keys.encode().split():
+        if known == INFIX:
+            matches = key == INFIX
+        elif known.startswith(b"*"):
+            matches = stem.endswith(normal(known[1:]))
+        else:
+            matches = stem == normal(known) and is_exact
+        if matches:
+            return True
+    return False
+
+
+def is_telling(fields: tuple[Field, ...]) -> bool:
+    """Whether these are the entries of a key that only ever holds a blob."""
+    return bool(fields) and fields[0].alone == "always"
+
+
+@lru_cache(maxsize=4096)
+def is_naming(key: bytes, more_words: str = "") -> bool:
+    """Whether a key says what its value is: a token, an image, a certificate."""
+    name = normal(key)
+    if any(word in name for word in names(REASONING_WORDS)):
+        return False
+    words = {word.lower().removesuffix(plural) for word in pattern(_WORD).findall(key) for plural in (b"", b"s")}
+    return (
+        not words.isdisjoint(names(f"{NAMING_WORDS} {more_words}"))
+        or name.endswith(names(NAMING_ENDS))
+        or name in names(NAMING_KEYS)
+    )
+
+
+@lru_cache(maxsize=16)
+def _envelopes(length: int) -> re.Pattern[bytes]:
+    """The first `length` characters of each envelope, in a group named for its provider."""
+    groups = [
+        b"(?P<%s>%s)" % (provider.encode(), either(*("".join(one.split()[:length]).encode() for one in envelopes)))
+        for provider, envelopes in ENVELOPES.items()
+    ]
+    return re.compile(either(*groups))
+
+
+def provider_of(core: bytes) -> str | None:
+    """The provider whose envelope `core` agrees with, as far as both go."""
+    found = _envelopes(min(len(core), 8)).match(core)
+    return found.lastgroup if found else None

@@ -1,0 +1,86 @@
+"""The one shortcut: which places are worth reading? No candidate, no finding.
+
+A blob is a long run, or starts with an envelope, or stands after a word of the catalog. So the
+prefilter looks for those three, and most files have none of them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from .catalog.sizes import KEY_REACH, OPAQUE_RUN, SHORTEST_BYTES, SHORTEST_PIECE
+from .records import Candidate, Span
+from .search import pattern
+from .words import Words
+
+# Base64 in both alphabets, with the characters that padding and escapes are written in.
+RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_=\\%&#;"
+_IN_RUN, _OUTSIDE = b"a", b" "
+_MASK = bytes(_IN_RUN[0] if byte in RUN_BYTES else _OUTSIDE[0] for byte in range(256))
+_STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
+
+_HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
+# An item may have its index before it, as in the JSON of a Uint8Array.
+BYTE_ITEM = rb'(?:\\*"\d+\\*": ?)?(0x[\da-fA-F]{1,2}|-?\d{1,3})(?![\w.])'
+ITEM_GAP = rb"(?:[,\s]|\\+[nrt])+"
+_NUMBERS = rb"[\[{(<](?:\s|\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
+
+
+def long_runs(text: bytes) -> list[Candidate]:
+    sample = text[::_STRIDE].translate(_MASK)
+    needle = _IN_RUN * (OPAQUE_RUN // _STRIDE)
+    found: list[Candidate] = []
+    last = 0
+    while (first := sample.find(needle, last)) >= 0:
+        last = sample.find(_OUTSIDE, first) % (len(sample) + 1)
+        found += _runs(text, max(0, (first - 1) * _STRIDE), last * _STRIDE, OPAQUE_RUN)
+    return found
+
+
+def candidates(text: bytes, runs: list[Candidate], words: Words, places: list[Span]) -> list[Candidate]:
+    """The long `runs`, with what stands after the `words` and in the other `places`, in order."""
+    found = [*runs]
+    after_keys = _merged([*places, *((end, end + KEY_REACH) for end in words.keys)])
+    for start, end in _merged([*after_keys, *((end, end + KEY_REACH) for end in words.declarations)]):
+        found += _runs(text, _run_start(text, start), end, SHORTEST_PIECE)
+    for start, end in after_keys:
+        found += _raw_bytes(text, start, end)
+    covered, longer = 0, iter(runs)
+    run = next(longer, None)
+    for end in words.starts:  # Large runs hold these by chance, and are candidates already.
+        while run and run.start < end:
+            covered, run = run.end, next(longer, None)
+        if end > covered:
+            found.append(Candidate(_run_start(text, end - 1), end, "base64"))
+    return sorted(found)
+
+
+def _run_start(text: bytes, at: int) -> int:
+    before = text[max(0, at - OPAQUE_RUN) : at]
+    return at - len(before) + len(before.rstrip(RUN_BYTES))
+
+
+def _runs(text: bytes, start: int, stop: int, shortest: int) -> Iterator[Candidate]:
+    mask = text[start:stop].translate(_MASK)
+    needle, last = _IN_RUN * shortest, 0
+    while (first := mask.find(needle, last)) >= 0:
+        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
+        yield Candidate(start + first, start + last, "base64")
+
+
+def _raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+    for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
+        yield Candidate(*escape.span(), "literal")
+    for opening in pattern(rb"[\[{(<][\s\\\"nrt]*-?\d").finditer(text, start, stop):
+        if numbers := pattern(_NUMBERS).match(text, opening.start()):
+            yield Candidate(numbers.end(), numbers.end() + 1, "numbers")
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,43 @@
+"""Three tests that tell ciphertext from the rest, each for the price that its mistakes have."""
+
+from __future__ import annotations
+
+from collections import Counter
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from .search import pattern
+
+_LOWER = ascii_lowercase.encode()
+_SHAPES = bytes.maketrans((ascii_uppercase + digits).encode() + _LOWER + b"+/-_", b"A" * 36 + b"a" * 26 + b"_" * 4)
+_NAME_PARTS = rb"[A-Z]?(?<![a-z])[a-z]{2,14}(?![a-z])|[A-Z]{4,14}(?=[_-])|[_/-]"
+_SAMPLE = 1024
+# Chi-squared over the alphabet is near 63 for ciphertext, and above this once in 10**12 times.
+_MOST_SKEW = 180
+
+
+def looks_random(piece: bytes) -> bool:
+    """For a piece of a line, which may be the rest of a blob or the next word.
+
+    In base64, half the characters are capitals or digits, a quarter are such a one before a small
+    letter, and few are symbols. These bounds are loose enough for a piece of a dozen.
+    """
+    shape = piece.translate(_SHAPES)
+    return 0 < len(shape) <= min(shape.count(b"Aa") * 16, shape.count(b"A") * 4) and shape.count(b"_") * 4 <= len(shape)
+
+
+def is_name(core: bytes) -> bool:
+    """For the value of a reasoning key, which only plain words or one letter case may excuse."""
+    if core.islower() or core.isupper() or core.isdigit():
+        return True
+    sample = core[:100]
+    if len(sample.translate(None, _LOWER + b"/+")) * 10 > len(sample) * 3:
+        return False  # Names have under three capitals or digits in ten, and base64 has over five.
+    parts = pattern(_NAME_PARTS).findall(sample.replace(b"+", b"-"))
+    return sum(map(len, parts)) * 5 >= len(sample) * 4 and len(parts) * 2 < len(sample)
+
+
+def is_ciphertext(core: bytes) -> bool:
+    """For a long run with no key, which must be as even as ciphertext to be worth a finding."""
+    sample = core[:_SAMPLE]
+    skew = sum(count * count for count in Counter(sample).values()) * 64 / len(sample) - len(sample)
+    return skew <= _MOST_SKEW and b"A" * 12 not in core  # Nine zero bytes in a row are no chance.

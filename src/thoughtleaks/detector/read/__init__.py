@@ -1,0 +1,1 @@
+"""What are the characters of a value, and where does it end?"""

@@ -1,0 +1,81 @@
+"""A piece is an unbroken part of a run: base64 characters, plain or escaped, with no noise among them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from string import ascii_letters, digits
+
+from ..records import Span
+from ..search import pattern
+from .spelling import CHAR, ESCAPED_CHAR, MARKUP
+
+BASE64 = (ascii_letters + digits + "+/-_").encode()
+PLACEHOLDER_START = b"SCRUBBED"
+PLACEHOLDER_DIGITS = b"ABEFQRUV"  # With these letters, any part of a placeholder is base64 for ASCII.
+PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"
+
+_PIECE = CHAR + b"*(?:" + ESCAPED_CHAR + CHAR + b"*)*"
+# These stand for no base64 character, so their letters belong to no piece.
+_OTHER_ESCAPE = rb"\\+(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrt])?|%(?:25)*[\da-fA-F]{2}|&(?:amp;)*#?\w{2,8};|[=#;]+"
+_COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
+
+
+def pieces(text: bytes, start: int, stop: int, limit: int) -> Iterator[Span]:
+    """The pieces that begin between `start` and `stop`. None goes past `limit`."""
+    if text[start - 1 : start] == b"[" and text[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS):
+        colour = pattern(rb"[\d;]*[mK]").match(text, start)
+        start = colour.end() if colour else start
+    while start < stop:
+        end = piece_end(text, start, limit, stop)
+        if end == start:
+            skipped = pattern(MARKUP + b"|" + _OTHER_ESCAPE).match(text, start)
+            end = skipped.end() if skipped else start + 1
+        elif text.find(PLACEHOLDER_START, start, end) < 0:
+            yield start, end
+        else:
+            yield from _around_placeholders(text, start, end)
+        start = end
+
+
+def piece_end(text: bytes, start: int, limit: int, likely_end: int = 0) -> int:
+    """Where the piece at `start` ends. Up to `likely_end` it is crossed faster than `re` could."""
+    step = 4096
+    while likely_end - start > 64:
+        sample = text[start : min(start + step, likely_end, limit)]
+        others = sample.translate(None, BASE64)
+        start += sample.index(others[0]) if others else len(sample)
+        if others or not sample:
+            break
+        step *= 4
+    if text[start : start + 1] in b'"=':
+        return start
+    found = pattern(_PIECE).match(text, start, limit)
+    return found.end() if found else start
+
+
+def units(text: bytes, spans: list[Span]) -> Iterator[tuple[int, int, bool]]:
+    """The pieces cut into spans of plain characters and single escapes, with whether each is an escape."""
+    for start, end in spans:
+        for unit in pattern(CHAR + b"+|(" + ESCAPED_CHAR + b")").finditer(text, start, end):
+            yield *unit.span(), bool(unit[1])
+
+
+def after_characters(text: bytes, spans: list[Span], count: int) -> list[Span]:
+    """The pieces without their first `count` characters."""
+    for start, end, is_escape in units(text, spans):
+        width = 1 if is_escape else end - start
+        if count < width:
+            return [(max(first, start + count), last) for first, last in spans if last > start]
+        count -= width
+    return []
+
+
+def _around_placeholders(text: bytes, start: int, end: int) -> Iterator[Span]:
+    """A placeholder is a piece of its own, and never part of a run."""
+    for placeholder in pattern(PLACEHOLDER).finditer(text, start, end):
+        if placeholder.start() > start:
+            yield start, placeholder.start()
+        yield placeholder.span()
+        start = placeholder.end()
+    if start < end:
+        yield start, end

@@ -1,0 +1,154 @@
+"""Reads a value from its first piece on, across the gaps that belong to it."""
+
+from __future__ import annotations
+
+import re
+
+from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
+from ..lookup import provider_of
+from ..randomness import looks_random
+from ..records import Key, Span, Value
+from ..search import either, pattern
+from .gaps import Gap, gap_at, margin_at, next_chunk_at
+from .pieces import PLACEHOLDER_START, piece_end
+from .spelling import CHAR, PAD, QUOTE, characters, one_alphabet, plain
+
+_SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
+_LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
+_FULL_LINE = 0.8  # Of the widest line. Escapes make the characters on a full line vary.
+_LONGEST_MARGIN = 600
+
+_PLAIN_ENDING = rb'==|=(?=\\*["\n])|(?=\\*"(?:}|,\s*\\*"\w+\\*":))'
+_PADDING = b"(" + PAD + b")(" + PAD + b")?"
+_ENDS_A_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
+_ENDS_A_LINE = rb"[ \t]*(?:[\r\n\x1b<|\xe2]|\\+[rn]|\Z)|" + QUOTE
+_ID = rb"[a-z]{2,10}[_-]"
+_WORD = rb"[A-Z]?[a-z]+|[A-Z]+"
+
+
+def read_value(text: bytes, first: Span, key: Key, limit: int) -> Value:
+    """The value that begins with the piece `first`. Its core is still in the alphabet as written."""
+    if ending := pattern(_PLAIN_ENDING).match(text, first[1], limit):
+        return Value([first], ending.end(), characters(text[first[0] : first[1]]), len(ending[0]))
+    lines = _Lines(text, first, key, limit)
+    while True:
+        end = lines.pieces[-1][1]
+        gap = gap_at(text, end, limit)
+        # The padding may stand on a line of its own.
+        padding = pattern(_PADDING).match(text, gap.end if gap else end, limit)
+        if padding and (not gap or (lines.size + (padding.lastindex or 0)) % 4 == 0):
+            return Value(lines.pieces, padding.end(), b"".join(lines.parts), padding.lastindex or 0)
+        if not (lines.cross(gap) or lines.cross(lines.gap_in_string(end))):
+            return Value(lines.pieces, end, b"".join(lines.parts), doubt=lines.doubt())
+
+
+class _Lines:
+    """The pieces read so far, which tell whether the text after a gap goes on with them."""
+
+    def __init__(self, text: bytes, first: Span, key: Key, limit: int) -> None:
+        self.text, self.key, self.limit = text, key, limit
+        self.pieces = [first]
+        self.parts = [characters(text[first[0] : first[1]])]
+        self.size = self.width = len(self.parts[0])  # Of the whole value, and of its last line.
+        self.widest = 0  # Of the lines before the last.
+        self.margins: list[bytes] = []
+
+    def gap_in_string(self, end: int) -> Gap | None:
+        if self.key.holder != "string":
+            return None
+        # A bare quote cannot close a string that an escaped one opened. It ends a stream's chunk.
+        chunk = next_chunk_at(self.text, end, self.limit) if self.key.separator.endswith(b'\\"') else None
+        return chunk or margin_at(self.text, end, self.limit)
+
+    def cross(self, gap: Gap | None) -> bool:
+        """Takes the piece after `gap`, if it belongs to the value."""
+        if gap is None or (gap.kind == "wrap" and self.key.holder == "nothing" and self.width >= OPAQUE_RUN):
+            return False
+        end = piece_end(self.text, gap.end, self.limit)
+        part = characters(self.text[gap.end : end])
+        if not part or not self._continues(gap, part, end):
+            return False
+        if gap.kind == "wrap":
+            self.widest, self.width = max(self.widest, self.width), 0
+            self.margins.append(gap.margin)
+        self._add([(gap.end, end)], part)
+        self.width += len(part)
+        if gap.kind == "wrap" and self.width == self.widest >= SHORTEST_BLOB:
+            self._add_equal_lines()
+        return True
+
+    def doubt(self) -> str | None:
+        """Why the end of a value that has no padding may be in the wrong place."""
+        if self.key.holder != "nothing" or not self.margins or pattern(QUOTE).match(self.text, self.pieces[-1][1]):
+            return None
+        if len(self.margins) == 1 or pattern(_ID).match(self.parts[-1]):
+            return "the line after a blob may be the rest of it, or something else"
+        return None
+
+    def _add(self, pieces: list[Span], part: bytes) -> None:
+        self.pieces += pieces
+        self.parts.append(part)
+        self.size += len(part)
+
+    def _add_equal_lines(self) -> None:
+        """Crosses evenly wrapped text in one step, up to its last full line."""
+        (_, previous_end), (start, end) = self.pieces[-2:]
+        gap, step = self.text[previous_end:start], end - previous_end
+        if gap.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace() and end - start == self.width:
+            line = re.escape(gap) + CHAR + b"{%d}" % self.width
+            if lines := pattern(b"(?:" + line + b")+(?=" + re.escape(gap) + b")").match(self.text, end, self.limit):
+                starts = range(start + step, lines.end(), step)
+                self._add([(at, at + self.width) for at in starts], lines[0].replace(gap, b""))
+
+    def _continues(self, gap: Gap, part: bytes, end: int) -> bool:
+        if gap.kind == "invisible":
+            return True
+        if gap.kind == "mask":
+            return bool(self.key.fields) and looks_random(part)
+        if part.startswith(PLACEHOLDER_START) or (len(part) < SHORTEST_BLOB and self._follows(_ENDS_A_KEY, end)):
+            return False
+        if self.width >= _SHORTEST_SIGNATURE and len(part) >= SHORTEST_BLOB and provider_of(one_alphabet(part[:8])):
+            return False
+        if gap.kind == "literals":  # On one line and with no operator, it may be the next argument.
+            return bool(gap.margin) or self._follows(PAD, end) or looks_random(part)
+        if self.key.holder == "string":
+            return self._fits_string(part, end)
+        if self.key.holder == "block":
+            indentation = plain(self._first_line(self.pieces[0][0])).rpartition(b"\n")[2]
+            return self._follows(PAD + b"|" + _ENDS_A_LINE, end) and len(gap.margin) >= len(indentation)
+        return self._fits_wrapping(gap, part, end)
+
+    def _fits_string(self, part: bytes, end: int) -> bool:
+        """The piece ends the string or fills its line. Otherwise it is a word in the margin."""
+        if self._follows(PAD + b"|" + QUOTE, end) or (len(part) * 2 >= _LONG_WORD and looks_random(part)):
+            return True
+        after = gap_at(self.text, end, self.limit)
+        return after is not None and (after.kind != "wrap" or len(part) >= _LONG_WORD)
+
+    def _fits_wrapping(self, gap: Gap, part: bytes, end: int) -> bool:
+        """With nothing to hold the value, only the widths of its lines show how far it goes."""
+        line = self.width if self.margins else len(self._first_line(self.pieces[0][1]))
+        if self.width < self.widest * _FULL_LINE or (len(part) > 100 and len(part) * _FULL_LINE > line):
+            return False  # The last line was short, or this one is too long to be its like.
+        if pattern(_ID).match(part) and not pattern(b"[_-]").search(b"".join(self.parts)):
+            return False  # An id, in another alphabet than the value's.
+        if self._follows(PAD, end) or (len(part) >= _LONG_WORD and (len(part) == self.width or looks_random(part))):
+            return True
+        # What is left is a short tail, or the first word of the next line.
+        is_word, is_complete = bool(pattern(_WORD).fullmatch(part)), self.size % 4 == 0
+        stands_alone = self._follows(_ENDS_A_LINE, end)
+        if not part.strip(b"-") or (
+            is_word and len(part) > 3 and (not self.margins or (is_complete and not gap.margin))
+        ):
+            return False
+        if self.margins:
+            is_aligned = len(gap.margin) == len(self.margins[-1]) and len(part) * _FULL_LINE <= self.width
+            return is_aligned and (stands_alone or not is_word or not is_complete)
+        completes = stands_alone and (self.size + len(part)) % 4 == 0
+        return not self._follows(rb"[.(]", end) and (completes or (len(part) >= 8 and looks_random(part)))
+
+    def _first_line(self, end: int) -> bytes:
+        return self.text[max(0, end - _LONGEST_MARGIN) : end].rpartition(b"\n")[2]
+
+    def _follows(self, source: bytes, end: int) -> bool:
+        return bool(pattern(source).match(self.text, end))

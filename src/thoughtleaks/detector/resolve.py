@@ -1,0 +1,127 @@
+"""What only the whole file can settle: whether it shows model traffic, and which runs are copies."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, TypeVar
+
+from .catalog.rules import HIGH_RULES
+from .catalog.sizes import OPAQUE_RUN
+from .lookup import provider_of
+from .placeholder import fingerprint_of
+from .records import Match, Value, Verdict
+from .traffic import Traffic
+
+Place = TypeVar("Place")  # The caller's own note of where a text came from.
+
+MOST_KEPT = 32 * 1024 * 1024  # Bytes of runs that wait to be compared with a blob found later.
+_MATCH_SIZE = 800
+_PROBE = slice(24, 40)  # Past the envelope, which many blobs share.
+_MOST_GLUED = 64  # Characters before a copy in the same run: a length, a tag or a wrapper.
+_MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
+
+
+class _Blob(NamedTuple):
+    probe: bytes
+    size: int
+    fingerprint: str
+    verdict: Verdict
+
+
+class Resolver(Generic[Place]):
+    """Takes the matches of one file, and gives back those that are findings, each with its final rule."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[Match, Traffic, Place]] = deque()
+        self._waiting_size = 0
+        self._compared: list[tuple[Match, Traffic, Place]] = []
+        self._new_blobs: list[_Blob] = []  # Most files have no run to compare, so the index waits too.
+        self._blobs: dict[bytes, dict[str, _Blob]] = {}
+        self.has_plain_blob = False  # It is short and has no envelope, so the prefilter cannot see its copies.
+
+    def add(self, match: Match, traffic: Traffic, place: Place) -> bool:
+        """True if the match is settled at once, as a blob under its `rule_in_traffic`."""
+        verdict = match.verdict
+        if verdict.field and verdict.rule_in_traffic in HIGH_RULES and (verdict.rule in HIGH_RULES or traffic.so_far()):
+            traffic.is_known = True
+            self._remember(match)
+            return True
+        self._waiting.append((match, traffic, place))
+        self._waiting_size += match.length + _MATCH_SIZE
+        while self._waiting_size > MOST_KEPT:
+            self._compare_oldest()
+        return False
+
+    def absorb(self, other: Resolver[Place]) -> Iterator[tuple[Match, Traffic, Place]]:
+        """Learns the blobs of another section of the file. Gives what is unsettled there, to be added here."""
+        self._new_blobs += (*other._new_blobs, *(blob for alike in other._blobs.values() for blob in alike.values()))
+        self.has_plain_blob |= other.has_plain_blob
+        yield from (*other._compared, *other._waiting)
+
+    def close(self) -> Iterator[tuple[Match, Place]]:
+        """The matches that had to wait."""
+        for match, traffic, _ in self._waiting:
+            if _rule(match, traffic) in HIGH_RULES:
+                self._remember(match)
+        while self._waiting:
+            self._compare_oldest()
+        compared, self._compared = self._compared, []
+        for match, traffic, place in compared:
+            if rule := _rule(match, traffic):
+                yield match._replace(verdict=match.verdict._replace(rule=rule)), place
+
+    def _remember(self, match: Match) -> None:
+        core = match.value.core
+        self._new_blobs.append(_Blob(core[_PROBE], len(core), match.fingerprint, match.verdict))
+        if len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
+            self.has_plain_blob = True
+
+    def _compare_oldest(self) -> None:
+        match, traffic, place = self._waiting.popleft()
+        self._waiting_size -= match.length + _MATCH_SIZE
+        for blob in self._new_blobs:
+            alike = self._blobs.setdefault(blob.probe, {})
+            if len(alike) < _MOST_ALIKE and (blob.verdict.field or blob.fingerprint not in alike):
+                alike[blob.fingerprint] = blob
+        self._new_blobs = []
+        copies = [] if match.verdict.field else list(self._copies_in(match))
+        for one in copies or [match] * bool(match.verdict.rule or match.verdict.rule_in_traffic):
+            self._compared.append((one._replace(value=one.value._replace(core=b"")), traffic, place))
+
+    def _copies_in(self, match: Match) -> Iterator[Match]:
+        """A run may hold several known blobs, with a few other characters around each."""
+        core, at, last = match.value.core, 0, _MOST_GLUED
+        while self._blobs and at <= min(last, len(core) - _PROBE.stop):
+            alike = self._blobs.get(core[at + _PROBE.start : at + _PROBE.stop])
+            same = alike and [
+                one for one in alike.values() if fingerprint_of(core[at : at + one.size]) == one.fingerprint
+            ]
+            if not same:
+                at += 1
+                continue
+            blob = max(same, key=lambda one: (one.verdict.field is not None, one.size))
+            verdict = Verdict(blob.verdict.rule_in_traffic, None, blob.verdict.provider)
+            yield _narrowed(match, at, blob.size)._replace(verdict=verdict, fingerprint=blob.fingerprint)
+            at += blob.size
+            last = at + _MOST_GLUED
+
+
+def _rule(match: Match, traffic: Traffic) -> str | None:
+    rule, in_traffic = match.verdict[:2]
+    return in_traffic if in_traffic and in_traffic != rule and traffic.so_far() else rule
+
+
+def _narrowed(match: Match, skip: int, size: int) -> Match:
+    """The match of a copy, which may be only a part of its run."""
+    value, (start, end) = match.value, match.value.pieces[0]
+    framing = value.framing if value.framing == "text" else "confirmed"
+    if size == len(value.core):
+        return match._replace(value=value._replace(doubt=None, framing=framing))
+    if end - start != len(value.core):
+        return match._replace(value=value._replace(doubt="a copy of a blob is joined to other text"))
+    is_tail = skip + size == len(value.core)
+    first, last = start + skip, start + skip + size
+    inner = Value([(first, last)], value.end if is_tail else last, b"", framing=framing)
+    place = match._replace(start=match.base + first, end=match.base + inner.end, column=match.column + skip)
+    return place._replace(value=inner, length=size + value.padding * is_tail)

@@ -1,0 +1,121 @@
+"""Reads one window of a text: from its candidates to matches, with their lines and columns."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import prefilter, strict
+from .catalog.rules import HIGH_RULES
+from .catalog.sizes import LONGEST_RUN
+from .context.collection import Collection, collections_at
+from .context.table import table_of_file
+from .placeholder import fingerprint_of
+from .position import Cursor, silenced_lines
+from .read.patch import without_markers
+from .reader import Reader
+from .records import Body, Candidate, Key, Match, Search, Span, Value, Verdict
+from .words import Words
+
+_Judged = tuple[Value, Verdict | Body]
+
+
+class Window(NamedTuple):
+    """Values that begin from `start` to `stop` are read. The rest of `text` is their context."""
+
+    text: bytes
+    base: int  # The offset of `text` in the whole text.
+    start: int
+    stop: int
+    head: bytes  # The first bytes of the whole text.
+    last_key: Key | None = None  # That of a value that ended at `start`.
+
+
+def read_window(
+    window: Window, runs: list[Candidate], words: Words, search: Search, cursor: Cursor
+) -> tuple[list[Match], Window]:
+    """The matches, and the window as far as it was read. A value that crosses `stop` is left for the next."""
+    text = without_markers(window.text, words.hunks)
+    collections = _collections(text, window, words, search)
+    stop = _stop_before_collections(window, collections)
+    places = [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
+    reader = Reader(text, search, words.keys, collections)
+    reader.done, reader.last_key = window.start, window.last_key or Key()
+    judged, stop, last_key = _read(reader, prefilter.candidates(text, runs, words, places), stop)
+    if search.strict:
+        judged = _with_strict(text, judged, (window.start, stop))
+    return list(_placed(window, judged, cursor)), window._replace(stop=stop, last_key=last_key)
+
+
+def _collections(text: bytes, window: Window, words: Words, search: Search) -> list[Collection]:
+    collections = collections_at(text, words.keys, search.extra_keys)
+    may_have_headings = window.base > 0 or bool(words.keys)
+    if table := may_have_headings and table_of_file(window.head, search.extra_keys):
+        others = [one for one in collections if not one.table or one.table.keys != table.keys]
+        return [Collection(0, len(text), Key(), False, table), *others]
+    return collections
+
+
+def _stop_before_collections(window: Window, collections: list[Collection]) -> int:
+    """A collection is read in one window, which has its key, unless it is too large for any."""
+    for collection in collections if window.stop < len(window.text) else ():
+        crosses = collection.is_open or collection.end > window.stop
+        if crosses and max(0, window.stop - LONGEST_RUN) < collection.start < window.stop:
+            return max(window.start, collection.start)
+    return window.stop
+
+
+def _read(reader: Reader, candidates: list[Candidate], stop: int) -> tuple[list[_Judged], int, Key | None]:
+    judged: list[_Judged] = []
+    last_end, last_key = reader.done, reader.last_key
+    for candidate in candidates:
+        if candidate.end <= reader.done:
+            continue
+        if candidate.start >= stop:
+            break
+        for value, decision in reader.read(candidate):
+            if reader.done > stop:
+                start = value.pieces[0][0]
+                return judged, start, last_key if last_end == start else None
+            last_end, last_key = reader.done, reader.last_key
+            if decision:
+                judged.append((value, decision))
+    return judged, stop, last_key if last_end == stop else None
+
+
+def _with_strict(text: bytes, judged: list[_Judged], span: Span) -> list[_Judged]:
+    """An opaque run that has been judged already gets `long-run` only if no other rule holds."""
+    starts = [value.pieces[0][0] for value, _ in judged]
+    more: list[_Judged] = [(marker, Verdict("reasoning-marker")) for marker in strict.markers(text)]
+    for run in strict.opaque_runs(text):
+        index = bisect_right(starts, run.end - 1) - 1
+        value, verdict = judged[index] if index >= 0 else (run, None)
+        if isinstance(verdict, Verdict) and value.end > run.pieces[0][0]:
+            judged[index] = value, verdict._replace(rule=verdict.rule or "long-run")
+        else:
+            more.append((run, Verdict("long-run")))
+    more = [one for one in more if span[0] <= one[0].pieces[0][0] < span[1]]
+    return sorted(judged + more, key=lambda one: one[0].pieces[0])
+
+
+def _placed(window: Window, judged: list[_Judged], cursor: Cursor) -> Iterator[Match]:
+    text, base = window.text, window.base
+    silenced: list[Span] | None = None
+    for value, decision in judged:
+        start = value.pieces[0][0]
+        line, column = cursor.advance(text, base, start)
+        if isinstance(decision, Body):
+            places = tuple(cursor.advance(text, base, chunk.pieces[0][0]) for chunk in decision.chunks)
+            end, body = decision.chunks[-1].end, decision._replace(places=places)
+            yield Match(base + start, base + end, line, column, base, value, Verdict(), "", 0, body)
+            continue
+        rule = decision.rule or decision.rule_in_traffic
+        is_silenced = False
+        if rule and rule not in HIGH_RULES:
+            silenced = silenced_lines(text) if silenced is None else silenced
+            index = bisect_right(silenced, (start, len(text))) - 1
+            is_silenced = index >= 0 and start < silenced[index][1]
+        fingerprint, length = fingerprint_of(value.core) if rule else "", len(value.core) + value.padding
+        start, end = base + start, base + value.end
+        yield Match(start, end, line, column, base, value, decision, fingerprint, length, None, is_silenced)

@@ -1,0 +1,139 @@
+"""Where in a file a walk saw something, and the findings and problems that follow from it."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+from ..containers.content import UnopenedError
+from ..containers.kinds import KINDS
+from ..detector import HIGH_RULES, Match, Traffic, is_rare_key, shows_traffic
+from ..records import Finding, Outcome, Policy, Problem
+from .names import without_blobs
+
+
+class Step(NamedTuple):
+    """One container on the way to a text, and which of its parts leads there."""
+
+    kind: str
+    part: int  # A part's index, or the offset of an encoded body.
+    body: Match | None = None
+
+
+class Site(NamedTuple):
+    """Where in the file a text is."""
+
+    name: str
+    traffic: Traffic
+    route: tuple[Step, ...] = ()
+    member: str | None = None
+    # In a body, where each chunk starts, with its line and column in the text around the outermost body.
+    anchors: tuple[tuple[int, int, int], ...] = ()
+    line: int = 0  # Lines before the text, for a table's later rows.
+    remains: bool = False
+    obstacle: str | None = None
+    is_binary: bool = False
+    is_guessed: bool = False  # It lies in a body that only its shape has declared.
+
+    def place_of(self, match: Match) -> tuple[int, int]:
+        if not self.anchors:
+            return self.line + match.line, match.column
+        return self.anchors[bisect_right(self.anchors, match.start, key=lambda anchor: anchor[0]) - 1][1:]
+
+
+class Located(NamedTuple):
+    """A finding, with what it takes to replace its blob."""
+
+    finding: Finding
+    match: Match
+    route: tuple[Step, ...]
+    obstacle: str | None  # Why it cannot be scrubbed.
+
+
+class Unopened(NamedTuple):
+    site: Site
+    kind: str
+    error: UnopenedError | None  # None if the user asked for it not to be opened.
+
+
+class Findings:
+    """Gathers the findings of one file. With `locate`, it also keeps what scrubbing needs."""
+
+    def __init__(self, path: str, policy: Policy, *, locate: bool) -> None:
+        self._path, self._policy = path, policy
+        self.outcome = Outcome()
+        self.located: list[Located] | None = [] if locate else None
+        self._remains: list[tuple[Match, Site, str]] = []
+
+    def add(self, match: Match, site: Site, rule: str) -> None:
+        if site.remains:
+            self._remains.append((match, site, rule))
+        else:
+            self._add(match, site, rule)
+
+    def close(self, unopened: list[Unopened]) -> None:
+        """Leftover bytes often repeat what has been read properly, and only the rest is news."""
+        if self._remains:
+            intact = {finding.fingerprint for finding in self.outcome.findings}
+            for match, site, rule in self._remains:
+                if match.fingerprint not in intact:
+                    self._add(match, site, rule)
+        if unopened:
+            _add_problems(self._path, unopened, self.outcome)
+
+    def _add(self, match: Match, site: Site, rule: str) -> None:
+        is_high = rule in HIGH_RULES
+        if rule in self._policy.disable:
+            return
+        if match.fingerprint in self._policy.allowed or (match.silenced and not is_high):
+            self.outcome.allowed += 1
+            return
+        finding = Finding(
+            self._path,
+            *site.place_of(match),
+            rule,
+            "high" if is_high else "low",
+            match.verdict.provider,
+            match.verdict.field,
+            match.length,
+            match.fingerprint,
+            tuple([step.kind for step in site.route]) if site.route else (),
+            site.member and without_blobs(site.member),
+        )
+        self.outcome.findings.append(finding)
+        if self.located is not None:
+            lean = match._replace(value=match.value._replace(core=b""))
+            self.located.append(Located(finding, lean, site.route, _obstacle(match, site)))
+
+
+def _obstacle(match: Match, site: Site) -> str | None:
+    if site.obstacle or (not site.is_binary and match.value.framing == "text"):
+        return site.obstacle or match.value.doubt
+    # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.
+    kinds = [KINDS.get(step.kind) for step in site.route]
+    if all(kind and (kind.archive or kind.module == "compressed") for kind in kinds):
+        return "it is a binary file, which may have checksums or offsets"
+    return None if match.value.framing == "confirmed" else "nothing in its binary data confirms where a blob ends"
+
+
+def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None:
+    """One problem for each kind of container and reason, however many members share it."""
+    alike: dict[tuple[str, str], list[Unopened]] = {}
+    for failure in unopened:
+        alike.setdefault((failure.kind, str(failure.error or "was not opened (--no-unpack)")), []).append(failure)
+    for (kind, reason), failures in alike.items():
+        members = list(dict.fromkeys(failure.site.member for failure in failures if failure.site.member))
+        where = f" in {without_blobs(members[0])}" if members else ""
+        where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
+        matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error in failures)
+        (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
+
+
+def _shows_traffic(path: str, site: Site, error: UnopenedError) -> bool:
+    """By the file's own name, not its folder's; by the names inside it; or by what could be read."""
+    names = f"{path.rpartition('/')[2]} {site.member or ''} {error.readable}"
+    return (
+        shows_traffic(names.encode(errors="replace"))
+        or any(name.lower().endswith(".eval") or is_rare_key(name) for name in names.split())  # Inspect's logs.
+        or (not error.readable and site.traffic.so_far())
+    )
