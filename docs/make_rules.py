@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from thoughtleaks.detector.catalog.fields import FIELDS, Field
+from thoughtleaks.detector.catalog.lookalikes import VAGUE_KEYS
 from thoughtleaks.detector.catalog.rules import RULES
-from thoughtleaks.detector.catalog.words import TRAFFIC_WORDS
+from thoughtleaks.detector.catalog.words import COMMON_KEYS, REASONING_WORDS, TRAFFIC_WORDS
 
 INTRODUCTION = """\
 # Rules
@@ -16,19 +17,23 @@ finding, under its most specific rule, and any other copy of it in the same file
 
 | Term | Meaning |
 |---|---|
-| Value of a field | 50 or more base64 characters, in either alphabet, with letters of both cases. Providers' dummies and placeholders do not count. |
+| Value of a field | 50 or more base64 characters, in either alphabet, with letters of both cases; or 38 or more raw bytes, written as a literal, as hex or as a list of numbers. Providers' dummies and placeholders do not count. |
 | Opaque run | 256 or more contiguous base64 characters, with an upper-case letter, a lower-case letter and a digit. |
-| Accounted for | The file says what the run is: by a known format's first characters, by its place (a data URI, a PEM block, a URL), by a key or media type that names it, or by being too regular for ciphertext. `content`, `data` and `text` say nothing. |
-| Envelope | The first characters that a provider's blobs have today. It supports a finding, and is never required under a telling key. |
+| Envelope | The first characters that a provider's blobs have today. It supports a finding, and is never required under a key that only ever holds blobs. |
 | Model traffic | The file holds one of these, in any letter case: {traffic}. |
+| Accounted for | The file says what a run is: by a known format's first characters, by its place (a data URI, a PEM block, a URL), by a media type beside it, by declaring itself encrypted (SOPS, a SealedSecret, a MIME part, a name such as `.enc`), or by the run being too regular for ciphertext. Outside model traffic, any key, element or header also accounts for a run, except {vague}. In model traffic the key must name the value, as `token` or `image` do, so that a provider's new field is noticed. |
 | Marker | `reasoning.encrypted_content`; `encrypted_reasoning`; a `"type":"reasoning"` pair in a text that names `encrypted_content`; a `"type":"redacted_thinking"` pair in a text that has `"data"`. |
 
-Keys match in any letter case, with or without `_` and `-`; `*` stands for any start. A common key needs one of
-the kinds of support listed beside it, up to 256 KiB from the value.
+Keys match in any letter case, with or without `_` and `-`, and may carry an index. A key with `*` may also have
+other words before and after it, unless those name another thing, as in `thought_signature_hash`. A key reaches every
+item of its list or map and every cell of its column; {common} are too common for that.
+
+A common key needs one of the kinds of support listed beside it, in the value's own object or one around it, and up to
+256 KiB away. An envelope near the word {reasoning} needs no key at all, and is an `unkeyed-blob` at any length from 50.
 
 In the examples, `<OPENAI>`, `<CLAUDE>` and `<GEMINI>` stand for a blob with that envelope, `<RANDOM>` for one with
 none, and a number for its length."""
-OTHERWISE = {"nothing": "none", "traffic": "model traffic", "envelope and traffic": "an envelope in model traffic"}
+ALONE = {"always": "none", "in traffic": "model traffic", "enveloped in traffic": "an envelope in model traffic"}
 
 
 def code(words: list[str] | tuple[str, ...]) -> str:
@@ -39,11 +44,16 @@ def support(field: Field) -> str:
     signs = {"type": field.types, "beside": field.beside, "under": field.under}
     weak = " (with an envelope or model traffic)" if field.weak else ""
     kinds = [f"{kind} {code(names.split())}{weak}" for kind, names in signs.items() if names]
-    return "; ".join(kinds + ([OTHERWISE[field.otherwise]] if field.otherwise in OTHERWISE else []))
+    return "; ".join(kinds + ([ALONE[field.alone]] if field.alone in ALONE else []))
 
 
 def lines() -> Iterator[str]:
-    yield INTRODUCTION.format(traffic=code(TRAFFIC_WORDS))
+    yield INTRODUCTION.format(
+        traffic=code(TRAFFIC_WORDS.split()),
+        vague=code(VAGUE_KEYS.split()),
+        common=code(COMMON_KEYS.split()),
+        reasoning=code(REASONING_WORDS.split()).replace(", ", " or "),
+    )
     for rule in RULES:
         strict = ", only with `--strict`" if rule.strict_only else ""
         yield f"\n## {rule.id}\n\n{rule.summary.capitalize()}. Confidence: {rule.confidence}{strict}. {rule.remedy}"
