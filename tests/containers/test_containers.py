@@ -1,10 +1,12 @@
 import gzip
 import io
 import json
+import lzma
 import struct
 import sys
 import tarfile
 import zipfile
+import zlib
 
 import make
 import pytest
@@ -168,6 +170,77 @@ def flipped(data, at):
     return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
 
 
+def seven_zip(directory):
+    start = struct.pack("<QQI", 5, len(directory), zlib.crc32(directory))
+    return b"7z\xbc\xaf\x27\x1c\0\4" + struct.pack("<I", zlib.crc32(start)) + start + b"12345" + directory
+
+
+def rar4(flags):
+    header = struct.pack("<BHH6x", 0x73, flags, 13)
+    return b"Rar!\x1a\x07\0" + struct.pack("<H", zlib.crc32(header) & 0xFFFF) + header
+
+
+def rar5(header_type):
+    header = bytes([3, header_type, 0, 0])
+    return b"Rar!\x1a\x07\1\0" + struct.pack("<I", zlib.crc32(header)) + header
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        seven_zip(b"\x01\x04" * 9),
+        rar4(0),
+        rar5(1),
+        make.zipped({"a": PROSE}).replace(b"\x00\x00\x08\x00", b"\x00\x00\x09\x00"),
+    ],
+    ids=["7z", "rar4", "rar5", "deflate64"],
+)
+def test_a_sound_container_that_cannot_be_opened_is_an_error(scan, data):
+    write("fixture.bin", data)
+    result = scan()
+    assert result.status == 2
+    assert "`exclude`" in result.column("reason", "errors")[0]
+    assert scan("--exclude", "*.bin").status == 0
+
+
+def test_a_zip_with_another_appended_is_read_in_full(scan):
+    write("a.zip", make.zipped({"first": LEAK}) + make.zipped({"second": transcript(blob(seed=1))}))
+    assert scan().column("member") == ["first", "second"]
+
+
+def test_an_lzma_member_without_an_end_mark():
+    data = bytearray(make.zipped({"a": LEAK}, zipfile.ZIP_LZMA))
+    size_at = data.index(b"PK\x01\x02") + 20
+    struct.pack_into("<I", data, size_at, struct.unpack_from("<I", data, size_at)[0] - 1)
+    assert zipfile.ZipFile(io.BytesIO(scrub_bytes(bytes(data)))).read("a") == CLEAN
+
+
+def old_header(name, size, kind=tarfile.REGTYPE):
+    info = tarfile.TarInfo(name)
+    info.size, info.type = size, kind
+    header = bytearray(info.tobuf(tarfile.USTAR_FORMAT))
+    header[148:156], header[257:] = b" " * 8, bytes(255)
+    header[148:155] = b"%06o\0" % sum(header)
+    return bytes(header)
+
+
+@pytest.mark.parametrize("label", [b"", old_header("Backup of May", 0, b"V")], ids=["unmarked", "labelled"])
+def test_a_tar_with_no_ustar_mark(label):
+    member = gzip.compress(LEAK)
+    clean = scrub_bytes(label + old_header("run.gz", len(member)) + member.ljust(2048, b"\0"))
+    assert gzip.decompress(make.tar_member(clean, "run.gz")) == CLEAN
+    assert clean.startswith(label)
+    assert b"ustar" not in clean
+
+
+def test_a_size_in_a_tar_extended_header_is_corrected():
+    info, member = tarfile.TarInfo("run.gz"), gzip.compress(LEAK)
+    info.size, info.pax_headers = len(member), {"size": str(len(member)), "comment": "kept"}
+    clean = scrub_bytes(info.tobuf() + member.ljust(2048, b"\0"))
+    assert gzip.decompress(make.tar_member(clean, "run.gz")) == CLEAN
+    assert b"comment=kept" in clean
+
+
 def encrypted_zip():
     data = bytearray(make.zipped({"a.txt": PROSE, "b.txt": PROSE}))
     for header, flags in ((b"PK\x03\x04", 6), (b"PK\x01\x02", 8)):
@@ -183,14 +256,17 @@ def encrypted_zip():
         (flipped(gzip.compress(PROSE), -6), "gzip data is damaged"),
         (gzip.compress(PROSE) + b"junk", "gzip data is damaged"),
         (flipped(make.zipped({"a": PROSE}, zipfile.ZIP_STORED), 99), "zip data in a is damaged"),
-        (make.zipped({"a": PROSE}).replace(b"\x00\x00\x08\x00", b"\x00\x00\x09\x00"), "method 9"),
         (encrypted_zip(), "zip data in a.txt and 1 more is encrypted"),
         (flipped(make.tarred({"a": b"1", "b": b"2"}), 1024 + 5), "tar data is damaged"),
         (flipped(make.event(b"{}") * 2, 60), "event-stream data is damaged"),
         (b"SQLite format 3\0" + PROSE, "sqlite data is damaged"),
         (b"PAR1\x15" + PROSE, "parquet data is damaged"),
-        (b"7z\xbc\xaf\x27\x1c" + PROSE, "7z data cannot be opened"),
-        (b"Rar!\x1a\x07" + PROSE, "rar data cannot be opened"),
+        (seven_zip(b"\x01\x04" * 9)[:-1], "7z data is damaged"),
+        (seven_zip(b"\x17\x06\x24\x06\xf1\x07\x01"), "7z data is encrypted"),
+        (rar4(0x80), "rar data is encrypted"),
+        (rar5(4), "rar data is encrypted"),
+        (lzma.compress(PROSE) + b"junk" * 9, "xz data is damaged"),
+        (make.zipped({"a": PROSE}) + make.zipped({"b": PROSE}), "zip data is damaged"),
         (b"PARE\x15" + PROSE, "parquet data is encrypted"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

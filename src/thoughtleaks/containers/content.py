@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import io
+import sys
 from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple
 
 CHUNK = 1024 * 1024
 _MOST_IN_MEMORY = 32 * CHUNK
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1b"))
 
 
 class Content:
@@ -21,12 +23,12 @@ class Content:
         self.file = file  # Holds the same bytes, and can seek.
 
     @classmethod
-    def of(cls, chunks: Iterator[bytes]) -> Content:
+    def of(cls, chunks: Iterator[bytes], head_size: int = CHUNK) -> Content:
         first, size = [], 0
         for chunk in chunks:
             first.append(chunk)
             size += len(chunk)
-            if size >= CHUNK:
+            if size >= head_size:
                 return cls(b"".join(first), chunks)
         return cls(b"".join(first))
 
@@ -46,8 +48,7 @@ class Content:
         """From the start. Only once, unless it is `repeatable`."""
         yield self.head
         if self.file:
-            self.file.seek(len(self.head))
-            yield from chunks_of(self.file)
+            yield from chunks_between(self.file, len(self.head), sys.maxsize)
         elif self.rest:
             yield from self.rest
 
@@ -116,11 +117,22 @@ def chunks_of(stream: IO[bytes] | io.BufferedIOBase) -> Iterator[bytes]:
 
 def chunks_between(file: IO[bytes], start: int, end: int) -> Iterator[bytes]:
     """Seeks before each read, so that several ranges of one file can be read in turns."""
-    for offset in range(start, end, CHUNK):
-        file.seek(offset)
-        if not (chunk := file.read(min(CHUNK, end - offset))):
+    while start < end:
+        file.seek(start)
+        if not (chunk := file.read(min(CHUNK, end - start))):
             return
+        start += len(chunk)
         yield chunk
+
+
+def looks_like_text(start: bytes) -> bool:
+    """Whether some first bytes are UTF-8 with no control characters but a terminal's. The last may be cut."""
+    return start.translate(None, _CONTROLS) == start and "\ufffd" not in start.decode(errors="replace")[:-1]
+
+
+def has_zlib_header(head: bytes) -> bool:
+    """With any window and no dictionary (RFC 1950, section 2.2)."""
+    return len(head) > 2 and head[0] & 0x8F == 8 and not head[1] & 0x20 and int.from_bytes(head[:2], "big") % 31 == 0
 
 
 class Kind(NamedTuple):

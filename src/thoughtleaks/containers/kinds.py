@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
-from .content import Content, Count, Edits, Kind, Part
+from .content import Content, Count, Edits, Kind, Part, has_zlib_header, looks_like_text
 from .structured_kinds import STRUCTURED_KINDS, structured_kind_of
 
 
@@ -23,38 +23,65 @@ KINDS = {
     "gzip": Kind("compressed", rb"\x1f\x8b\x08"),
     "bzip2": Kind("compressed", rb"BZh[1-9]1AY&SY"),
     "xz": Kind("compressed", rb"\xfd7zXZ\0"),
-    "zstd": Kind("compressed", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
+    "zstd": Kind("compressed", rb"\x28\xb5\x2f\xfd"),
+    "lz4": Kind("compressed", rb"\x04\x22\x4d\x18"),
     "brotli": Kind("compressed"),
     "deflate": Kind("compressed"),
     "zip": Kind("zips", rb"PK\x03\x04", archive=True),
     "tar": Kind("tars", archive=True),
     "7z": Kind("unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
     "rar": Kind("unsupported", rb"Rar!\x1a\x07", rewritable=False),
-    "lz4": Kind("unsupported", rb"\x04\x22\x4d\x18", rewritable=False),
     "event-stream": Kind("events", rb"[\0\x01]...\0[\0\x01]......{0,200}?:(?:event|message)-type\x07"),
 }
-_NAMES = [name for name, kind in KINDS.items() if kind.magic]
-# Nearly every text is told from a container by its first two bytes, with no pattern compiled.
+_MARKED = [name for name, kind in KINDS.items() if kind.magic]
+_MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
+# Nearly every text is told from a container by its first bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"Ra")
+_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^")
+_TEXT_SAMPLE = 512
+_SKIPPABLE_FRAME = b"\x2a\x4d\x18"  # After a byte from 0x50 to 0x5F. Zstandard and lz4 both allow it.
+_TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
+_BY_CODING: dict[str | None, str] = {"br": "brotli", "deflate": "deflate"}
+_BY_SUFFIX = {f".{coding}": kind for coding, kind in _BY_CODING.items()}
 
 
 def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
-    """The container that these first bytes declare. Two have no magic: a name or a header tells."""
-    if head[257:262] == b"ustar" and head[262:263] in (b"\0", b" ") and b"\0" in head[:157]:
+    """The container that these first bytes declare. Brotli and raw deflate have none: a name or a header tells."""
+    if head.find(0, 0, _TAR_CHECKSUM.stop + 1) >= 0 and _is_tar(head):
         return "tar"
     if structured := structured_kind_of(head, name):
         return structured
-    if head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT):
-        magic = b"|".join(b"(" + KINDS[known].magic + b")" for known in _NAMES)
-        if found := re.match(magic, head, re.DOTALL):
-            return _NAMES[(found.lastindex or 1) - 1]
-    if coding == "deflate" and head[:1] == b"x" and int.from_bytes(head[:2], "big") % 31 == 0:
-        return "deflate"
-    # Some recorders keep the header of a body that they have decompressed.
-    if (coding == "br" or name[-3:].lower() == ".br") and re.search(rb"[\x00-\x08\x0e-\x1a]", head[:512]):
-        return "brotli"
+    if (head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)) and (marked := _marked_kind(head, coding)):
+        return marked
+    told = _BY_CODING.get(coding) or _BY_SUFFIX.get(name[name.rfind(".") :].lower())
+    if not told or looks_like_text(head[:_TEXT_SAMPLE]):
+        return None
+    from .unmarked import is_packed
+
+    return told if coding not in _BY_CODING or is_packed(head, told) else None
+
+
+def _marked_kind(head: bytes, coding: str | None) -> str | None:
+    if found := re.match(_MAGIC, head, re.DOTALL):
+        return _MARKED[(found.lastindex or 1) - 1]
+    if head[1:4] == _SKIPPABLE_FRAME and head[0] >> 4 == 5:
+        following = head[8 + int.from_bytes(head[4:8], "little") :]
+        return "lz4" if following.startswith(b"\x04\x22") else "zstd"
+    if has_zlib_header(head) and not looks_like_text(head[:_TEXT_SAMPLE]):
+        from .unmarked import is_zlib
+
+        return "deflate" if coding == "deflate" or is_zlib(head) else None
     return None
+
+
+def _is_tar(head: bytes) -> bool:
+    """By the ustar mark or, since the oldest format and a volume's label have none, by the header's checksum."""
+    if head[257:263] in (b"ustar\0", b"ustar "):
+        return True
+    digits = head[_TAR_CHECKSUM].strip(b" \0")
+    if len(head) < _TAR_BLOCK or not digits or digits.strip(b"01234567"):
+        return False
+    return int(digits, 8) == sum(head[:_TAR_BLOCK]) - sum(head[_TAR_CHECKSUM]) + sum(b" " * 8)
 
 
 def module_for(kind: str) -> Container:

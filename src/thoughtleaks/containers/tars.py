@@ -9,13 +9,17 @@ from typing import IO
 
 from .content import CHUNK, Content, Count, Edits, Part, UnopenedError, chunks_between
 
+_SIZE, _CHECKSUM = slice(124, 136), slice(148, 156)
+_LARGEST_OCTAL = 8**11 - 1
+
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
     stream = _Watched(content.stream())
     with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
         for index, info in enumerate(archive):
             count(1)
-            if info.isreg() and (member := archive.extractfile(info)):
+            # As tar does, tarfile takes a member of an unknown type for a file.
+            if info.size and not (info.islnk() or info.issym()) and (member := archive.extractfile(info)):
                 chunks = iter(lambda: member.read(CHUNK), b"") if info.issparse() else _stored(stream, info)
                 yield Part(index, chunks, info.name, unpacked=info.issparse())
     # tarfile takes a damaged header, or the gap before a second archive, for the end.
@@ -79,7 +83,13 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     yield from chunks_between(file, done, size)
 
 
-def _resized(header: bytes, info: tarfile.TarInfo, size: int) -> bytes:
-    info.size = size
-    info.pax_headers = {key: value for key, value in info.pax_headers.items() if key != "size"}
-    return info.tobuf(tarfile.GNU_FORMAT if header[-255:-248] == b"ustar  " else tarfile.PAX_FORMAT)
+def _resized(headers: bytes, info: tarfile.TarInfo, size: int) -> bytes:
+    """A member's own header is its last, after those that give a long name or extended attributes."""
+    if "size" in info.pax_headers or size > _LARGEST_OCTAL:
+        info.size = size
+        info.pax_headers = {key: value for key, value in info.pax_headers.items() if key != "size"}
+        return info.tobuf(tarfile.PAX_FORMAT)
+    own = bytearray(headers[-tarfile.BLOCKSIZE :])
+    own[_SIZE], own[_CHECKSUM] = b"%011o\0" % size, b" " * 8
+    own[_CHECKSUM] = b"%06o\0 " % sum(own)
+    return headers[: -tarfile.BLOCKSIZE] + own
