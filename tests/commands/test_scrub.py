@@ -1,38 +1,17 @@
-import base64
-import errno
+import gzip
 import json
 import os
 import stat
-import sys
 from pathlib import Path
 
 import pytest
-from conftest import commit, git, posix, run, write
-from make import CONTAINERS, blob, fingerprint, php, placeholder, transcript
+from conftest import commit, git, posix, write
+from make import blob, fingerprint, thinking, transcript
 from make import run as opaque
+from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
 
-from thoughtleaks import ThoughtleaksError, scrub_bytes
-from thoughtleaks.commands import work
-from thoughtleaks.scrubber import edits
-
-BLOB = blob()
-LEAK, CLEAN = transcript(BLOB), transcript(placeholder(BLOB))
-
-
-def contents():
-    return {
-        path.as_posix(): path.read_bytes().decode("latin-1")
-        for path in Path().rglob("*")
-        if path.is_file() and ".git" not in path.parts
-    }
-
-
-@pytest.mark.parametrize("length", [52, 139, 448, 5000])
-def test_the_placeholder_is_base64_for_ascii(length):
-    value = blob("OPENAI", length)
-    stand_in = json.loads(scrub_bytes(json.dumps({"thoughtSignature": value}).encode()))["thoughtSignature"]
-    assert (stand_in, len(stand_in)) == (placeholder(value), length)
-    assert base64.b64decode(stand_in + "=" * (-length % 4), validate=True).isascii()
+from thoughtleaks.commands import progress, work
+from thoughtleaks.commands.scrubbing import on_disk
 
 
 def test_in_place(cli, repo):
@@ -47,7 +26,7 @@ def test_in_place(cli, repo):
     assert (result.status, result.out.splitlines()[0]) == (1, "a: replaced 1 blob")
     assert "low:1:1: bare-blob" in result.out
     assert (contents(), os.stat("a").st_mode) == ({**before, "a": CLEAN.replace("\n", "\r\n") + other}, mode)
-    assert cli("scrub", ".").status == 0
+    assert (cli("scrub", ".").status, originals()) == (0, [])
 
 
 def test_in_parallel(cli, repo, monkeypatch):
@@ -70,7 +49,7 @@ def test_what_git_cannot_restore_needs_force(cli, state):
     result = cli("scrub", "a")
     assert (result.status, contents()["a"]) == (2, LEAK)
     assert "--force" in result.err
-    assert (cli("scrub", "--force", "a").status, contents()["a"]) == (1, CLEAN)
+    assert (cli("scrub", "--force", "a").status, contents()["a"], originals()) == (1, CLEAN, [])
 
 
 @pytest.mark.parametrize("setting", ["true", "input"])
@@ -103,28 +82,17 @@ def test_as_a_filter(cli):
     result = cli("scrub", "-", stdin=(LEAK + opaque(300)).encode())
     assert (result.status, result.out) == (0, CLEAN + opaque(300))
     assert "bare-blob" in result.err
-    assert cli("scrub", "-", stdin=CONTAINERS["sqlite"][1](LEAK.encode()))[:2] == (2, "")
+    assert cli("scrub", "-", stdin=UNKNOWN_BINARY)[:2] == (2, "")
     assert cli("scrub", "-", "a").status == 2
 
 
 def test_what_cannot_be_made_clean_stays_and_the_rest_is_done(cli):
-    write("a.db", CONTAINERS["sqlite"][1](LEAK.encode()))
+    write("a.bin", UNKNOWN_BINARY)
     write("b", LEAK)
     before = contents()
     result = cli("scrub", "--force", ".")
     assert (result.status, contents()) == (2, {**before, "b": CLEAN})
-    assert result.err.startswith("a.db: error: cannot be scrubbed")
-
-
-def test_the_result_is_scanned_before_it_is_kept(monkeypatch):
-    monkeypatch.setattr(edits, "rewritten", lambda data, blobs: data)
-    with pytest.raises(ThoughtleaksError, match="still there"):
-        scrub_bytes(LEAK.encode())
-
-
-def test_binary_data_keeps_its_lengths_or_is_left():
-    with pytest.raises(ThoughtleaksError, match="length of a value would change"):
-        scrub_bytes(b"\0" + php(LEAK).encode())
+    assert result.err.startswith("a.bin: error: ")
 
 
 @posix
@@ -140,34 +108,80 @@ def test_no_link_is_written_through(cli):
     assert (os.listdir("../real"), Path("file").read_text(), Path("file").is_symlink()) == (["a"], LEAK, True)
 
 
-@pytest.mark.parametrize(
-    ("call", "error"),
-    [
-        ("fsync", OSError(errno.ENOSPC, "No space")),
-        ("replace", OSError(errno.EROFS, "Read-only")),
-        ("fsync", KeyboardInterrupt),
-    ],
-)
-def test_a_failed_write_leaves_only_the_original(cli, monkeypatch, call, error):
-    def fail(*_):
-        raise error
+def test_what_no_commit_holds_is_kept_and_never_overwritten(cli, repo):
+    versions = [LEAK, LEAK * 2]
+    for version in versions:
+        write("logs/a", version)
+        git("add", ".")
+        assert cli("scrub", "--dry-run", ".").status == 1
+        kept = cli("scrub", "logs/a").out.splitlines()[1].removeprefix("logs/a: the original is kept as ")
+        assert Path(kept).read_text() == version
+    git("gc", "-q", "--prune=now")
+    assert originals() == [("logs/a", version) for version in versions]
+    assert os.name != "posix" or stat.S_IMODE(os.stat(".git/thoughtleaks/originals").st_mode) == 0o700
 
+
+def test_an_original_outlives_its_work_tree(cli, repo):
+    commit()
+    git("worktree", "add", "-q", "../linked")
+    write("../linked/a", LEAK)
+    git("-C", "../linked", "add", "a")
+    assert cli("scrub", "../linked/a").status == 1
+    git("worktree", "remove", "--force", "../linked")
+    assert originals() == [("a", LEAK)]
+
+
+def test_a_file_is_left_if_its_original_cannot_be_kept(cli, repo):
     write("a", LEAK)
-    monkeypatch.setattr(os, call, fail)
-    assert (cli("scrub", "--force", "a").status in (2, 130), contents()) == (True, {"a": LEAK})
+    git("add", "a")
+    write(".git/thoughtleaks", "in the way")
+    result = cli("scrub", "a")
+    assert (result.status, "could not be kept" in result.err, contents()) == (2, True, {"a": LEAK})
 
 
-def test_a_file_that_changes_meanwhile_is_left(cli, monkeypatch):
+def test_nothing_in_a_git_directory_is_rewritten_or_advised(cli, repo):
+    git("init", "-q", "--bare", "bare")
     write("a", LEAK)
-    monkeypatch.setattr(os, "fsync", lambda _: write("a", LEAK + "more\n"))
-    assert "changed while" in cli("scrub", "--force", "a").err
-    assert contents() == {"a": LEAK + "more\n"}
+    for path in (".git/COMMIT_EDITMSG", "bare/description"):
+        write(path, LEAK)
+        assert (cli("scrub", "--force", path).status, Path(path).read_text()) == (2, LEAK)
+        assert (cli("scan", path).status, "thoughtleaks scrub" in cli("scan", path).out) == (1, False)
+    assert (cli("scrub", "--output", "bare", "a").status, os.path.exists("bare/a")) == (2, False)
 
 
-@posix
-def test_a_kill_in_mid_write_leaves_no_copy_of_the_blob():
+def test_output_copies_nothing_that_was_not_inspected(cli):
+    write("data/a", LEAK)
+    write("data/cut.gz", gzip.compress(b"hello" * 1000)[:-12])
+    git("init", "-q", "--bare", "data/bare")
+    result = cli("scrub", "--output", "out", "data")
+    assert (result.status, os.listdir("out/data"), result.err.count("not copied")) == (2, ["a"], 2)
+
+
+@pytest.mark.parametrize("arguments", [["--staged", "--output", "out"], ["--staged", "-"], ["--output", "", "a"]])
+def test_options_that_do_not_go_together(cli, repo, arguments):
     write("a", LEAK)
-    script = "import os; os.fsync = lambda _: os.kill(os.getpid(), 9); from thoughtleaks.cli import main; main()"
-    assert run(sys.executable, "-c", script, "scrub", "--force", "a").status == -9
-    (stray,) = set(contents()) - {"a"}
-    assert (contents(), stat.S_IMODE(os.stat(stray).st_mode)) == ({"a": LEAK, stray: CLEAN}, 0o600)
+    git("add", "a")
+    assert (cli("scrub", *arguments).status, contents()) == (2, {"a": LEAK})
+
+
+def test_remove_leaves_empty_values(cli, repo):
+    commit({"a": LEAK, "b": LEAK})
+    empty = transcript("")
+    assert cli("scrub", "--remove", "-", stdin=LEAK.encode()).out == empty
+    assert cli("scrub", "--remove", "--output", "out", "a").status == 0
+    assert cli("scrub", "--remove", "--staged", "b").status == 0
+    assert cli("scrub", "--remove", "a").out.startswith("a: removed 1 blob\n")
+    assert (contents(), git("show", ":b")) == ({"a": empty, "b": LEAK, "out/a": empty}, empty.strip())
+
+
+def test_source_files_are_named_apart(cli, repo):
+    commit({"a.jsonl": LEAK, "src/client.py": f"HISTORY = [{json.dumps(thinking(BLOB))}]\n"})
+    assert "Source code is among them: src/client.py.\nIf that code sends" in cli("scrub", ".").out
+
+
+def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
+    monkeypatch.setattr(progress, "_PATIENCE", -1)
+    monkeypatch.setattr(progress, "is_terminal", lambda _: True)
+    monkeypatch.setattr(on_disk, "_LARGE", 1)
+    write("a", LEAK + "The apples are counted.\n" * 100_000)
+    assert "%|" in cli("scrub", "--force", "a").err

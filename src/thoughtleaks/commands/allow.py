@@ -30,7 +30,7 @@ def run(options: Options) -> int:
     if new:
         text = present.text_with(new, options.reason).encode(errors="backslashreplace")
         try:
-            atomic.replace(present.path, text, os.stat(present.path) if os.path.exists(present.path) else None)
+            atomic.replace(present.path, [text], present.path if os.path.exists(present.path) else None)
         except (OSError, ThoughtleaksError) as error:
             raise ThoughtleaksError(f"{path}: {problem_for(path, error).reason}") from None
         console.out(f"Added {counted(len(new), 'fingerprint')} to {path}. Commit it with your change.\n")

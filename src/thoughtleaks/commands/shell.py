@@ -25,7 +25,7 @@ def program() -> str:
     if shutil.which("thoughtleaks", path=os.pathsep.join(folders)):
         return "thoughtleaks"
     script = shutil.which("thoughtleaks", path=own)
-    return _quoted(script) if script else f"{_quoted(sys.executable)} -m thoughtleaks"
+    return quoted(script) if script else f"{quoted(sys.executable)} -m thoughtleaks"
 
 
 def quoted_paths(paths: Iterable[str]) -> str:
@@ -35,10 +35,11 @@ def quoted_paths(paths: Iterable[str]) -> str:
 def quoted_path(path: str) -> str:
     """Never mistaken for an option, for standard input or for a fingerprint."""
     is_ambiguous = path.startswith(("-", ":")) or re.fullmatch(FINGERPRINT, path)
-    return _quoted(("./" if is_ambiguous else "") + without_blobs(path))
+    return quoted(("./" if is_ambiguous else "") + path)
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
+    word = without_blobs(word)
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     if word.isprintable() and "##[" not in word and word.encode(encoding, "replace").decode(encoding) == word:
         return shlex.quote(word)

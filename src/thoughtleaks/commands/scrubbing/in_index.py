@@ -1,0 +1,89 @@
+"""Scrubs what is staged, and leaves the files as they are."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack, closing
+
+from ...containers.content import Content
+from ...records import Outcome, Policy, Problem, ThoughtleaksError
+from ...scrubber import blobs_in, scrubbed
+from ...settings.exclusion import Exclusion
+from ...sources.git import index, stage
+from ...sources.git.objects import GitObject, contents
+from ...sources.git.restore import Staged
+from ...sources.git_directories import in_git_directory
+from ..options import Options, under_pre_commit
+from ..progress import Progress, part_of, progress_bar
+from ..work import problem_for
+from . import databases, originals
+from .records import Call, Change, Result
+from .snapshot import Snapshot
+
+_Index = dict[str, stage.Entry]
+
+
+def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Result:
+    outcome, call = Outcome(), Call.of(options, policy)
+    objects, entries = index.staged(options.paths), stage.listed()
+    named = {found.path for found in objects}
+    for path, entry in entries.items():
+        # A new entry would mark the conflict as resolved, and drop one side of it.
+        if entry.in_conflict and (path in named or not options.paths) and not exclusion.covers(path):
+            outcome.errors.append(Problem(path, "has a merge conflict; resolve that and `git add` it first"))
+    objects = [found for found in objects if not exclusion.covers(found.path) and not entries[found.path].in_conflict]
+    changes, ids = [], {}
+    total, done = sum(found.size for found in objects) or 1, 0
+    with closing(contents(objects)) as read, progress_bar() as progress:
+        for found, content in read:
+            share = part_of(progress, done / total, (done + found.size) / total)
+            done += found.size
+            try:
+                if made := _scrub_object(found, content, entries, call, outcome, share):
+                    changes.append(made[0])
+                    ids[found.path] = found.id, made[1]
+            except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
+                outcome.errors.append(problem_for(found.path, error))
+    if ids and not options.dry_run:
+        changes = _staged(changes, ids, outcome)
+    return Result(outcome, changes)
+
+
+def _staged(changes: list[Change], ids: dict[str, tuple[str, str]], outcome: Outcome) -> list[Change]:
+    """Writes the index, and returns the changes that it took."""
+    exchanged = stage.exchange(ids)
+    outcome.errors += (Problem(path, "was staged anew meanwhile; run again") for path in ids.keys() - exchanged)
+    return [change for change in changes if change.path in exchanged]
+
+
+def _scrub_object(
+    found: GitObject, content: Content, entries: _Index, call: Call, outcome: Outcome, progress: Progress
+) -> tuple[Change, str] | None:
+    """The change, and the id of the new content."""
+    with ExitStack() as stack:
+        stack.enter_context(closing(content))
+        content.seekable()
+        blobs = blobs_in(content, found.path, call.policy, outcome)
+        if not blobs:
+            return None
+        _refuse_the_place(found.path, entries)
+        clean = scrubbed(content, blobs, found.path, call.policy, remove=call.options.remove, progress=progress)
+        stack.enter_context(closing(clean))
+        if call.options.dry_run:
+            return Change(found.path, len(blobs)), found.id
+        staged = Staged(None, entries[found.path].full_name, found.id)
+        is_safe = call.options.force or _stays_on_disk(found.path, content) or call.git.is_committed(staged)
+        notes = () if is_safe else (originals.keep(staged, content.chunks(), call),)
+        return Change(found.path, len(blobs), notes), stage.stored(clean.chunks(), in_lfs=False)
+
+
+def _refuse_the_place(path: str, entries: _Index) -> None:
+    if in_git_directory(os.path.dirname(path)):
+        raise ThoughtleaksError("nothing in a git directory is ever rewritten; see `thoughtleaks history`")
+    if any(path + suffix in entries for suffix in databases.SUFFIXES):
+        raise ThoughtleaksError("is staged with its journal, which would no longer fit it; scrub the files instead")
+
+
+def _stays_on_disk(path: str, content: Content) -> bool:
+    """When another hook's fix collides with unstaged work, pre-commit writes the index over every file."""
+    return not under_pre_commit() and os.path.isfile(path) and Snapshot.of(content).starts(path)

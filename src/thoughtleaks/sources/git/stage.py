@@ -1,0 +1,89 @@
+"""Puts new content into git's index, and leaves the work tree alone."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from .run import GitError, entries, git, records, started, top_level
+
+_INDEX_FILE = "GIT_INDEX_FILE"
+
+
+class Entry(NamedTuple):
+    full_name: str  # Its path from the top of the work tree.
+    mode: str
+    id: str
+    in_conflict: bool
+    skips_work_tree: bool  # As the files outside a sparse checkout do.
+
+
+def listed() -> dict[str, Entry]:
+    """The whole index, by each path as seen from the current folder."""
+    command = ("ls-files", "-z", "--stage", "-t")
+    top = top_level()
+    rows = zip(entries(git(*command, "--", top)), entries(git(*command, "--full-name", "--", top)), strict=True)
+    return {
+        path: Entry(full_name, mode, name, stage != "0", tag == "S")
+        for ((tag, mode, name, stage), path), (_, full_name) in rows
+    }
+
+
+def is_temporary() -> bool:
+    """`git commit -a` and `git commit PATH` give hooks an index that is dropped if the commit fails."""
+    return os.environ.get(_INDEX_FILE, "").endswith(".lock")
+
+
+def any_ignored(paths: Sequence[str]) -> bool:
+    """Whether `git add` would need `-f` for one of these tracked files."""
+    return not set(paths).isdisjoint(records(git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")))
+
+
+def stored(chunks: Iterable[bytes], *, in_lfs: bool) -> str:
+    """The id of a new object. No filter runs, since what is staged has been through them already."""
+    if in_lfs:
+        chunks = [_fed(("lfs", "clean"), chunks)]
+    return _fed(("hash-object", "-w", "--no-filters", "--stdin"), chunks).decode().strip()
+
+
+def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
+    with started(command, subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdin is not None
+        with suppress(BrokenPipeError):  # The exit status tells.
+            process.stdin.writelines(chunks)
+        output, _ = process.communicate()
+    if process.returncode:
+        raise GitError(f"git: {command[0]} could not store the new content")
+    return output
+
+
+def exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
+    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did."""
+    done = _exchange(ids)
+    folder, name = os.path.split(os.environ.get(_INDEX_FILE, ""))
+    # `git commit PATH` commits one index and prepares another, which would go on holding the old content.
+    if name.startswith("next-index-") and os.path.exists(prepared := os.path.join(folder, "index.lock")):
+        with _using_index(prepared):
+            _exchange(ids)
+    return done
+
+
+def _exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
+    due = {path: entry for path, entry in listed().items() if path in ids and entry.id == ids[path][0]}
+    lines = [f"{entry.mode} {ids[path][1]}\t{entry.full_name}" for path, entry in due.items()]
+    git("update-index", "-z", "--index-info", lines=lines, end="\0")
+    if skipping := [path for path, entry in due.items() if entry.skips_work_tree]:
+        git("update-index", "--skip-worktree", "-z", "--stdin", lines=skipping, end="\0")
+    return set(due)
+
+
+@contextmanager
+def _using_index(path: str) -> Iterator[None]:
+    before, os.environ[_INDEX_FILE] = os.environ[_INDEX_FILE], path
+    try:
+        yield
+    finally:
+        os.environ[_INDEX_FILE] = before
