@@ -1,13 +1,17 @@
+import inspect
 import os
 import runpy
 from pathlib import Path
 
-from conftest import commit, git, posix, write
+import vcr
+from conftest import commit, git, posix, try_commit, write
 from make import blob, cassette, placeholder, transcript
 from manual import blocks, shell
 
 pytestmark = posix
 LEAK = transcript(blob())
+STAGED, PLAIN_HOOK, PURGE = blocks("docs/cleaning-up.md", "sh")
+CLEAN = transcript(placeholder(blob()))
 
 
 def test_the_purge_recipe(cli, repo):
@@ -19,18 +23,35 @@ def test_the_purge_recipe(cli, repo):
     commit({"b.yaml": None})
     assert len(cli("history", "--format", "json").column("path")) == 5
     os.chdir("..")
-    result = shell(blocks("docs/cleaning-up.md", "sh")[1], REPOSITORY=str(repo))
+    result = shell(PURGE, REPOSITORY=str(repo))
     assert result.status == 0, result.text
-    assert git("-C", "purged.git", "show", "main:a.jsonl") == transcript(placeholder(blob())).strip()
+    assert git("-C", "purged.git", "show", "main:a.jsonl") == CLEAN.strip()
 
 
-def test_the_clean_filter_recipe(repo):
-    assert shell(blocks("docs/cleaning-up.md", "sh")[0]).status == 0
-    commit({"a.jsonl": LEAK})
-    assert (git("show", "HEAD:a.jsonl"), Path("a.jsonl").read_text()) == (transcript(placeholder(blob())).strip(), LEAK)
+def test_committing_placeholders_by_hand(repo):
+    write("session.jsonl", LEAK)
+    assert shell(STAGED).status == 0
+    assert (git("show", "HEAD:session.jsonl"), Path("session.jsonl").read_text()) == (CLEAN.strip(), LEAK)
+
+
+def test_the_plain_hook(repo):
+    assert shell(PLAIN_HOOK).status == 0
+    assert try_commit({"a.jsonl": LEAK}).status == 0
+    assert (git("show", "HEAD:a.jsonl"), Path("a.jsonl").read_text()) == (CLEAN.strip(), LEAK)
 
 
 def test_the_manuals_library_example(caplog):
     runpy.run_path(str(write("example.py", blocks("docs/library.md", "python")[0])))["store"](Path("a"), LEAK)
-    assert Path("a").read_text() == transcript(placeholder(blob()))
+    assert Path("a").read_text() == CLEAN
     assert "thinking-signature" in caplog.text
+
+
+def test_the_manuals_vcrpy_filters_work_beside_the_users_own():
+    options = runpy.run_path(str(write("example.py", blocks("docs/library.md", "python")[1])))["vcr_config"]
+    with vcr.use_cassette("c.yaml", **inspect.unwrap(options)()) as recording:
+        request = vcr.request.Request("POST", "https://example.com/", LEAK, {"x-api-key": "my key"})
+        headers = {"Set-Cookie": ["my cookie"], "Server": ["kept"]}
+        recording.append(request, {"status": {"code": 200}, "headers": headers, "body": {"string": LEAK.encode()}})
+    text = Path("c.yaml").read_text()
+    assert (text.count(placeholder(blob())), "kept" in text) == (2, True)
+    assert not any(secret in text for secret in (blob(), "my key", "my cookie"))
