@@ -54,20 +54,37 @@ def test_the_scrub_hook_fixes_and_fails_once(install):
     assert try_commit({}).status == 0
 
 
-@pytest.mark.parametrize("later", ["", LATER], ids=["as staged", "grown"])
-def test_the_scrub_hook_with_staged_keeps_the_file_through_pre_commits_stash(install, later):
-    install("thoughtleaks-scrub")
+def with_staged(install, runner, *other_repositories):
+    install("thoughtleaks-scrub", runner=runner)
     config = json.loads(Path(".pre-commit-config.yaml").read_text())
     config["repos"][0]["hooks"][0]["args"] = ["--staged"]
+    config["repos"] += other_repositories
     commit({".pre-commit-config.yaml": json.dumps(config), "b": ""})
-    write("b", "unstaged work")
+
+
+def test_the_scrub_hook_with_staged_fails_once_and_keeps_the_file(install):
+    with_staged(install, "pre-commit")
     for turn in (1, 2):
-        write("a.jsonl", LEAK * turn)
-        git("add", "a.jsonl")
-        write("a.jsonl", LEAK * turn + later)
         # pre-commit fails any hook after which `git diff` differs.
-        assert [run("git", "commit", "-m", "Change").status for _ in range(2)] == [1, 0]
-        assert (committed(), Path("a.jsonl").read_text()) == (CLEAN * turn, LEAK * turn + later)
+        assert try_commit({"a.jsonl": LEAK * turn}).status == 1
+        git("commit", "-m", "Change")
+        assert (committed(), Path("a.jsonl").read_text()) == (CLEAN * turn, LEAK * turn)
+    write("b", "other work")
     git("commit", "-m", "Other work", "b")
-    assert (Path("a.jsonl").read_text(), committed("b")) == (LEAK * 2 + later, "unstaged work")
-    assert originals() == [("a.jsonl", LEAK), ("a.jsonl", LEAK * 2)]
+    assert Path("a.jsonl").read_text() == LEAK * 2
+
+
+@posix
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+def test_a_stash_that_is_rolled_back_writes_no_placeholder_and_loses_no_line(install, cli, runner):
+    fixer = {"id": "fix", "name": "fix", "entry": "sh -c 'echo fixed > b'", "language": "system", "files": "^b$"}
+    with_staged(install, runner, {"repo": "local", "hooks": [fixer]})
+    files = {"a.jsonl": LEAK, "b": "to be fixed\n"}
+    for name, content in files.items():
+        git("add", write(name, content))
+        write(name, content + LATER)
+    assert "scrub --staged` yourself" in run("git", "commit", "-m", "Change").text
+    assert all(Path(name).read_text() == content + LATER for name, content in files.items())
+    assert cli("scrub", "--staged").status == 0
+    git("commit", "-m", "Change", env={**os.environ, "SKIP": "fix"})
+    assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + LATER)

@@ -12,7 +12,7 @@ from ..sources.files import STDIN
 from ..sources.git import stage
 from ..sources.git.run import GitError
 from .options import Options, under_pre_commit
-from .scrubbing import databases
+from .scrubbing import databases, stash
 from .scrubbing.trial import MOST_TRIED, MOST_TRIED_IN_A_HOOK, Trial, restorable, trial
 from .shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
 
@@ -64,8 +64,8 @@ def _in_a_commit(
     if files := [path for path in paths if path not in on_disk.refused]:
         add = _git_add([path + end for path in files for end in ("", *databases.SUFFIXES) if path + end in tracked])
         yield f"To replace the blobs by placeholders{_doubt(on_disk)}:"
-        # `scrub` rewrites only what is staged, and pre-commit hides from a hook whether a file has grown since.
-        if under_pre_commit() or stage.is_temporary() or restorable(files) != set(files):
+        # `scrub` rewrites only what is staged, and a stash hides from a hook whether a file has grown since.
+        if stash.is_in_effect() or stage.is_temporary() or restorable(files) != set(files):
             yield add
         yield from (f"{scrub} {quoted_paths(files)}", add)
     if staged := [path for path in paths if path not in in_index.refused]:

@@ -15,8 +15,9 @@ from ...sources.git.restore import Staged
 from ...sources.git_directories import in_git_directory
 from ..options import Options, under_pre_commit
 from ..progress import Progress, part_of, progress_bar
+from ..shell import program
 from ..work import problem_for
-from . import databases, originals
+from . import databases, originals, stash
 from .records import Call, Change, Result
 from .snapshot import Snapshot
 
@@ -71,6 +72,11 @@ def _scrub_object(
         stack.enter_context(closing(clean))
         if call.options.dry_run:
             return Change(found.path, len(blobs)), found.id
+        if stash.is_in_effect():
+            raise ThoughtleaksError(
+                "left as it is, because pre-commit has stashed changes and could write the placeholders over the file; "
+                f"run `{program()} scrub --staged` yourself, and commit again"
+            )
         staged = Staged(None, entries[found.path].full_name, found.id)
         is_safe = call.options.force or _stays_on_disk(found.path, content) or call.git.is_committed(staged)
         notes = () if is_safe else (originals.keep(staged, content.chunks(), call),)
@@ -85,5 +91,5 @@ def _refuse_the_place(path: str, entries: _Index) -> None:
 
 
 def _stays_on_disk(path: str, content: Content) -> bool:
-    """When another hook's fix collides with unstaged work, pre-commit writes the index over every file."""
+    """Under pre-commit it may not, should a stash have gone unnoticed."""
     return not under_pre_commit() and os.path.isfile(path) and Snapshot.of(content).starts(path)
