@@ -11,7 +11,6 @@ from ..detector import HEADER_VALUE, Body, Match, in_message
 Patch = tuple[int, int, bytes]
 
 _URL_SAFE = bytes.maketrans(b"+/", b"-_")
-_STANDARD = bytes.maketrans(b"-_", b"+/")
 _LENGTH = rb"(?i)(?:content[-_]?length|\"(?:body)?size)" + HEADER_VALUE + rb"(%d)\b"
 
 
@@ -24,7 +23,8 @@ def _decoded(text: bytes, body: Body) -> bytes:
     """A cut may leave one character too many, which holds no whole byte."""
     if body.kind == "hex":
         return a2b_hex(text[: len(text) // 2 * 2])
-    return a2b_base64(text[: len(text) - (len(text) % 4 == 1)].translate(_STANDARD) + b"==")
+    text = text.replace(b"-", b"+").replace(b"_", b"/")
+    return a2b_base64(text[: len(text) - (len(text) % 4 == 1)] + b"==")
 
 
 def patches(text: bytes, base: int, match: Match, new: bytes) -> list[Patch]:
@@ -40,7 +40,8 @@ def patches(text: bytes, base: int, match: Match, new: bytes) -> list[Patch]:
     result = []
     for chunk, (first, last) in zip(body.chunks, pairwise(cuts), strict=True):
         pieces = [(start + shift, end + shift) for start, end in chunk.pieces]
-        encoded = _encoded(new[first:last], body, chunk.core, is_padded=(len(chunk.core) + chunk.padding) % 4 == 0)
+        old = b"".join(text[start:end] for start, end in pieces)
+        encoded = _encoded(new[first:last], body, old, is_padded=(len(chunk.core) + chunk.padding) % 4 == 0)
         result.append((pieces[0][0], chunk.end + shift, b"".join(_laid_out(encoded, text, pieces))))
     if len(new) != sum(sizes):
         # Where a response has no Content-Length, Polly.js records the length of the base64 text.
@@ -60,7 +61,7 @@ def _encoded(data: bytes, body: Body, old: bytes, *, is_padded: bool) -> bytes:
         return data.hex().encode().upper() if old.isupper() else data.hex().encode()
     text = b2a_base64(data, newline=False)
     text = text if is_padded else text.rstrip(b"=")
-    return text.translate(_URL_SAFE) if any(b"-" in one.core or b"_" in one.core for one in body.chunks) else text
+    return text.translate(_URL_SAFE) if b"-" in old or b"_" in old else text
 
 
 def _laid_out(encoded: bytes, text: bytes, pieces: list[tuple[int, int]]) -> Iterator[bytes]:

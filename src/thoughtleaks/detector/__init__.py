@@ -15,6 +15,7 @@ from .lookup import fields_of
 from .records import Body, Match, Search
 from .search import expect
 from .traffic import Traffic, shows_traffic
+from .words import word_searcher
 
 if TYPE_CHECKING:
     from .catalog.rules import HIGH_RULES, RULES, RULES_BY_ID, Rule
@@ -23,9 +24,27 @@ if TYPE_CHECKING:
     from .resolve import Resolver
 
 __all__ = [
-    "HEADER_VALUE", "HIGH_RULES", "MESSAGE_REACH", "RULES", "RULES_BY_ID", "SUPPORT_REACH",
-    "Body", "Finder", "Match", "Resolver", "Rule", "Search", "Section", "Traffic",
-    "expect", "in_message", "is_binary", "is_catalog_key", "is_rare_key", "replacement", "shows_traffic",
+    "HEADER_VALUE",
+    "HIGH_RULES",
+    "MESSAGE_REACH",
+    "RULES",
+    "RULES_BY_ID",
+    "SUPPORT_REACH",
+    "Body",
+    "Finder",
+    "Match",
+    "Resolver",
+    "Rule",
+    "Search",
+    "Section",
+    "Traffic",
+    "in_message",
+    "is_binary",
+    "is_catalog_key",
+    "is_rare_key",
+    "prepare",
+    "replacement",
+    "shows_traffic",
 ]  # fmt: skip
 
 # Only a finding needs these, so they are loaded on first use, which keeps a clean commit quick.
@@ -43,6 +62,13 @@ def __getattr__(name: str) -> object:
         if name in names:
             return globals().setdefault(name, getattr(import_module(module, __name__), name))
     raise AttributeError(name)
+
+
+def prepare(size: int, extra_keys: tuple[str, ...]) -> None:
+    """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
+    if hyperscan := expect(size):
+        word_searcher(extra_keys)[0].database(hyperscan)
+        import_module(".window", __name__)
 
 
 def is_binary(head: bytes) -> bool:

@@ -10,7 +10,7 @@ from .position import Cursor
 from .prefilter import long_runs
 from .records import Key, Match, Search
 from .traffic import Traffic
-from .words import Words, words_in
+from .words import words_in
 
 WINDOW = 4 * 1024 * 1024
 _HEAD = 16 * 1024
@@ -68,12 +68,13 @@ class Finder:
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
         self._traffic.add(text)
-        runs, words = long_runs(text), words_in(text, search.extra_keys)
-        if not (runs or words or base or search.strict) and search.prefilter:
+        words = words_in(text, search.extra_keys)
+        runs = long_runs(text, all_hex=bool(words.codings))
+        if not (runs or words.keys or words.starts or words.declarations or base or search.strict) and search.prefilter:
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 
         window = Window(text, base, *span, head, self._last_key)
-        matches, window = read_window(window, runs, words or Words([], [], [], []), search, self.cursor)
+        matches, window = read_window(window, runs, words, search, self.cursor)
         self._last_key = window.last_key
         return matches, window.stop

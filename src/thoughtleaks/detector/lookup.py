@@ -35,29 +35,34 @@ def all_fields(extra_keys: tuple[str, ...]) -> tuple[Field, ...]:
 @lru_cache(maxsize=4096)
 def fields_of(key: bytes, extra_keys: tuple[str, ...] = ()) -> tuple[Field, ...]:
     """The entries for `key`, which may carry an index or a suffix that does not name another thing."""
-    words = pattern(_WORD).findall(key)
-    for dropped in range(min(len(words), _MOST_SUFFIXES + 1)):
-        stem, suffix = b"".join(words[: len(words) - dropped]), words[len(words) - dropped :]
-        if suffix and is_naming(suffix[0]):
-            break
-        is_exact = all(word.isdigit() for word in suffix)
-        found = [field for field in all_fields(extra_keys) if _has_key(field, key, normal(stem), is_exact)]
-        if found:  # An entry that needs no support leaves nothing for the others to decide.
-            return tuple([field for field in found if field.alone == "always"][:1] or found)
+    if key == INFIX:
+        return tuple(field for field in catalog.FIELDS if INFIX.decode() in field.keys)
+    known, words = _known_keys(extra_keys), pattern(_WORD).findall(key)
+    for kept in range(len(words), max(0, len(words) - _MOST_SUFFIXES - 1), -1):
+        stem, suffix = b"".join(words[:kept]).lower(), words[kept:]
+        if stem.endswith(tuple(known)) and not (suffix and is_naming(suffix[0])):
+            is_exact = all(word.isdigit() for word in suffix)
+            rows = sorted(row for name in known if stem.endswith(name) for row in known[name])
+            found = [field for _, name, field in rows if name is None or (is_exact and name == stem)]
+            if found:  # An entry that needs no support leaves nothing for the others to decide.
+                return tuple([field for field in found if field.alone == "always"][:1] or dict.fromkeys(found))
     return ()
 
 
-def _has_key(field: Field, key: bytes, stem: bytes, is_exact: bool) -> bool:
-    for known in field.keys.encode().split():
-        if known == INFIX:
-            matches = key == INFIX
-        elif known.startswith(b"*"):
-            matches = stem.endswith(normal(known[1:]))
-        else:
-            matches = stem == normal(known) and is_exact
-        if matches:
-            return True
-    return False
+@lru_cache(maxsize=8)
+def _known_keys(extra_keys: tuple[str, ...]) -> dict[bytes, list[tuple[int, bytes | None, Field]]]:
+    """For each name its entries: their order, the name again unless a longer key may hold it, and the entry."""
+    known: dict[bytes, list[tuple[int, bytes | None, Field]]] = {}
+    keys = [(key, field) for field in all_fields(extra_keys) for key in field.keys.encode().split() if key != INFIX]
+    for order, (key, field) in enumerate(keys):
+        name = normal(key.lstrip(b"*"))
+        known.setdefault(name, []).append((order, None if key.startswith(b"*") else name, field))
+    return known
+
+
+@lru_cache(maxsize=1024)
+def ends_a_key(word: bytes, extra_keys: tuple[str, ...]) -> bool:
+    return any(name.endswith(normal(word)) for name in _known_keys(extra_keys))
 
 
 def is_telling(fields: tuple[Field, ...]) -> bool:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from .catalog.bodies import HEX_CONTAINER, HEX_TEXT
 from .catalog.sizes import KEY_REACH, OPAQUE_RUN, SHORTEST_BYTES, SHORTEST_PIECE
 from .records import Candidate, Span
-from .search import pattern
+from .search import either, pattern
 from .words import Words
 
 # Base64 in both alphabets, with the characters that padding and escapes are written in.
@@ -18,6 +19,7 @@ RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_
 _IN_RUN, _OUTSIDE = b"a", b" "
 _MASK = bytes(_IN_RUN[0] if byte in RUN_BYTES else _OUTSIDE[0] for byte in range(256))
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
+_HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)" + either(HEX_TEXT, HEX_CONTAINER), 64
 
 _HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
 # An item may have its index before it, as in the JSON of a Uint8Array.
@@ -26,14 +28,19 @@ ITEM_GAP = rb"(?:[,\s]|\\+[nrt])+"
 _NUMBERS = rb"[\[{(<](?:\s|\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
 
 
-def long_runs(text: bytes) -> list[Candidate]:
-    sample = text[::_STRIDE].translate(_MASK)
-    needle = _IN_RUN * (OPAQUE_RUN // _STRIDE)
+def long_runs(text: bytes, *, all_hex: bool) -> list[Candidate]:
+    """With `all_hex`, also those in one letter case that do not start as a body does."""
+    sample = text[::_STRIDE]
+    mask, needle = sample.translate(_MASK), _IN_RUN * (OPAQUE_RUN // _STRIDE)
     found: list[Candidate] = []
     last = 0
-    while (first := sample.find(needle, last)) >= 0:
-        last = sample.find(_OUTSIDE, first) % (len(sample) + 1)
-        found += _runs(text, max(0, (first - 1) * _STRIDE), last * _STRIDE, OPAQUE_RUN)
+    while (first := mask.find(needle, last)) >= 0:
+        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
+        for run in _runs(text, max(0, (first - 1) * _STRIDE), last * _STRIDE, OPAQUE_RUN):
+            letters = sample[run.start // _STRIDE + 1 : run.end // _STRIDE]
+            is_mixed = not (letters.islower() or letters.isupper() or letters.isdigit())
+            if is_mixed or all_hex or pattern(_HEX_BODY).search(text, run.start, run.start + _HEX_BODY_REACH):
+                found.append(run)
     return found
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from .catalog.bodies import GZIP_STARTS, TEXT_STARTS
 from .catalog.envelopes import INFIX
@@ -32,6 +33,8 @@ from .records import Body, Candidate, Key, Search, Span, Value, Verdict
 from .search import pattern
 
 _INFIX_KEY = Key(INFIX, fields_of(INFIX), is_real=True)
+_LONG_HEX = rb"[\da-f]{%d,}" % (2 * SHORTEST_BYTES)
+_PIECES_AFTER_KEY = 8  # The rest of the key, some fillers, and the value's first piece.
 _VALUE_OPENERS = (b":", b"=", b"(", b",", b"{", b"[")
 _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"[,:}\]]'
 
@@ -59,7 +62,7 @@ class Reader:
             yield value, decision
 
     def _next_run(self, start: int, end: int) -> tuple[list[Key], Value] | None:
-        for piece in pieces(self._text, start, end, start + LONGEST_RUN):
+        for piece in pieces(self._text, start, end, start + LONGEST_RUN, is_run=True):
             if self._is_worth_reading(piece):
                 return self._run(piece)
         return None
@@ -68,13 +71,17 @@ class Reader:
         text, (start, end) = self._text, piece
         if start > 1 and text[start - 1] == ord(".") and text[start - 2] in BASE64 + b"=":
             return False  # A later segment of a token, a cookie or a URL.
-        if end - start >= SHORTEST_BLOB - 2:
+        written = text[start : min(end, start + OPAQUE_RUN)]
+        if written.islower() and len(written) < OPAQUE_RUN:  # A name or an id, unless it is hex.
+            return written.startswith(GZIP_STARTS) or bool(pattern(_LONG_HEX).fullmatch(written))
+        if len(written) >= SHORTEST_BLOB - 2 or written.startswith((*GZIP_STARTS, *TEXT_STARTS)):
             return True
-        written = text[start:end]
-        if written.startswith((*GZIP_STARTS, *TEXT_STARTS)) or (end - start >= SHORTEST_CUT and _is_enveloped(written)):
+        # It is too short for a blob, so it must look like the start of one, or like one of its lines.
+        if len(written) >= SHORTEST_CUT and _is_enveloped(written):
             return True
-        # It is too short for a blob, so it must look like one line of it.
-        return end - start >= SHORTEST_PIECE and looks_random(written) and not pattern(_WHOLE_STRING).match(text, start)
+        return (
+            len(written) >= SHORTEST_PIECE and not pattern(_WHOLE_STRING).match(text, start) and looks_random(written)
+        )
 
     def _run(self, piece: Span) -> tuple[list[Key], Value]:
         text = self._text
@@ -134,10 +141,11 @@ class Reader:
         """A wrapped value's first line may be too short to be noticed. Then it stands between a key and `piece`."""
         text, start = self._text, piece[0]
         low = max(self.done, start - 2 * KEY_REACH)
-        if not key.collection:
-            index = bisect_right(self._key_words, low)
-            low = max(low, self._key_words[index] - SHORTEST_BLOB) if index < len(self._key_words) else start
-        for first in pieces(text, low, start, start + LONGEST_RUN):
+        words = self._key_words[bisect_right(self._key_words, low) : bisect_right(self._key_words, start)]
+        # A word may end inside the value, if it is the tail of a key.
+        after_words = (pieces(text, max(low, word - SHORTEST_BLOB), start, start + LONGEST_RUN) for word in words[-2:])
+        firsts = [first for after in after_words for first in islice(after, _PIECES_AFTER_KEY + SHORTEST_BLOB // 4)]
+        for first in pieces(text, low, start, start + LONGEST_RUN) if key.collection else sorted(set(firsts)):
             # YAML may fold a line inside an escape, and then the first piece holds this one.
             if (
                 first[1] <= start

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from _thread import _local
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 # Hyperscan is ten times as fast, and takes as long to start as `re` takes for this many bytes.
 _WORTH_LOADING = 1024 * 1024
@@ -39,10 +39,14 @@ def _hyperscan() -> Any:
     return hyperscan
 
 
-class Searcher:
-    """Each pattern is a literal, a regular expression that follows it, and whether case matters."""
+class Pattern(NamedTuple):
+    literals: tuple[bytes, ...]  # It starts with one of these.
+    then: bytes = b""  # A regular expression for what follows.
+    keeps_case: bool = False
 
-    def __init__(self, patterns: Sequence[tuple[bytes, bytes, bool]]) -> None:
+
+class Searcher:
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns = patterns
         self._thread = _local()  # Two threads must not scan with one database.
 
@@ -50,22 +54,32 @@ class Searcher:
         """Where each match ends, and the index of its pattern, from left to right."""
         found: list[tuple[int, int]] = []
         if hyperscan := expect(len(text)):
-            self._database(hyperscan).scan(text, lambda index, _, end, __, ___: found.append((end, index)))
+            self.database(hyperscan).scan(text, lambda index, _, end, __, ___: found.append((end, index)))
         else:
             lower = text.lower()
-            for index, (literal, rest, keeps_case) in enumerate(self._patterns):
-                if literal in (searched := text if keeps_case else lower):
-                    found += [(one.end(), index) for one in pattern(re.escape(literal) + rest).finditer(searched)]
+            for index, (literals, then, keeps_case) in enumerate(self._patterns):
+                searched = text if keeps_case else lower
+                found += [(end, index) for one in literals if one in searched for end in _ends(searched, one, then)]
         found.sort()
         return found
 
-    def _database(self, hyperscan: Any) -> Any:
+    def database(self, hyperscan: Any) -> Any:
         if not hasattr(self._thread, "database"):
-            database = hyperscan.Database()
-            database.compile(
-                expressions=[re.escape(literal) + rest for literal, rest, _ in self._patterns],
+            self._thread.database = hyperscan.Database()
+            self._thread.database.compile(
+                expressions=[either(*map(re.escape, one.literals)) + one.then for one in self._patterns],
                 ids=list(range(len(self._patterns))),
-                flags=[0 if keeps_case else hyperscan.HS_FLAG_CASELESS for _, _, keeps_case in self._patterns],
+                flags=[0 if one.keeps_case else hyperscan.HS_FLAG_CASELESS for one in self._patterns],
             )
-            self._thread.database = database
         return self._thread.database
+
+
+def _ends(text: bytes, literal: bytes, then: bytes) -> Iterator[int]:
+    """Patterns are compiled only for the literals that occur, which keeps a small job's start quick."""
+    at = text.find(literal)
+    while at >= 0:
+        if not then:
+            yield at + len(literal)
+        elif rest := pattern(then).match(text, at + len(literal)):
+            yield rest.end()
+        at = text.find(literal, at + 1)

@@ -17,7 +17,7 @@ _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 
 def opaque_runs(text: bytes) -> Iterator[Value]:
     """Each with its escapes undone or, where that leaves none, exactly as it stands."""
-    for start, end, _ in long_runs(text):
+    for start, end, _ in long_runs(text, all_hex=True):
         spelled = [span for span in pieces(text, start, end, end) if _is_opaque(characters(text[slice(*span)]))]
         for first, last in spelled or _literal_runs(text[start:end], start):
             padding = len(text[last : last + 2]) - len(text[last : last + 2].lstrip(b"="))

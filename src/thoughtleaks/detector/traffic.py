@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from .catalog.words import TRAFFIC_WORDS
-from .search import Searcher
+from .search import Pattern, Searcher
 
 _MOST_KEPT = 8 * 1024 * 1024
 _FIRST_PAGE = 16 * 1024  # What a text has at all, it mostly has early.
-_WORDS = Searcher([(word, b"", False) for word in TRAFFIC_WORDS.encode().split()])
+_WORDS = Searcher([Pattern(tuple(TRAFFIC_WORDS.encode().split()))])
 
 
 def shows_traffic(text: bytes) -> bool:

@@ -18,6 +18,7 @@ from .reader import Reader
 from .records import Body, Candidate, Key, Match, Search, Span, Value, Verdict
 from .words import Words
 
+_HEADINGS_REACH = 2048
 _Judged = tuple[Value, Verdict | Body]
 
 
@@ -50,7 +51,7 @@ def read_window(
 
 def _collections(text: bytes, window: Window, words: Words, search: Search) -> list[Collection]:
     collections = collections_at(text, words.keys, search.extra_keys)
-    may_have_headings = window.base > 0 or bool(words.keys)
+    may_have_headings = window.base > 0 or any(word < _HEADINGS_REACH for word in words.keys[:1])
     if table := may_have_headings and table_of_file(window.head, search.extra_keys):
         others = [one for one in collections if not one.table or one.table.keys != table.keys]
         return [Collection(0, len(text), Key(), False, table), *others]

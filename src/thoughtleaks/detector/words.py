@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .catalog.bodies import DECLARING_WORDS, GZIP_STARTS, TEXT_STARTS
+from .catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, GZIP_STARTS, TEXT_STARTS
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.sizes import SHORTEST_CUT
 from .catalog.words import COMMON_KEYS
 from .lookup import all_fields
-from .search import Searcher
-
-_Pattern = tuple[bytes, bytes, bool]
+from .search import Pattern, Searcher, either, pattern
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
-_TAIL = 4
-_SHORTEST_HEAD = 6
-_KEY_ENDS = rb"""_{0,2}[\\"']+[:=]"""
-# After a common word, a run that is longer than a UUID shows that it may be such a tail.
-_RUN_FOLLOWS = rb"""[\\"']+[:=][ \\"']+[\w+/-]{37}"""
-# Code and YAML open an object with these, and colours and escapes start with the rest.
+_TAIL, _SHORTEST_HEAD = 4, 6
+_ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
+_RUN = rb"""[\w+/-][^\s"']{36}"""  # Longer than a UUID.
+# A value that is wrapped, coloured, escaped or raw soon shows one of these.
+_BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\[\dnux]| [ |\xe2]|["'] ?\+?\r?\n"""
+_SPELLED = rb"""[^\s"']{0,36}""" + either(_BREAK) + rb"""|b\\*["']|\[ ?-?\d"""
+_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:>|""" + _BREAK + rb"""|[:=][ \\"']*""" + either(_RUN, _SPELLED) + b")"
+_ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: [\\\xe2])"""
 
 
@@ -32,76 +32,79 @@ class Words(NamedTuple):
     declarations: list[int]  # Of an encoded body.
     starts: list[int]  # The first characters of a blob or a body.
     hunks: list[int]  # Of a patch.
+    codings: list[int]  # Headers that name a compression with no first bytes of its own.
 
 
-def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words | None:
-    searcher, meanings = _searcher(extra_keys)
+_NO_WORDS = Words([], [], [], [], [])
+
+
+def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
+    searcher, meanings = word_searcher(extra_keys)
     ends = searcher.ends(text)
     if not ends:
-        return None
+        return _NO_WORDS
     found: dict[str | bytes, list[int]] = {kind: [] for kind in Words._fields}
     for end, index in ends:
         found.setdefault(meanings[index], []).append(end)
     words = Words(*[found.pop(kind) for kind in Words._fields])
     for key in found:  # What is left are the common keys whose support the text holds.
-        words.keys.extend(end for end, _ in _key_searcher(key).ends(text))
+        uses = (end - 1 for end, _ in _key_searcher(key).ends(text))
+        words.keys.extend(end for end in uses if pattern(_MAY_HOLD_A_BLOB).match(text, end))
     words.keys.sort()
     return words
 
 
 @lru_cache(maxsize=32)
 def _key_searcher(key: bytes) -> Searcher:
-    return Searcher([(key, rb"""[\\"':=<>&%\x1b]""", False)])
+    return Searcher([Pattern((key,), _ENDS_A_WORD)])
 
 
 @lru_cache(maxsize=8)
-def _searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | bytes]]:
+def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | bytes]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
-    starts = [(start, b"", True) for start in (*GZIP_STARTS, *TEXT_STARTS)]
-    rows: list[tuple[str | bytes, _Pattern]] = [
+    rows: list[tuple[str | bytes, Pattern]] = [
         *(("keys", one) for one in _keys(extra_keys)),
-        *(("declarations", (word, b"", False)) for word in DECLARING_WORDS),
-        *(("starts", one) for one in (*_envelopes(), *starts)),
-        ("hunks", (b"@@ -", b"", True)),
+        *(("starts", one) for one in _envelopes()),
+        ("starts", Pattern((*GZIP_STARTS, *TEXT_STARTS), keeps_case=True)),
+        ("declarations", Pattern(DECLARING_WORDS)),
+        ("hunks", Pattern((b"@@ -",))),
+        ("codings", Pattern((CODING_HEADER,), CODING_VALUE)),
         *_supports(),
     ]
-    rows = list(dict.fromkeys(rows))
     return Searcher([one for _, one in rows]), [meaning for meaning, _ in rows]
 
 
-def _keys(extra_keys: tuple[str, ...]) -> Iterator[_Pattern]:
-    common = COMMON_KEYS.encode().split()
-    keys = {key.lstrip(b"*") for field in all_fields(extra_keys) for key in field.keys.encode().split()}
-    keys = {key.lower().replace(b"-", b"_") for key in keys}
-    heads = {key[: max(_SHORTEST_HEAD, len(key) - _TAIL + 1)] for key in keys.difference(common)}
+def _keys(extra_keys: tuple[str, ...]) -> Iterator[Pattern]:
+    keys = {key.lstrip("*").lower().replace("-", "_") for field in all_fields(extra_keys) for key in field.keys.split()}
+    heads = {key[: max(_SHORTEST_HEAD, len(key) - _TAIL + 1)] for key in keys.difference(COMMON_KEYS.split())}
     # A head that holds a shorter one adds nothing.
-    yield from (_phrase(head) for head in sorted(heads) if not any(other in head for other in heads - {head}))
-    for key in sorted(keys - {INFIX}):
-        last_word = key.rpartition(b"_")[2]
-        if len(last_word) >= _TAIL:
-            yield last_word[-_TAIL:], _RUN_FOLLOWS if last_word in common else _KEY_ENDS, False
+    yield Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
+    tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} if len(key) >= _TAIL}
+    yield Pattern(_spellings(tails), _ASSIGNS + _RUN)
+    # A plural holds a list or a map.
+    yield Pattern(_spellings(tail for tail in tails if tail.endswith("s")), b"_{0,2}" + _ASSIGNS + rb"[\[{]")
 
 
-def _supports() -> Iterator[tuple[bytes, _Pattern]]:
-    for field in all_fields(()):
-        for key in set(field.keys.encode().split()).intersection(COMMON_KEYS.encode().split()):
-            for name in f"{field.types} {field.beside}".encode().split():
-                yield key, _phrase(name, rb"""[\\"':=<&%,\r\n\x1b]""")
-            for name in field.under.encode().split():
-                yield key, _phrase(name, _OPENS_OBJECT)
+def _supports() -> Iterator[tuple[bytes, Pattern]]:
+    for key in COMMON_KEYS.split():
+        fields = [field for field in all_fields(()) if key in field.keys.split()]
+        if beside := [name for field in fields for name in f"{field.types} {field.beside}".split()]:
+            yield key.encode(), Pattern(_spellings(beside), _ENDS_A_WORD)
+        if parents := [name for field in fields for name in field.under.split()]:
+            yield key.encode(), Pattern(_spellings(parents), _OPENS_OBJECT)
 
 
-def _phrase(name: bytes, then: bytes = b"") -> _Pattern:
-    """A name of several words, however they are joined."""
-    if INFIX.startswith(name):
-        return name, then, False
-    first, *others = name.replace(b".", b"_").strip(b"_").split(b"_")
-    return first, b"".join(b"[_. -]?" + word for word in others) + then, False
+def _spellings(names: Iterable[str]) -> tuple[bytes, ...]:
+    """Each name with every way of joining its words."""
+    spelled = {
+        name if name.startswith("_") else name.replace("_", joint) for name in names for joint in ("_", "-", " ", "")
+    }
+    return tuple(sorted(name.encode() for name in spelled))
 
 
-def _envelopes() -> Iterator[_Pattern]:
+def _envelopes() -> Iterator[Pattern]:
     """Only as much of each as a truncated blob is sure to keep."""
     for envelope in (one for envelopes in ENVELOPES.values() for one in envelopes):
         source = "".join(envelope.split()[:SHORTEST_CUT]).replace("[+]", "[+-]").replace("/", "[/_]").rstrip(".")
         literal = source.partition("[")[0].partition(".")[0]
-        yield literal.encode(), source[len(literal) :].encode(), True
+        yield Pattern((literal.encode(),), source[len(literal) :].encode(), keeps_case=True)

@@ -101,9 +101,12 @@ class Findings:
             site.member and without_blobs(site.member),
         )
         self.outcome.findings.append(finding)
+        obstacle = _obstacle(match, site)
+        if obstacle and is_high:
+            self.outcome.unscrubbable.add(self._path)
         if self.located is not None:
             lean = match._replace(value=match.value._replace(core=b""))
-            self.located.append(Located(finding, lean, site.route, _obstacle(match, site)))
+            self.located.append(Located(finding, lean, site.route, obstacle))
 
 
 def _obstacle(match: Match, site: Site) -> str | None:

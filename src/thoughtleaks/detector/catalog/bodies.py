@@ -3,12 +3,12 @@
 # A body that starts as gzip, JSON or an event stream does is noticed even if it is short or wrapped.
 GZIP_STARTS = (b"H4sI", b"1f8b08")
 TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT")
-# Base64 and hex of other containers' first bytes.
+# Base64 of other containers' first bytes.
 CONTAINER_STARTS = (
     *GZIP_STARTS,
-    b"eJ", b"eNo", b"eNp", b"eNq", b"eNr", b"789c", b"78da",  # zlib.
-    b"KLUv/", b"28b52ffd", b"QlpoO", b"/Td6WF", b"BCJNG",  # Zstandard, bzip2, xz and lz4.
-    b"UEsDB", b"504b0304", b"U1FMaXRl", b"UEFSM",  # Zip, SQLite and Parquet.
+    b"eJ", b"eNo", b"eNp", b"eNq", b"eNr",  # zlib.
+    b"KLUv/", b"QlpoO", b"/Td6WF", b"BCJNG",  # Zstandard, bzip2, xz and lz4.
+    b"UEsDB", b"U1FMaXRl", b"UEFSM",  # Zip, SQLite and Parquet.
     b"gASV", b"gAWV", b"gAJ9", b"gAN9", b"gAJd", b"gANd",  # Pickles.
 )  # fmt: skip
 # An AWS event stream starts with lengths. This is its first header, in base64.
@@ -22,3 +22,10 @@ DECLARING_KEYS = rb'base64_?(?:string|body|content)|body_?base64|\A\{"bytes'
 # These hold one if a sibling says that it is base64, or a header that it is compressed.
 BODY_KEYS = rb"text|body|string|content|response"
 BASE64_SIBLING = rb"encoding\W{1,9}base64|base64_?encoded\W{1,9}true"
+CODING_HEADER, CODING_VALUE = b"content-encoding", rb"\W{1,24}(?:value\W{1,9})?(br|deflate)\W"
+
+# Base64 keeps the top bit of each byte in a fixed place, and in ASCII that bit is clear. Ten
+# groups of ciphertext pass for text once in 10**10 times.
+BASE64_TEXT = rb"(?:[CDG-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]){10}"
+HEX_TEXT = rb"(?:[2-7][\da-fA-F]|0[9adAD]){20}"
+HEX_CONTAINER = rb"(?i:1f8b08|789c|78da|28b52ffd|504b0304)"

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ..catalog import bodies
 from ..catalog.lookalikes import MEDIA_FORMATS
-from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
+from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..read.pieces import piece_end
 from ..read.spelling import one_alphabet, plain
@@ -17,10 +17,7 @@ from ..read.wrapping import read_value
 from ..records import Body, Key, Span, Value
 from ..search import either, pattern
 
-# Base64 keeps the top bit of each byte in a fixed place, and in ASCII that bit is clear. Ten
-# groups of ciphertext pass for text once in 10**10 times.
-_GROUP_OF_TEXT = rb"[CDG-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
-_SPELLS_TEXT = b"(?:" + _GROUP_OF_TEXT + rb"){10}|(?i:[2-7][\da-f]|0[9ad]){20}"
+_SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
 HEX = rb"[\da-f]+|[\dA-F]+"
 
 _THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
@@ -42,6 +39,7 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
         return None  # A blob, a picture, or the header of a JSON web token.
     is_text = bool(pattern(_SPELLS_TEXT).match(start)) or start.startswith(bodies.TEXT_STARTS)
     has_shape = is_text or start.startswith(bodies.CONTAINER_STARTS) or start[16:].startswith(bodies.EVENT_HEADERS)
+    has_shape = has_shape or bool(pattern(bodies.HEX_CONTAINER).match(start))
     is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith((*bodies.GZIP_STARTS, *bodies.TEXT_STARTS))
     kind = _declared_kind(text, (first[0], value.end))
     if not kind and not (has_shape and is_noticed) and not _is_compressed_response(text, (first[0], value.end)):
@@ -49,7 +47,7 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     span = first[0], value.end
     codings = [] if is_text or start.startswith(bodies.GZIP_STARTS) else in_message(text, span, _CODING)
     # Other binary data, such as protobuf, comes as whole messages.
-    chunks = list(islice(_chunks(text, key, first, is_text=is_text), None if has_shape or codings else 1))
+    chunks = list(islice(_chunks(text, key, value, is_text=is_text), None if has_shape or codings else 1))
     is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
     coding = codings[0][1].decode().lower() if codings else None
     return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, coding)
@@ -79,12 +77,14 @@ def _is_compressed_response(text: bytes, value: Span) -> bool:
     )
 
 
-def _chunks(text: bytes, key: Key, first: Span, *, is_text: bool) -> Iterator[Value]:
+def _chunks(text: bytes, key: Key, chunk: Value, *, is_text: bool) -> Iterator[Value]:
     """A stream's later chunks are the next items of a list, or the next values of the same key."""
-    key = Key(key.name, holder=key.holder)
-    opening = text[max(0, first[0] - _NEAR) : first[0]]
+    key, start = Key(key.name, holder=key.holder), chunk.pieces[0][0]
+    opening = text[max(0, start - _NEAR) : start]
     opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
-    chunk = read_value(text, (first[0], piece_end(text, first[1], len(text), len(text))), key, len(text))
+    # Other values are cut at a limit, and do not trust a quote that has no known key.
+    if chunk.end - start > LONGEST_RUN // 2 or (key.holder == "string" and len(chunk.pieces) > 1):
+        chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
     while True:
         yield chunk
         found = text.find(opening, chunk.end, chunk.end + _CHUNK_REACH) if opening else -1

@@ -17,13 +17,13 @@ _OPENER = rb"[\[{(]|%(?:25)*[57]B"
 _CLOSER = rb"[\]})]|%(?:25)*[57]D"
 _BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
 _TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
-_REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"?\]?"
+_REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 _BRACKET = _REST_OF_KEY + _ASSIGNS + _TYPE_NAME + b"(" + _OPENER + b")"
 _BLOCK = rb"[\w-]{0,40}:[ \r]*(\n|\\+n)"
 _ELEMENT = rb"[\w-]{0,40}>(?=\s*<\w)"
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
-_OPENS_NOTHING = rb'[\w-]*(?:\\*": ?\\*"[\w+/-]| [a-zA-Z]|[(.)])'
+_OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
 _DEEPEST = 16  # Brackets that nest deeper are never closed, and are no collection.
 _PARALLEL_REACH = 64 * 1024
 

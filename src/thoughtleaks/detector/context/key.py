@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
 from ..catalog.words import FILLERS
-from ..lookup import fields_of, is_telling, names, normal
+from ..lookup import ends_a_key, fields_of, is_telling, names, normal
 from ..read.pieces import BASE64
 from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
@@ -19,14 +19,14 @@ _LONGEST_KEY = 64
 _MOST_FILLERS = 8
 
 # A key as JSON and YAML write it. Nothing further back can change what it means.
-_SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+): ?\\*"?'
+_SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?\\*"?'
 # A comma or a semicolon may end the key, as in `put("key", "`. A later one has ended its value.
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler.
 _BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 _COMMENT = rb"(?:#|//|/\*|<!--)[^\n\"']*\Z"
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
-_STATEMENT = rb"[^\n,;{}\"'`]{12,80}\Z"
+_STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
 
 def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
@@ -36,7 +36,7 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
         return key
     before = plain_before(text, start)
     key = _last_key(before, extra_keys)
-    if b"\n" in before and (not key.fields or _lacks_opening_quote(before, key)):
+    if b"\n" in before and _may_be_split(before, key, extra_keys):
         joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.
         if joined.fields:
             return joined
@@ -51,9 +51,11 @@ def _simple_key(before: bytes, extra_keys: tuple[str, ...]) -> Key | None:
     return _last_key(before, extra_keys)
 
 
-def _lacks_opening_quote(before: bytes, key: Key) -> bool:
+def _may_be_split(before: bytes, key: Key, extra_keys: tuple[str, ...]) -> bool:
     quote = key.separator.lstrip(b"\\")[:1]
-    return quote in _QUOTES and not before[: before.rfind(key.name)].endswith(quote)
+    if quote in _QUOTES and not before[: before.rfind(key.name)].endswith(quote):
+        return True  # It has a closing quote, and no opening one.
+    return not key.fields and (not key.is_real or b"\n" in key.separator or ends_a_key(key.name, extra_keys))
 
 
 def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
@@ -113,12 +115,12 @@ def _is_real(rest: bytes, separator: bytes) -> bool:
 
 
 def _holder(rest: bytes, separator: bytes) -> Holder:
-    first_line, newline, _ = separator.partition(b"\n")
     if separator[-1:] in _QUOTES or (separator == b":" and rest[-1:] in _QUOTES):
         return "string"
-    if newline and b":" in first_line and first_line.rstrip(b"-+2\r ")[-1:] in (b"|", b">"):
+    last_line, newline, _ = separator.rpartition(b"\n")
+    if newline and b":" in last_line and last_line.rstrip(b"-+2\r ")[-1:] in (b"|", b">"):
         return "block"
-    return "string" if newline and first_line.rstrip()[-1:] in _QUOTES else "nothing"
+    return "string" if newline and last_line.rstrip()[-1:] in _QUOTES else "nothing"
 
 
 def _parent(rest: bytes) -> bytes:
@@ -130,6 +132,6 @@ def _parent(rest: bytes) -> bytes:
 
 def _telling_key_in_statement(before: bytes, extra_keys: tuple[str, ...]) -> bytes | None:
     """Code may stand between the two: `KEY: Final = decode("`, or `expect(part.key).toBe("`, `key: &anchor `."""
-    statement = pattern(_STATEMENT).search(before.rstrip(b"\\\"'`")[-80:])
-    words = pattern(rb"[\w-]+").findall(statement[0]) if statement else ()
+    statement = pattern(_STATEMENT).match(before.rstrip(b"\\\"'`")[::-1])
+    words = pattern(rb"[\w-]+").findall(statement[0][::-1]) if statement else ()
     return next((word for word in words if is_telling(fields_of(word, extra_keys))), None)

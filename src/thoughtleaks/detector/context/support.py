@@ -61,7 +61,13 @@ def _readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byt
 def _levels(text: bytes, key: Key, value: Span, how: str, margin: bytes = b"") -> Iterator[tuple[bytes, bytes]]:
     start, end = value
     given = 0
-    for radius in (KEY_REACH,) if how == "without strings" else _RADII:
+    # Undoing spellings is slow, so it goes far only if the key or the value shows one.
+    is_spelled = not text.endswith(key.name + key.separator, 0, start) or bool(
+        pattern(rb"\n|\\n").search(text, start, end)
+    )
+    goes_far = how != "without strings" and (how != "as seen" or is_spelled)
+    deepest = max(field.depth for field in key.fields) + key.separator.count(b"(")
+    for radius in _RADII if goes_far else (KEY_REACH,):
         low, high = max(0, start - radius), min(len(text), end + radius)
         is_last = radius not in _RADII[:-1]
         if radius == SUPPORT_REACH:  # Stopping at the key's other uses keeps the work linear.
@@ -69,7 +75,9 @@ def _levels(text: bytes, key: Key, value: Span, how: str, margin: bytes = b"") -
             high = min(high, text.find(key.name + key.separator, end + _RADII[0], high) % (len(text) + 1))
         sides = _outlines(text[low:start], text[end:high], key, how, margin)
         for (before, has_start), (after, has_end) in islice(zip_longest(*sides, fillvalue=_OUTSIDE), given, None):
-            if not (is_last or ((has_start or low == 0) and (has_end or high == len(text)))):
+            if not (
+                is_last or (given > deepest and before) or ((has_start or low == 0) and (has_end or high == len(text)))
+            ):
                 break
             given += 1
             yield before, after

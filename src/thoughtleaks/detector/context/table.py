@@ -19,9 +19,9 @@ class _Layout(NamedTuple):
 
 
 _NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
-_LINES = _Layout(rb"(?m)^" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\n]*(?:\n|\Z)")
+_LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\n]*(?:\n|\Z)")
 _LAYOUTS = (
-    _Layout(rb'"columns": ?\[' + _NAMES + rb"\]", b"[", b"]", rb"\]\s*\]"),  # pandas' split JSON.
+    _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[' + _NAMES + rb"\]", b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
     _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.
     _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<tr", b"</tr", b"</table"),
     _LINES,  # CSV, TSV, Markdown and drawn tables.
@@ -30,7 +30,7 @@ _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
 _LONGEST_HEADING = 2048
 _TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
 # A heading is followed by the end of its cell, and then by another heading or by the end of its row.
-_ENDS_A_CELL = rb"""[\w-]*["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
+_ENDS_A_CELL = rb"""[\w-]{0,20}["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
 
 
 class Table(NamedTuple):
@@ -47,9 +47,8 @@ def table_at(text: bytes, word: int, extra_keys: tuple[str, ...]) -> Table | Non
         return None
     for layout in _LAYOUTS:
         row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
-        start = row + 1 if layout is _LINES else max(0, row - len(b'"columns": '))
-        heading = pattern(layout.heading).search(text, start, word + _LONGEST_HEADING) if row >= 0 else None
-        if heading and heading.start() <= word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
+        heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING) if row >= 0 else None
+        if heading and word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
             end = pattern(layout.table_end).search(text, heading.end())
             return table._replace(start=heading.end(), end=end.start() if end else len(text))
     return None
@@ -65,6 +64,8 @@ def table_of_file(head: bytes, extra_keys: tuple[str, ...]) -> Table | None:
 
 def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Table | None:
     delimiter = max(_DELIMITERS, key=lambda one: len(pattern(one).findall(heading)))
+    if layout is _LINES and heading.startswith((b"  ", b"\t")) and not pattern(rb"\||\xe2").search(heading):
+        return None  # Indented names are a list in source code.
     cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \t\"'`*") for cell in pattern(delimiter).split(heading)]
     paths = [cell.rpartition(b".") for cell in cells]
     keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)

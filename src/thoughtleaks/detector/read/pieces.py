@@ -17,16 +17,19 @@ PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"
 _PIECE = CHAR + b"*(?:" + ESCAPED_CHAR + CHAR + b"*)*"
 # These stand for no base64 character, so their letters belong to no piece.
 _OTHER_ESCAPE = rb"\\+(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrt])?|%(?:25)*[\da-fA-F]{2}|&(?:amp;)*#?\w{2,8};|[=#;]+"
+_ESCAPE_BYTES = b"=\\%&#;"
+_SHORT = 400  # Up to here, `re` is quicker than a search for each of those bytes.
+_LONG_START = CHAR + b"{8}"
 _COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
 
 
-def pieces(text: bytes, start: int, stop: int, limit: int) -> Iterator[Span]:
-    """The pieces that begin between `start` and `stop`. None goes past `limit`."""
+def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = False) -> Iterator[Span]:
+    """The pieces that begin between `start` and `stop`, which `is_run` if it is a candidate. None passes `limit`."""
     if text[start - 1 : start] == b"[" and text[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS):
         colour = pattern(rb"[\d;]*[mK]").match(text, start)
         start = colour.end() if colour else start
     while start < stop:
-        end = piece_end(text, start, limit, stop)
+        end = piece_end(text, start, limit, stop * is_run)
         if end == start:
             skipped = pattern(MARKUP + b"|" + _OTHER_ESCAPE).match(text, start)
             end = skipped.end() if skipped else start + 1
@@ -37,14 +40,13 @@ def pieces(text: bytes, start: int, stop: int, limit: int) -> Iterator[Span]:
         start = end
 
 
-def piece_end(text: bytes, start: int, limit: int, likely_end: int = 0) -> int:
-    """Where the piece at `start` ends. Up to `likely_end` it is crossed faster than `re` could."""
+def piece_end(text: bytes, start: int, limit: int, run_end: int = 0) -> int:
+    """Where the piece at `start` ends. If a run is known to go on to `run_end`, only an escape can end it sooner."""
     step = 4096
-    while likely_end - start > 64:
-        sample = text[start : min(start + step, likely_end, limit)]
-        others = sample.translate(None, BASE64)
-        start += sample.index(others[0]) if others else len(sample)
-        if others or not sample:
+    while run_end - start > _SHORT and pattern(_LONG_START).match(text, start):
+        stop = min(start + step, run_end, limit)
+        start = min([at for byte in _ESCAPE_BYTES if (at := text.find(byte, start, stop)) >= 0], default=stop)
+        if start < stop or start == limit:
             break
         step *= 4
     if text[start : start + 1] in b'"=':

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..randomness import looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
-from .pieces import PLACEHOLDER_START, piece_end
-from .spelling import CHAR, PAD, QUOTE, characters, one_alphabet, plain
+from .pieces import BASE64, PLACEHOLDER_START, piece_end
+from .spelling import PAD, QUOTE, characters, one_alphabet, plain
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
 _FULL_LINE = 0.8  # Of the widest line. Escapes make the characters on a full line vary.
+_FIRST_LINES = 64
 _LONGEST_MARGIN = 600
 
 _PLAIN_ENDING = rb'==|=(?=\\*["\n])|(?=\\*"(?:}|,\s*\\*"\w+\\*":))'
@@ -35,7 +34,7 @@ def read_value(text: bytes, first: Span, key: Key, limit: int) -> Value:
         end = lines.pieces[-1][1]
         gap = gap_at(text, end, limit)
         # The padding may stand on a line of its own.
-        padding = pattern(_PADDING).match(text, gap.end if gap else end, limit)
+        padding = pattern(_PADDING).match(text, gap.end if gap and gap.kind != "mask" else end, limit)
         if padding and (not gap or (lines.size + (padding.lastindex or 0)) % 4 == 0):
             return Value(lines.pieces, padding.end(), b"".join(lines.parts), padding.lastindex or 0)
         if not (lines.cross(gap) or lines.cross(lines.gap_in_string(end))):
@@ -52,6 +51,7 @@ class _Lines:
         self.size = self.width = len(self.parts[0])  # Of the whole value, and of its last line.
         self.widest = 0  # Of the lines before the last.
         self.margins: list[bytes] = []
+        self._lines_ahead = _FIRST_LINES
 
     def gap_in_string(self, end: int) -> Gap | None:
         if self.key.holder != "string":
@@ -94,11 +94,22 @@ class _Lines:
         """Crosses evenly wrapped text in one step, up to its last full line."""
         (_, previous_end), (start, end) = self.pieces[-2:]
         gap, step = self.text[previous_end:start], end - previous_end
-        if gap.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace() and end - start == self.width:
-            line = re.escape(gap) + CHAR + b"{%d}" % self.width
-            if lines := pattern(b"(?:" + line + b")+(?=" + re.escape(gap) + b")").match(self.text, end, self.limit):
-                starts = range(start + step, lines.end(), step)
-                self._add([(at, at + self.width) for at in starts], lines[0].replace(gap, b""))
+        if end - start != self.width or not gap.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace():
+            return
+        # Slices with a stride show how far the gaps recur, and `translate` checks what lies between them.
+        ahead = self.text[end : min(self.limit, end + step * self._lines_ahead)]
+        columns = [(ahead[column::step], gap[column : column + 1]) for column in range(len(gap))]
+        lines = max(0, min(len(column) - len(column.lstrip(byte)) for column, byte in columns) - 1)
+        part = ahead[: lines * step].replace(gap, b"")
+        if others := part.translate(None, BASE64):
+            lines = part.index(others[0]) // self.width
+            part = ahead[: lines * step].replace(gap, b"")
+        if len(part) != lines * self.width:
+            lines, part = 0, b""
+        self._lines_ahead = _FIRST_LINES + 8 * lines
+        starts = range(start + step, start + step * (lines + 1), step)
+        if lines:
+            self._add(list(zip(starts, range(end + step, end + step * (lines + 1), step), strict=True)), part)
 
     def _continues(self, gap: Gap, part: bytes, end: int) -> bool:
         if gap.kind == "invisible":
