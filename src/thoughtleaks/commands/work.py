@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from ..detector import prepare
 from ..records import Outcome, Problem, ThoughtleaksError, reason_of
 
 Item = TypeVar("Item")
@@ -28,7 +29,8 @@ def spread(
     if total < _LARGE_JOB:
         yield task(items)
         return
-    workers = jobs or _cores()
+    prepare(total)
+    workers = jobs or cores()
     batches = _batches(items, sizes, max(_LARGE_JOB // 16, total // (workers * batches_a_worker)))
     if min(workers, len(batches)) > 1:
         from .workers import in_parallel
@@ -39,7 +41,7 @@ def spread(
     yield from _with_progress(results, total)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -64,10 +64,10 @@ def __getattr__(name: str) -> object:
     raise AttributeError(name)
 
 
-def prepare(size: int, extra_keys: tuple[str, ...]) -> None:
+def prepare(size: int) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
     if hyperscan := expect(size):
-        word_searcher(extra_keys)[0].database(hyperscan)
+        word_searcher(())[0].database(hyperscan)
         import_module(".window", __name__)
 
 

@@ -14,6 +14,7 @@ from .records import Match, Value, Verdict
 from .traffic import Traffic
 
 Place = TypeVar("Place")  # The caller's own note of where a text came from.
+Other = TypeVar("Other")
 
 MOST_KEPT = 32 * 1024 * 1024  # Bytes of runs that wait to be compared with a blob found later.
 _MATCH_SIZE = 800
@@ -53,10 +54,9 @@ class Resolver(Generic[Place]):
             self._compare_oldest()
         return False
 
-    def absorb(self, other: Resolver[Place]) -> Iterator[tuple[Match, Traffic, Place]]:
+    def absorb(self, other: Resolver[Other]) -> Iterator[tuple[Match, Traffic, Other]]:
         """Learns the blobs of another section of the file. Gives what is unsettled there, to be added here."""
         self._new_blobs += (*other._new_blobs, *(blob for alike in other._blobs.values() for blob in alike.values()))
-        self.has_plain_blob |= other.has_plain_blob
         yield from (*other._compared, *other._waiting)
 
     def close(self) -> Iterator[tuple[Match, Place]]:
@@ -74,7 +74,7 @@ class Resolver(Generic[Place]):
     def _remember(self, match: Match) -> None:
         core = match.value.core
         self._new_blobs.append(_Blob(core[_PROBE], len(core), match.fingerprint, match.verdict))
-        if len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
+        if 0 < len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
             self.has_plain_blob = True
 
     def _compare_oldest(self) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from . import prefilter, strict
 from .catalog.rules import HIGH_RULES
-from .catalog.sizes import LONGEST_RUN
+from .catalog.sizes import KEY_REACH, LONGEST_RUN
 from .context.collection import Collection, collections_at
 from .context.table import table_of_file
 from .placeholder import fingerprint_of
@@ -43,10 +43,15 @@ def read_window(
     places = [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
     reader = Reader(text, search, words.keys, collections)
     reader.done, reader.last_key = window.start, window.last_key or Key()
-    judged, stop, last_key = _read(reader, prefilter.candidates(text, runs, words, places), stop)
+    judged, stop, last_key = _read(reader, prefilter.candidates(text, runs, _from(words, window.start), places), stop)
     if search.strict:
         judged = _with_strict(text, judged, (window.start, stop))
     return list(_placed(window, judged, cursor)), window._replace(stop=stop, last_key=last_key)
+
+
+def _from(words: Words, start: int) -> Words:
+    """Without those that lie so far back in the context that nothing after `start` is in their reach."""
+    return Words(*[ends[bisect_right(ends, start - KEY_REACH) :] for ends in words]) if start else words
 
 
 def _collections(text: bytes, window: Window, words: Words, search: Search) -> list[Collection]:

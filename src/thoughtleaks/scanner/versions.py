@@ -2,14 +2,35 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, NamedTuple
+
 from ..containers.content import Content
-from ..records import Outcome, Policy
+from ..containers.kinds import kind_of
+from ..detector import SUPPORT_REACH, Finder, Match, Search, Section, Traffic, is_binary
+from ..records import Finding, Outcome, Policy
 from . import scan
+
+if TYPE_CHECKING:
+    from .walk import Walk
+
+_HEAD = 16 * 1024
+
+
+class _Version(NamedTuple):
+    path: str
+    text: bytes
+    resume: Match  # Nothing that is appended can change what stands before this match.
+    open_findings: set[Finding]  # Those from there on.
+    walk: Walk
 
 
 class Versions:
+    """A transcript grows at its end, and holds all of its earlier blobs in every version."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
+        self._leaking_path: str | None = None
+        self._last: _Version | None = None
 
     def scan(self, content: Content, path: str, outcome: Outcome) -> bool:
         """Scans one object into `outcome`.
@@ -17,5 +38,54 @@ class Versions:
         True means that it is the text scanned before it with more appended, that it holds all of that one's
         findings too, and that `outcome` got only the additional ones.
         """
-        scan(content, path, self._policy, outcome)
+        text, last, self._last = content.head, self._last, None
+        is_plain = path == self._leaking_path and not (content.rest or is_binary(text) or kind_of(text, path, None))
+        if is_plain and last and last.path == path and text.startswith(last.text):
+            found = self._read(text, path, last)
+            if last.open_findings.issubset(found.findings):
+                found.findings = [finding for finding in found.findings if finding not in last.open_findings]
+                outcome.add(found)
+                return True
+        before = len(outcome.findings)
+        if not (is_plain and self._add_if_whole(self._read(text, path, None), outcome)):
+            scan(content, path, self._policy, outcome)
+        self._leaking_path = path if len(outcome.findings) > before else None
         return False
+
+    def _add_if_whole(self, found: Outcome, outcome: Outcome) -> bool:
+        """Only a text that may go on like this is worth reading here. For any other, `scan` does all that it takes."""
+        if self._last:
+            outcome.add(found)
+        return self._last is not None
+
+    def _read(self, text: bytes, path: str, last: _Version | None) -> Outcome:
+        """The findings of `text`: all of them, or those from where the `last` version left off."""
+        from .limits import LimitError
+        from .walk import Walk
+
+        walk, section = Walk(path, self._policy, Traffic()), Section()
+        if last:
+            start, line, column = last.resume.start, last.resume.line, last.resume.column
+            section = Section(max(0, start - SUPPORT_REACH), start, None, line, column, text[:_HEAD])
+            walk.traffic, walk.resolver = last.walk.traffic, last.walk.resolver
+        search = Search(self._policy.strict, self._policy.extra_keys, path)
+        matches = list(Finder(search, walk.traffic, section).matches((text[section.base :],)))
+        self._last = None
+        try:
+            walk.take(matches, walk.top(Content(text)))
+        except LimitError:
+            return Outcome()
+        found = walk.close().outcome
+        found.files = 1
+        # Model traffic that is appended could change any earlier verdict, so it must be there already.
+        if matches and walk.traffic.so_far() and not self._policy.strict:
+            resume = _first_open(matches, len(text))
+            later = {one for one in found.findings if (one.line, one.column) >= (resume.line, resume.column)}
+            self._last = _Version(path, text, resume, later, walk)
+        return found
+
+
+def _first_open(matches: list[Match], size: int) -> Match:
+    """The last match may go on, and an earlier one with no key may yet get its discriminator."""
+    near = (match for match in matches if match.end + SUPPORT_REACH > size)
+    return next((match for match in near if not match.verdict.field and not match.body), matches[-1])

@@ -1,0 +1,42 @@
+"""Puts all cores to work on one large file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from functools import partial
+
+from ..records import Outcome, Policy
+from ..scanner.shares import Share, can_be_shared, joined, scan_share
+from ..sources import files
+from .work import spread
+
+
+def scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome | None:
+    """None means that it takes an ordinary scan, which also reports whatever has gone wrong."""
+    with suppress(OSError):
+        content, size = files.read(*file)
+        with closing(content):
+            if not (content.repeatable and can_be_shared(content.head, file[0], policy)):
+                return None
+        for prefilter in (True, False):
+            task = partial(_scan_shares, file, policy, workers, prefilter)
+            batches = spread(task, range(workers), [size] * workers, workers)
+            shares = [share for _, share in sorted(pair for batch in batches for pair in batch) if share]
+            if len(shares) < workers:
+                return None
+            if not prefilter or not any(share.resolver.has_plain_blob for share in shares):
+                outcome = joined(shares)
+                outcome.files, outcome.bytes = 1, size
+                return outcome
+    return None
+
+
+def _scan_shares(
+    file: files.File, policy: Policy, count: int, prefilter: bool, numbers: Sequence[int]
+) -> list[tuple[int, Share | None]]:
+    content, _ = files.read(*file)
+    with closing(content):
+        return [
+            (number, scan_share(content, file[0], policy, (number, count), prefilter=prefilter)) for number in numbers
+        ]
