@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from ..containers.content import CHUNK, Content, chunks_between
 from ..containers.kinds import is_media, kind_of
 from ..detector import SUPPORT_REACH, Finder, Resolver, Section, Traffic, is_binary
-from ..records import Finding, Outcome, Policy
+from ..records import Outcome, Policy
 from .findings import Findings, Site
 from .limits import LimitError
 from .walk import Walk
@@ -83,7 +83,8 @@ def joined(shares: list[Share]) -> Outcome:
         found = share.findings.outcome
         if start != (1, 1):
             for index, finding in enumerate(found.findings):
-                found.findings[index] = Finding(finding.path, *_moved(finding[1:3], start), *finding[3:])
+                line, column = _moved((finding.line, finding.column), start)
+                found.findings[index] = finding._replace(line=line, column=column)
         outcome.add(found)
         start = _moved(share.end, start)
     return outcome
