@@ -11,7 +11,7 @@ from importlib import import_module
 from .commands import console
 from .commands.options import ERROR, Options, under_pre_commit
 
-_COMMANDS = ("scan", "scrub", "history", "allow", "rules")
+_COMMANDS = ("scan", "scrub", "history", "allow", "install", "rules")
 _INTERRUPTED = 130
 
 

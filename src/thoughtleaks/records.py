@@ -78,6 +78,8 @@ class Outcome:
 
     def sort(self) -> None:
         self.findings.sort(key=lambda found: (found.path, found.member or "", found.line, found.column))
+        if self.findings and self.findings[0].origin:
+            self.findings.sort(key=lambda found: found.origin.repository if found.origin else "")
         self.not_inspected = sorted(set(self.not_inspected))
         self.errors = sorted(set(self.errors))
 

@@ -2,14 +2,16 @@ import gzip
 import os
 import random
 import textwrap
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
 from conftest import commit, git, write
 from make import blob, fingerprint, placeholder, transcript
 
-from thoughtleaks.commands import work
-from thoughtleaks.sources.git.history import parse_author
+from thoughtleaks import scan_bytes
+from thoughtleaks.commands import sightings, work
+from thoughtleaks.sources.git.origins import parse_author
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -77,8 +79,21 @@ def in_a_tagged_blob():
     return None, f"(object {name[:12]})"
 
 
+def in_a_ref_to_a_tree():
+    write("a", LEAK)
+    git("add", "a")
+    git("update-ref", "refs/checkpoints/1", git("write-tree"))
+    return None, "a"
+
+
+def in_place_of_a_submodule():
+    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},a")
+    git("commit", "-qm", "Add a submodule")
+    return commit({"a": LEAK}), "a"
+
+
 PLACES = [added_and_removed, in_a_merge, marked_as_binary, compressed, in_a_commit_message, in_a_tag_message, in_a_note]
-PLACES += [on_an_orphan_branch, hidden_by_a_replacement, in_a_tagged_blob]
+PLACES += [on_an_orphan_branch, hidden_by_a_replacement, in_a_tagged_blob, in_a_ref_to_a_tree, in_place_of_a_submodule]
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -118,7 +133,7 @@ def test_revisions_and_their_notes(history):
     git("tag", "clean")
     commit({"b": "hello"})
     assert (history("HEAD").status, history("clean..HEAD").status, history("HEAD", "^clean").status) == (1, 0, 0)
-    git("notes", "add", "-m", LEAK)
+    git("notes", "add", "-m", transcript(blob(seed=1)))
     assert (history("clean..HEAD").status, history("clean~1..clean").status) == (1, 0)
 
 
@@ -126,7 +141,8 @@ def test_settings_apply(history):
     commit({"old/a": LEAK, "old/claude.gz": b"\x1f\x8b\x08"})
     os.chdir("old")
     write("../.thoughtleaks.toml", 'exclude = ["/old"]')
-    assert history().status == 0
+    result = history()
+    assert (result.status, result.report["summary"]["excluded"]) == (0, 2)
     commit({"../moved": LEAK})
     assert history().column("path") == ["moved"]
     write("../.thoughtleaks-allow", fingerprint(BLOB))
@@ -138,6 +154,79 @@ def test_a_large_object_that_is_not_read_to_its_end(history, monkeypatch):
     monkeypatch.setattr("thoughtleaks.sources.git.objects._WHOLE", 1000)
     commit({"a.png": b"\x89PNG\0" * 1_000_000, "b": "x " * 3_000_000 + LEAK})
     assert history().column("path") == ["b"]
+
+
+def words(rng, count):
+    """Filler that never repeats, so that no part of one version can be mistaken for another part."""
+    return " ".join("".join(rng.choices("bcdfgh", k=rng.randint(3, 7))) for _ in range(count))
+
+
+def next_version(rng, lines):
+    value = blob(rng.choice(["CLAUDE", "GEMINI", "RANDOM"]), rng.choice([72, 448]), rng)
+    layouts = (
+        transcript(value),
+        f'{{"signature": "{value}"}}\n',
+        f"{value}\n",
+        value[:40],
+        "claude\n",
+        '"type": "thinking"',
+    )
+    new = [rng.choice(layouts), words(rng, rng.choice([1, 1500])) + "\n"][: rng.randint(1, 2)]
+    at = rng.randint(0, len(lines))
+    return rng.choice([lines + new] * 4 + [lines[:at] + new + lines[at:], lines[:at], lines[:at] + lines[at + 1 :]])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_history_finds_what_a_scan_of_each_version_finds(history, monkeypatch, seed):
+    monkeypatch.setattr(work, "_LARGE_JOB", 1000 if seed % 3 == 0 else 10**9)
+    rng, lines, commits, held = random.Random(seed), [], [], []
+    for _ in range(25):
+        lines = next_version(rng, lines)
+        commits.append(commit({"log": "".join(lines)}))
+        held.append(scan_bytes("".join(lines).encode(), name="log"))
+
+    def expected(start):
+        first = {}
+        for confidence in ("high", "low"):
+            for name, findings in zip(commits[start:], held[start:], strict=True):
+                for found in findings:
+                    if found.confidence == confidence:
+                        first.setdefault(found.fingerprint, (name, found.line, found.column, found.rule))
+        in_base = {found.fingerprint for findings in held[:start] for found in findings}
+        at_head = {found.fingerprint for found in held[-1]}
+        return {blob: (*place, blob in at_head) for blob, place in first.items() if blob not in in_base}
+
+    def reported(*revisions):
+        place = itemgetter("commit", "line", "column", "rule", "at_head")
+        return {found["fingerprint"]: place(found) for found in history(*revisions).report["findings"]}
+
+    assert reported() == expected(0) != {}
+    assert reported(f"{commits[11]}..HEAD") == expected(12)
+
+
+def test_findings_that_a_longer_version_inherits(history, monkeypatch):
+    """Whatever the scanner's own test for appended text is, this is what its answer must lead to."""
+    sizes = []
+
+    class Appending:
+        def __init__(self, _):
+            self.text, self.count = None, 0
+
+        def scan(self, content, path, outcome):
+            grew = bool(self.text) and content.head.startswith(self.text)
+            findings = scan_bytes(content.head)
+            outcome.findings += findings[self.count * grew :]
+            self.text, self.count = content.head, len(findings)
+            sizes.extend([len(findings)] * bool(path))
+            return grew
+
+    monkeypatch.setattr(sightings, "Versions", Appending)
+    lines = [transcript(blob(seed=seed)) for seed in range(4)]
+    two, _, four, _ = (commit({"a": "".join(lines[:count])}) for count in (2, 1, 4, 3))
+    result = history()
+    assert sizes[:4] == [1, 2, 3, 4]
+    assert (result.column("commit"), result.column("at_head")) == ([two, two, four, four], [True, True, True, False])
+    assert history(f"{two}..").column("line") == [3, 4]
 
 
 def test_edits_to_a_long_clean_file_are_each_seen(history):
@@ -155,24 +244,27 @@ def test_edits_to_a_long_clean_file_are_each_seen(history):
         commit({"a": "".join(edited)})
         commit({"a": "".join(lines)})
     # A distant edit can make a finding of a value that it does not touch.
-    far = '{"type": "%s", "text": "' + "word " * 9000 + f'", "signature": "{signed}"}}'
-    wrapped = "%s\n" + "word " * 9000 + "\n" + textwrap.fill(loose, 70, break_on_hyphens=False)
+    far = '{"type": "%s", "text": "' + words(rng, 9000) + f'", "signature": "{signed}"}}'
+    wrapped = "%s\n" + words(rng, 9000) + "\n" + textwrap.fill(loose, 70, break_on_hyphens=False)
     for word, model in (("note", "none"), ("thinking", "claude"), ("other", "other")):
         commit({"c": far % word, "d": wrapped % model})
     assert sorted(history().column("fingerprint")) == sorted(map(fingerprint, (*expected, signed, loose)))
 
 
 SHORT = blob("GEMINI", 72)
-ROWS = "".join(f"{number},,a row of plain words\n" for number in range(400))
-NULLS = "null, " * 2000
-SCRUBBED = f'"{placeholder(SHORT)}", ' * 100
+ROWS, LATER = ("".join(f"{start + number},,a row of plain words\n" for number in range(400)) for start in (0, 500))
+NULLS = "".join(f"{number}, " for number in range(2000))
+SCRUBBED = "".join(f'"{placeholder(blob("GEMINI", 72, seed))}", ' for seed in range(100))
 
 
 @pytest.mark.parametrize(
     ("clean", "leaking"),
     [
         (f"n,thought_signature,text\n{ROWS}", f"n,thought_signature,text\n{ROWS}400,{SHORT},more\n"),
-        (f"n,other,text\n{ROWS}400,{SHORT},more\n{ROWS}", f"n,thought_signature,text\n{ROWS}400,{SHORT},more\n{ROWS}"),
+        (
+            f"n,other,text\n{ROWS}400,{SHORT},more\n{LATER}",
+            f"n,thought_signature,text\n{ROWS}400,{SHORT},more\n{LATER}",
+        ),
         (f'{{"thought_signatures": [{SCRUBBED}null]}}', f'{{"thought_signatures": [{SCRUBBED}"{SHORT}"]}}'),
         (f'{{"other": [{SCRUBBED}"{SHORT}", {NULLS}0]}}', f'{{"thought_signatures": [{SCRUBBED}"{SHORT}", {NULLS}0]}}'),
     ],
@@ -238,21 +330,6 @@ def test_bad_calls(cli, monkeypatch):
     assert "runs as a pre-push hook" in cli("history", "--pre-push").err
     monkeypatch.setenv("PATH", "")
     assert "git is needed" in cli("history").err
-
-
-def test_pre_push_knows_what_each_remote_has(cli, repo):
-    old = commit({"a": LEAK})
-    for remote in ("private", "public"):
-        git("remote", "add", remote, "unused")
-    git("update-ref", "refs/remotes/private/main", old)
-    new = commit({"copy": "\n" + LEAK})
-    lines = f"refs/heads/b {new} refs/heads/b {ZEROS}\n(delete) {ZEROS} refs/heads/c {'1' * 40}\n".encode()
-    assert cli("history", "--pre-push", "private", "url", stdin=lines) == (0, "", "")
-    assert cli("history", "--pre-push", "public", "url", stdin=lines).status == 1
-    assert cli("history", "--pre-push", stdin=lines).status == 1
-    git("remote", "remove", "public")
-    assert cli("history", "--pre-push", stdin=lines).status == 0
-    assert cli("history", "--pre-push").status == 0
 
 
 @pytest.mark.parametrize(

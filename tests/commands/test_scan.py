@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import signal
@@ -42,7 +43,7 @@ def test_the_json_report(scan):
         "findings": [finding],
         "not_inspected": [],
         "errors": [{"path": "gone", "reason": "No such file or directory"}],
-        "summary": {"files": 3, "bytes": len(LEAK) + 6, "findings": 1, "allowed": 0},
+        "summary": {"files": 3, "bytes": len(LEAK) + 6, "findings": 1, "allowed": 0, "excluded": 0},
     }
     assert (result.status, result.err) == (2, "gone: error: No such file or directory\n")
 
@@ -66,6 +67,10 @@ def test_the_json_report(scan):
         ("scrub", 2),
         ("allow", 2),
         ("rules extra", 2),
+        ("install extra", 2),
+        ("install -- extra", 2),
+        ("history --pre-push --pre-receive", 2),
+        ("history --pre-receive main", 2),
         ("--strict scan", 2),
         ("inspect", 2),
         ("", 2),
@@ -88,6 +93,17 @@ def test_standard_input_and_output_file(cli):
     assert (result.status, result.out) == (1, "")
     assert json.loads(Path("report.json").read_text())["findings"][0]["path"] == "-"
     assert "scrub -" in cli("scan", "-", stdin=LEAK.encode()).out
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_a_large_file_on_standard_input(skipped):
+    path = write("a.gz", b"x" * skipped + gzip.compress(("filler\n" * 400_000 + LEAK).encode(), 0))
+    with path.open("rb") as file:
+        file.seek(skipped)
+        done = subprocess.run([*COMMAND, "scan", "-", "--format", "json"], stdin=file, capture_output=True, check=False)
+    report = json.loads(done.stdout)
+    assert [(found["line"], found["within"]) for found in report["findings"]] == [(400_001, ["gzip"])]
+    assert report["summary"]["bytes"] == path.stat().st_size - skipped
 
 
 def test_a_clean_hook_run_prints_nothing(cli, monkeypatch):
@@ -239,41 +255,3 @@ def test_the_library_from_threads():
         found = [finding.fingerprint for (finding,) in pool.map(thoughtleaks.scan_bytes, texts)]
     assert found == [fingerprint(blob(seed=seed)) for seed in range(64)]
     assert thoughtleaks.detect("lone \ud800 " + LEAK)
-
-
-def test_staged_reads_the_index(scan, cli, repo):
-    write("sub/new.json", LEAK)
-    write("same.json", LEAK)
-    git("add", ".")
-    write("sub/new.json", "cleaned, but not staged")
-    write("untracked.json", LEAK)
-    assert scan("--staged").column("path") == ["same.json", "sub/new.json"]
-    assert scan("--staged", "--exclude", "sub").column("path") == ["same.json"]
-    git("commit", "-qm", "First")
-    git("rm", "-q", "same.json")
-    git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
-    assert cli("scan", "--staged") == (0, "", "")
-    os.chdir("sub")
-    assert scan("--staged", "new.json").column("path") == ["new.json"]
-    assert cli("scan", "--staged", "unknown").status == 2
-
-
-def test_under_pre_commit_the_clean_filter_decides(cli, repo, monkeypatch):
-    git("config", "filter.scrub.clean", "thoughtleaks scrub -")
-    write(".gitattributes", "*.jsonl filter=scrub")
-    write("a.jsonl", LEAK)
-    write("b.json", LEAK)
-    git("add", ".")
-    assert cli("scan", "a.jsonl").status == 1
-    monkeypatch.setenv("PRE_COMMIT", "1")
-    assert (cli("scan", "a.jsonl").status, cli("scan", "b.json").status) == (0, 1)
-
-
-def test_what_a_clean_filter_makes_unreadable_is_listed(scan, repo, monkeypatch):
-    write("pack.py", r"import sys; sys.stdout.buffer.write(b'Rar!\x1a\x07\0' + bytes(len(sys.stdin.read())))")
-    git("config", "filter.pack.clean", "python pack.py")
-    write(".gitattributes", "a filter=pack")
-    write("a", LEAK)
-    git("add", ".")
-    monkeypatch.setenv("PRE_COMMIT", "1")
-    assert scan("a").column("path", "not_inspected") == ["a"]

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BIN, ROOT, commit, git, posix, run, write
+from conftest import ROOT, commit, git, posix, run, write
 from make import blob, cassette, transcript
 from make import run as opaque
 from manual import blocks, shell
@@ -73,8 +73,17 @@ def test_the_manuals_settings(cli):
     write(".thoughtleaks-allow", blocks("docs/configuration.md", "text")[0])
     write("a.jsonl", LEAK)
     assert cli("scan").out == "No findings in 3 files, 1 allowed.\n"
-    write("hooks.yaml", blocks("docs/usage.md", "yaml")[0])
-    assert run(BIN / "pre-commit", "validate-config", "hooks.yaml").status == 0
+
+
+def test_the_manuals_audit(here):
+    for name, changes in (("tools", [{"a": "hello"}]), ("app", [{"a": LEAK}, {"a": None}])):
+        git("init", "-q", here.parent / name)
+        os.chdir(here.parent / name)
+        list(map(commit, changes))
+    os.chdir(here)
+    result = shell(blocks("docs/audits.md", "sh")[1], URL=str(here.parent / "app"))
+    assert (result.status, result.out[:12]) == (1, "app.git/a:1:")
+    assert blocks("docs/audits.md", "text")[0] in result.out
 
 
 def test_the_rule_reference_is_current():

@@ -11,7 +11,7 @@ from make import CONTAINERS, SPELLINGS, blob, cassette, leaks, transcript, zippe
 from make import run as opaque
 
 from thoughtleaks.commands import console
-from thoughtleaks.report import FORMATS, sarif
+from thoughtleaks.report import FORMATS, line_hash, sarif
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -82,6 +82,23 @@ def test_sarif_has_the_schema_and_what_github_requires(cli, repo, command):
     for result in scan["results"]:
         assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
         assert len(result["locations"][0]["physicalLocation"]["region"]) == 4
+
+
+@pytest.mark.parametrize("chunk", [1, 7, 1000])
+def test_line_hashes_are_those_of_upload_sarif(monkeypatch, chunk):
+    monkeypatch.setattr(line_hash, "_CHUNK", chunk)
+    write("a", "")
+    assert line_hash.line_hashes("a", {1, 2}) == {1: "c129715d7a2bc9a3:1"}
+    write("a", " a\r\nb\n  \t\tc\r d")
+    assert line_hash.line_hashes("a", {1, 4}) == {1: "271789c17abda88f:1", 4: "a23a3dc5e078b07b:1"}
+    write("a", "same line\n" * 50)
+    first, third = line_hash.line_hashes("a", {1, 3}).values()
+    assert (first[-2:], third) == (":1", first[:-1] + "3")
+
+
+def test_a_json_report_of_many_parts(scan):
+    write("a", LEAK * 5000)
+    assert scan().column("line") == list(range(1, 5001))
 
 
 def test_sarif_stays_within_githubs_limit(cli, monkeypatch):

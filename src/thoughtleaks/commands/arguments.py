@@ -17,6 +17,7 @@ _SUMMARIES = {
     "scrub": "replace blobs by placeholders",
     "history": "find blobs in every object that git can reach",
     "allow": "accept present findings, in .thoughtleaks-allow",
+    "install": "add git hooks for commits and pushes, beside any that are there",
     "rules": "list the rules",
 }
 _STATUS = "exit status: 0 clean, 1 findings, 2 something could not be scanned or the call was wrong"
@@ -60,7 +61,10 @@ def parse(command: str, arguments: list[str]) -> Options:
         epilog=_EPILOGUES.get(command),
         argument_default=argparse.SUPPRESS,
     )
-    if command != "rules":
+    if command == "install":
+        parser.add_argument("--global", dest="globally", action="store_true", help="for all of your repositories")
+        parser.add_argument("--undo", action="store_true", help="remove the hooks, and restore what was there")
+    elif command != "rules":
         _add_own(parser, command)
         _add_shared(parser)
     # Split here, because how `parse_intermixed_args` treats `--` differs between Pythons.
@@ -69,6 +73,10 @@ def parse(command: str, arguments: list[str]) -> Options:
     options.paths = [*options.paths, *arguments[end + 1 :]]
     if command in ("scrub", "allow") and not options.paths and not options.staged:
         parser.error("name at least one path" + (" or fingerprint" if command == "allow" else ", or `-`"))
+    if options.pre_push + options.pre_receive + bool(options.repo) > 1:
+        parser.error("--pre-push, --pre-receive and --repo do not go together")
+    if options.paths and (options.pre_receive or command == "install"):
+        parser.error("this call takes only options")
     return options
 
 
@@ -85,6 +93,10 @@ def _add_own(parser: argparse.ArgumentParser, command: str) -> None:
     elif command == "history":
         positional("REV", "a revision or a range, such as main..HEAD (default: all refs)")
         flag("--pre-push", "as a pre-push hook: scan what is about to be pushed")
+        flag("--pre-receive", "as a server's pre-receive hook: scan what is about to be accepted")
+        parser.add_argument(
+            "--repo", action="append", metavar="PATH", help="scan this repository, under your own settings (repeatable)"
+        )
     elif command == "scrub":
         positional("PATH", "a file, a folder, or - to filter standard input")
         flag("--dry-run", "say what would change, and write nothing")

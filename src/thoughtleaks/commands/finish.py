@@ -2,31 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import chain
+from typing import TYPE_CHECKING
+
 from ..records import Outcome, ThoughtleaksError, reason_of
 from . import console
 from .options import CLEAN, ERROR, FINDINGS, Options
 
+if TYPE_CHECKING:
+    from ..report import Context
 
-def finish(outcome: Outcome, options: Options, advice: tuple[str, ...], *, history: bool, quiet: bool) -> int:
-    """With `quiet`, a clean text report is left out, as a hook's should be."""
-    is_text = options.format == "text"
-    is_clean = not (outcome.findings or outcome.errors or outcome.not_inspected)
-    if is_clean and quiet and is_text and options.output is None:
-        return CLEAN
-    from ..report import Context, render
+
+def is_silent(outcome: Outcome, options: Options) -> bool:
+    """Whether a hook has nothing to say."""
+    return _is_clean(outcome) and options.format == "text" and options.output is None
+
+
+def _is_clean(outcome: Outcome) -> bool:
+    return not (outcome.findings or outcome.errors or outcome.not_inspected)
+
+
+def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome | None = None) -> int:
+    """`saved` is what `--output` gets, if that is more than this call's outcome."""
+    from ..report import render
     from ..report.text import summary
     from ..report.wording import problem_line
 
+    is_text = options.format == "text"
     outcome.sort()
-    errors = print_errors(outcome)
-    colour = options.output is None and console.wants_colour()
-    report = render(options.format, outcome, Context(history, colour, advice))
+    print_errors(outcome)
     if options.output is None or options.output == "-":
-        console.out(report, None if is_text else "utf-8")
+        colour = options.output is None and console.wants_colour()
+        for part in render(options.format, outcome, context._replace(colour=colour)):
+            console.out(part, None if is_text else "utf-8")
     else:
-        _save(options.output, "".join(f"{line}\n" for line in errors if is_text) + report)
-        if not is_clean:
-            console.err(summary(outcome, history=history))
+        if saved:
+            saved.sort()
+        saved = saved or outcome
+        errors = (f"{problem_line(problem, 'error')}\n" for problem in saved.errors if is_text)
+        _save(options.output, chain(errors, render(options.format, saved, context)))
+        if not _is_clean(outcome):
+            console.err(summary(outcome, history=context.history))
     if options.format == "gitlab":  # Which has no place for them.
         for problem in outcome.not_inspected:
             console.err(problem_line(problem, "not inspected"))
@@ -35,18 +52,16 @@ def finish(outcome: Outcome, options: Options, advice: tuple[str, ...], *, histo
     return FINDINGS if outcome.findings and not options.warn_only else CLEAN
 
 
-def print_errors(outcome: Outcome) -> list[str]:
+def print_errors(outcome: Outcome) -> None:
     from ..report.wording import problem_line
 
-    lines = [problem_line(problem, "error") for problem in outcome.errors]
-    for line in lines:
-        console.err(line)
-    return lines
+    for problem in outcome.errors:
+        console.err(problem_line(problem, "error"))
 
 
-def _save(path: str, report: str) -> None:
+def _save(path: str, report: Iterable[str]) -> None:
     try:
         with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.write(report)
+            file.writelines(report)
     except OSError as error:
         raise ThoughtleaksError(f"could not write {path}: {reason_of(error)}") from None

@@ -20,9 +20,11 @@ class Options:
     output: str | None = None
     config: str | None = None
     exclude: list[str] | None = None
+    repo: list[str] | None = None
     reason: str | None = None
     jobs: int | None = None
-    strict = warn_only = no_unpack = no_ignore = staged = pre_push = dry_run = force = remove = False
+    strict = warn_only = no_unpack = no_ignore = staged = dry_run = force = remove = False
+    pre_push = pre_receive = globally = undo = False
 
 
 def under_pre_commit() -> bool:
@@ -31,9 +33,13 @@ def under_pre_commit() -> bool:
 
 def settings_for(options: Options) -> tuple[Policy, Exclusion]:
     loaded = config.load(options.config)
-    policy = loaded.policy._replace(
+    exclusion = Exclusion(loaded.exclude, loaded.folder, options.exclude or ())
+    return policy_for(options, loaded, allowlist.load()), exclusion
+
+
+def policy_for(options: Options, loaded: config.Config, allowed: allowlist.Allowlist) -> Policy:
+    return loaded.policy._replace(
         strict=options.strict or loaded.policy.strict,
         unpack=not options.no_unpack,
-        allowed=frozenset(allowlist.load().entries),
+        allowed=frozenset(allowed.entries),
     )
-    return policy, Exclusion(loaded.exclude, loaded.folder, options.exclude or ())

@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
+from typing import IO
 
-from ..containers.content import Content
+from ..containers.content import CHUNK, Content
 from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
 from ..settings.exclusion import Exclusion
 from ..sources import files
 from .console import is_terminal
-from .finish import finish
-from .options import Options, settings_for, under_pre_commit
+from .file_names import scan_names
+from .finish import finish, is_silent
+from .options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from .work import merged, problem_for, spread
 
 
 def run(options: Options) -> int:
+    began = time.time()
     policy, exclusion = settings_for(options)
     if options.output and any(_same_file(options.output, path) for path in options.paths):
         raise ThoughtleaksError("--output names a file that is being scanned")
@@ -32,12 +38,30 @@ def run(options: Options) -> int:
         from .staged import as_committed
 
         outcome = as_committed(outcome, policy)
-    advice: tuple[str, ...] = ()
+    status = CLEAN if is_silent(outcome, options) and _runs_as_hook(options) else _report(outcome, options, began)
+    if outcome.allowed and (options.staged or under_pre_commit()):
+        from .unshared import warn_of_unshared_allowlist
+
+        # pre-commit shows a hook's output only if the hook fails.
+        if warn_of_unshared_allowlist("") and under_pre_commit() and not options.warn_only:
+            return status or FINDINGS
+    return status
+
+
+def _report(outcome: Outcome, options: Options, began: float) -> int:
+    from ..report import Context
+
+    context = Context()
     if outcome.findings and options.format == "text":
         from .advice import after_scan
 
-        advice = after_scan(outcome, options)
-    return finish(outcome, options, advice, history=False, quiet=_runs_as_hook(options))
+        context = Context(advice=after_scan(outcome, options))
+    if not (under_pre_commit() and options.paths and options.output and options.output != "-"):
+        return finish(outcome, options, context)
+    from .batches import whole_run
+
+    with whole_run(outcome, options.output, options.paths, began) as whole:
+        return finish(outcome, options, context, whole)
 
 
 def _runs_as_hook(options: Options) -> bool:
@@ -53,6 +77,7 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
     if files.STDIN in options.paths:
         _scan_stdin(policy, outcome)
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
+    outcome.add(scan_names((path for path, _ in listed), policy))
     return merged(spread(partial(_scan_files, policy), listed, [size for _, size in listed], options.jobs), outcome)
 
 
@@ -78,11 +103,27 @@ def _scan_stdin(policy: Policy, outcome: Outcome) -> None:
             yield chunk
 
     try:
-        content = Content.of(counted(files.stdin_chunks()))
-        scan(content, files.STDIN, policy, outcome)
-        content.close()
+        if file := _file_on_stdin():
+            content = Content(file.read(CHUNK), iter(()), file)
+            outcome.bytes += content.size()
+        else:
+            content = Content.of(counted(files.stdin_chunks()))
+        with closing(content):
+            scan(content, files.STDIN, policy, outcome)
     except Exception as error:  # noqa: BLE001
         outcome.errors.append(problem_for(files.STDIN, error))
+
+
+def _file_on_stdin() -> IO[bytes] | None:
+    """A large file that the shell has redirected can be read twice, so nothing need be kept or copied."""
+    try:
+        descriptor = sys.stdin.fileno()
+    except (AttributeError, OSError):  # It is closed, or a program that calls `main` has replaced it.
+        return None
+    status = os.fstat(descriptor)
+    if stat.S_ISREG(status.st_mode) and status.st_size > CHUNK and os.lseek(descriptor, 0, os.SEEK_CUR) == 0:
+        return open(descriptor, "rb", closefd=False)
+    return None
 
 
 def _same_file(one: str, other: str) -> bool:

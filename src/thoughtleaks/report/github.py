@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from ..records import Outcome
 from ..scanner.names import without_blobs
 from . import Context
 from .text import summary
-from .wording import CAVEAT, counted, message, printable, region
+from .wording import CAVEAT, counted, location, message, printable, region
 
 
-def render(outcome: Outcome, context: Context) -> str:
+def render(outcome: Outcome, context: Context) -> Iterator[str]:
     lines = []
-    for path, group in groupby(outcome.findings, lambda finding: finding.path):
+    for path, group in groupby(outcome.findings, location):
         found = sorted(group, key=lambda finding: finding.confidence != "high")
         line, column, _ = region(found[0])
         more = f", and {counted(len(found) - 1, 'more finding')} in this file" if len(found) > 1 else ""
@@ -22,7 +23,7 @@ def render(outcome: Outcome, context: Context) -> str:
         lines.append(_command(level, path, text, line=line, col=column, title=found[0].rule))
     lines += (_command("error", path, printable(reason), title="not scanned") for path, reason in outcome.errors)
     lines += (_command("notice", path, printable(why), title="not inspected") for path, why in outcome.not_inspected)
-    return "".join(f"{line}\n" for line in (*lines, summary(outcome, history=context.history)))
+    return (f"{line}\n" for line in (*lines, summary(outcome, history=context.history)))
 
 
 def _command(level: str, path: str, text: str, **properties: object) -> str:

@@ -3,54 +3,67 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
+from typing import Any
 
-from ..records import Finding, Outcome, Problem
+from ..records import Finding, Outcome
 from ..scanner.names import without_blobs
 from . import Context
 
+_ITEMS_A_PIECE = 16
 
-def listed(items: Iterable[str]) -> str:
+
+def listed(items: Iterator[str]) -> Iterator[str]:
     """A JSON list with one item a line."""
-    lines = ",\n  ".join(items)
-    return f"[\n  {lines}\n ]" if lines else "[]"
+    opening = "[\n  "
+    while lines := ",\n  ".join(islice(items, _ITEMS_A_PIECE)):
+        yield opening + lines
+        opening = ",\n  "
+    yield "[]" if opening[0] == "[" else "\n ]"
 
 
-def render(outcome: Outcome, context: Context) -> str:
+def render(outcome: Outcome, context: Context) -> Iterator[str]:
     summary = {
         "files": outcome.files,
         "bytes": outcome.bytes,
         "findings": len(outcome.findings),
         "allowed": outcome.allowed,
+        "excluded": outcome.excluded,
     }
-    return (
-        f'{{"version": 1,\n "findings": {listed(map(_finding, outcome.findings))},\n'
-        f' "not_inspected": {listed(map(_problem, outcome.not_inspected))},\n'
-        f' "errors": {listed(map(_problem, outcome.errors))},\n "summary": {json.dumps(summary)}}}\n'
-    )
+    yield '{"version": 1,\n "findings": '
+    yield from listed(map(_finding, outcome.findings))
+    for name, problems in (("not_inspected", outcome.not_inspected), ("errors", outcome.errors)):
+        yield f',\n "{name}": '
+        yield from listed(_members(path=path, reason=reason).join("{}") for path, reason in problems)
+    yield f',\n "summary": {json.dumps(summary)}}}\n'
 
 
-@lru_cache(maxsize=256)
-def _value(value: str | tuple[str, ...] | bool | None) -> str:
-    """Findings repeat their values, so this is three times as fast as encoding each finding whole."""
-    return json.dumps(without_blobs(value) if isinstance(value, str) else value)
+def _members(**values: object) -> str:
+    """The inside of a JSON object."""
+    return json.dumps({name: _withheld(value) for name, value in values.items()})[1:-1]
+
+
+def _withheld(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(map(_withheld, value))
+    return without_blobs(value) if isinstance(value, str) else value
 
 
 def _finding(finding: Finding) -> str:
+    """Findings repeat all but their numbers, so encoding the rest once is several times as fast."""
     path, line, column, rule, confidence, provider, field, length, fingerprint, within, member, origin = finding
-    text = (
-        f'{{"path": {_value(path)}, "line": {line}, "column": {column}, "rule": "{rule}", '
-        f'"confidence": "{confidence}", "provider": {_value(provider)}, "field": {_value(field)}, "length": {length}, '
-        f'"fingerprint": "{fingerprint}", "within": {_value(within)}, "member": {_value(member)}'
-    )
+    place, kind, rest = _repeated(path, rule, confidence, provider, field, within, member, origin)
+    numbers = f'"line": {line}, "column": {column}'
+    return f'{{{place}, {numbers}, {kind}, "length": {length}, "fingerprint": "{fingerprint}", {rest}}}'
+
+
+@lru_cache(maxsize=256)
+def _repeated(*values: Any) -> tuple[str, str, str]:
+    path, rule, confidence, provider, field, within, member, origin = values
+    rest = _members(within=within, member=member)
     if origin:
-        text += (
-            f', "commit": {_value(origin.commit)}, "author": {_value(origin.author)}, '
-            f'"date": {_value(origin.date)}, "at_head": {_value(origin.at_head)}'
-        )
-    return text + "}"
-
-
-def _problem(problem: Problem) -> str:
-    return f'{{"path": {_value(problem.path)}, "reason": {_value(problem.reason)}}}'
+        rest += ", " + _members(commit=origin.commit, author=origin.author, date=origin.date, at_head=origin.at_head)
+        rest += ", " + _members(repository=origin.repository, refs=origin.refs)
+    return _members(path=path), _members(rule=rule, confidence=confidence, provider=provider, field=field), rest

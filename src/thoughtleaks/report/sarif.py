@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +15,8 @@ from ..detector import RULES, Rule
 from ..records import Finding, Outcome, Problem
 from ..scanner.names import without_blobs
 from . import Context
-from .wording import CAVEAT, identities, message, printable, region
+from .line_hash import line_hashes
+from .wording import CAVEAT, identities, location, message, printable, region
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"high": "error", "low": "warning"}
@@ -21,21 +24,32 @@ _MOST_RESULTS = 25_000  # GitHub rejects a run with more.
 _RULE_INDEX = {rule.id: index for index, rule in enumerate(RULES)}
 
 
-def render(outcome: Outcome, context: Context) -> str:
-    results = list(map(_result, outcome.findings, identities(outcome.findings)))
+def render(outcome: Outcome, context: Context) -> Iterator[str]:
+    findings = outcome.findings
     notes = [_notification(problem, "error") for problem in outcome.errors]
     notes += (_notification(problem, "note") for problem in outcome.not_inspected)
-    if len(results) > _MOST_RESULTS:
-        text = f"Only {_MOST_RESULTS:,} of {len(results):,} findings are listed. The JSON report has them all."
+    if len(findings) > _MOST_RESULTS:
+        text = f"Only {_MOST_RESULTS:,} of {len(findings):,} findings are listed. The JSON report has them all."
         notes.append({"level": "warning", "message": {"text": text}})
-        results = sorted(results, key=lambda result: result["level"] != "error")[:_MOST_RESULTS]
+        findings = sorted(findings, key=lambda finding: finding.confidence != "high")[:_MOST_RESULTS]
+    results = list(map(_result, findings, _line_hashes(findings)))
     run = {
         "tool": {"driver": {"name": "thoughtleaks", "version": __version__, "rules": list(map(_rule, RULES))}},
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": not outcome.errors, "toolExecutionNotifications": notes}],
         "results": results,
     }
-    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, check_circular=False) + "\n"
+    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, check_circular=False) + "\n"
+
+
+def _line_hashes(findings: list[Finding]) -> Iterator[str]:
+    """GitHub's own hash where the checkout has the line, and otherwise an id that survives moved lines."""
+    lines = defaultdict(set)
+    for finding in findings:
+        lines[location(finding)].add(region(finding)[0])
+    hashes = {path: line_hashes(path, numbers) for path, numbers in lines.items()}
+    for finding, identity in zip(findings, identities(findings), strict=True):
+        yield hashes[location(finding)].get(region(finding)[0], identity)
 
 
 def _rule(rule: Rule) -> dict[str, object]:
@@ -53,7 +67,7 @@ def _rule(rule: Rule) -> dict[str, object]:
 def _result(finding: Finding, identity: str) -> dict[str, object]:
     line, first, last = region(finding)
     place = {
-        "artifactLocation": {"uri": _uri(finding.path)},
+        "artifactLocation": {"uri": _uri(location(finding))},
         "region": {"startLine": line, "startColumn": first, "endLine": line, "endColumn": last},
     }
     return {

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from ..records import Finding, Problem
 from ..scanner.names import without_blobs
 
@@ -21,6 +23,13 @@ def printable(text: str) -> str:
 def _escaped(char: str) -> str:
     is_raw_byte = "\udc80" <= char <= "\udcff"
     return f"\\x{ord(char) - 0xDC00:02x}" if is_raw_byte else char.encode("unicode_escape").decode()
+
+
+def location(finding: Finding) -> str:
+    """The path, below its repository if that is not the current one."""
+    if finding.origin is None or finding.origin.repository == ".":
+        return finding.path
+    return f"{finding.origin.repository.rstrip('/').removeprefix('./')}/{finding.path}"
 
 
 def counted(number: int, noun: str) -> str:
@@ -48,6 +57,8 @@ def message(finding: Finding) -> str:
             text += f"{'' if origin.commit else ';'} by {printable(origin.author)}"
         if origin.date:
             text += f" on {origin.date[:10]}"
+        if origin.refs:
+            text += f"; on {printable(origin.refs[0])}" + " and others" * (len(origin.refs) > 1)
         text += "; still at HEAD" if origin.at_head else "; not at HEAD"
     return text
 
@@ -60,15 +71,13 @@ def region(finding: Finding) -> tuple[int, int, int]:
     return (finding.line, finding.column, finding.column + 1) if layers[0] in _IN_TEXT else (1, 1, 2)
 
 
-def identities(findings: list[Finding]) -> list[str]:
+def identities(findings: list[Finding]) -> Iterator[str]:
     """For each finding an id that stays the same when lines move: its path, blob and occurrence."""
     from collections import Counter
     from hashlib import sha256
 
     seen: Counter[tuple[str, str]] = Counter()
-    ids = []
     for finding in findings:
-        key = finding.path, finding.fingerprint
+        key = location(finding), finding.fingerprint
         seen[key] += 1
-        ids.append(sha256(ascii((*key, seen[key])).encode()).hexdigest()[:32])
-    return ids
+        yield sha256(ascii((*key, seen[key])).encode()).hexdigest()[:32]

@@ -33,11 +33,12 @@ def load() -> Allowlist:
     here = os.getcwd()
     for folder in upwards(here):
         if os.path.lexists(path := os.path.join(folder, NAME)):
-            return parse(decoded(read_bytes(path), path), path)
+            return of(read_bytes(path), path)
     return Allowlist(os.path.join(work_tree_of(here) or here, NAME), {}, [], [])
 
 
-def parse(text: str, path: str) -> Allowlist:
+def of(data: bytes, path: str) -> Allowlist:
+    text = decoded(data, path)
     entries: dict[str, list[str]] = {}
     heading: list[str] = []
     comments: list[str] = []

@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime, timedelta, timezone
-from operator import attrgetter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from .objects import DESCRIBE, GitObject, described, parse_descriptions
-from .run import SUBMODULE_MODE, GitError, entries, exists, git, piped, records
+from .objects import DESCRIBE, NOWHERE, GitObject, descriptions
+from .run import GitError, answer, common_folder, entries, git, piped, records
 
-EVERYTHING = ("--all",)
+# `-c` shows what a merge has that none of its parents had. `--always` names a commit that changes nothing.
+_CHANGES = ("diff-tree", "--stdin", "--always", "-r", "-c", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
+
+IsExcluded = Callable[[str], bool]
+Arrival = tuple[str, int, str]  # A path, and the order and id of the commit that put something there.
+
+
+class Range(NamedTuple):
+    """What the tips reach and the base does not, as object ids. No tips at all means every ref."""
+
+    tips: Sequence[str] | None = None
+    base: Sequence[str] = ()
 
 
 class Reach(NamedTuple):
-    objects: list[GitObject]
+    objects: list[GitObject]  # Each at its first path that is not excluded.
+    names: dict[str, Arrival]  # The first use of every path that is not excluded.
+    replaced: dict[str, str]  # The base's objects that these commits edit or remove, each with its path.
+    excluded: set[str]  # The paths of the objects that were left out.
     gaps: list[str]  # Why these are not all.
 
 
-class Arrival(NamedTuple):
-    """A commit that put an object at a path."""
-
-    order: int
-    commit: str
-    path: str
-    replaced: tuple[str, ...]  # The objects that the commit's changes took away.
-
-
-def resolved(revisions: Sequence[str]) -> list[str]:
-    """Object ids, with `^` before those to leave out, for revisions and ranges as users write them."""
+def resolved(revisions: Sequence[str]) -> Range:
+    """The range for revisions as users write them."""
     ids = []
     for revision in revisions:
         try:
@@ -40,107 +43,97 @@ def resolved(revisions: Sequence[str]) -> list[str]:
         if not found or not all(re.fullmatch(r"\^?[0-9a-f]{40,64}", name) for name in found):
             raise GitError(f"unknown revision: {revision}")
         ids += found
-    return ids
+    return Range([name for name in ids if name[0] != "^"], [name[1:] for name in ids if name[0] == "^"])
 
 
-def _walking(revisions: Sequence[str]) -> tuple[tuple[str, ...], Sequence[str]]:
-    """rev-list's arguments and input. Before git 2.42, `--all` cannot be among the latter."""
-    return (("rev-list", *EVERYTHING), ()) if tuple(revisions) == EVERYTHING else (("rev-list", "--stdin"), revisions)
-
-
-def reach(revisions: Sequence[str], *, notes: bool = False) -> Reach:
-    command, lines = _walking(revisions)
+def reach(wanted: Range, is_excluded: IsExcluded | None = None) -> Reach:
+    """rev-list says which objects there are, and diff-tree where each of them stood. The two run side by side."""
+    # Before git 2.42, `--all` cannot be among the lines of input.
+    walk = ("rev-list", "--all" if wanted.tips is None else "--stdin")
+    lines = [*(wanted.tips or ()), *(f"^{name}" for name in wanted.base)]
+    reached = Reach([], {}, {}, set(), [])
     # A missing object is printed with a `?`, so that cat-file knows no such name and tries no fetch.
-    listed = piped((*command, "--objects", "--missing=print"), ("cat-file", DESCRIBE, "--buffer"), lines)
-    objects, missing = parse_descriptions(listed)
-    gaps = [f"{missing:,} objects are missing, as in a partial clone; scan a full clone"] if missing else []
-    names = {found.id for found in objects}
-    if not _shallow_commits().isdisjoint(names):
-        gaps.append("this is a shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`")
-    if notes:
-        objects += described({name: path for name, path in _notes_on(names) if name not in names})
-    # Versions of one file are deltas of each other, and git keeps the last few that it unpacked.
-    return Reach(sorted(objects, key=attrgetter("path")), gaps)
+    with piped((*walk, "--objects", "--missing=print"), ("cat-file", DESCRIBE, "--buffer"), lines) as listing:
+        try:
+            with piped((*walk, "--date-order", "--reverse"), _CHANGES, lines) as changes:
+                arrivals = _arrivals(changes(), is_excluded, reached, has_base=bool(wanted.base))
+        except GitError as error:  # A partial clone may lack trees.
+            reached.gaps.append(f"could not tell which commits added which files: {error}")
+            arrivals = {}
+        listed = listing()
+    for name, kind, size, path in descriptions(listed):
+        reached.replaced.pop(name, None)
+        if arrival := arrivals.get(name):
+            reached.objects.append(GitObject(name, kind, int(size), *arrival))
+        elif kind == "blob" and path and is_excluded and is_excluded(path):
+            reached.excluded.add(path)
+        else:
+            reached.objects.append(GitObject(name, kind, int(size), path))
+            reached.names.setdefault(path, (path, NOWHERE, ""))
+    if missing := listed.count(b"\n?") + listed.startswith(b"?"):
+        reached.gaps.append(f"{missing:,} objects are missing, as in a partial clone; scan a full clone")
+    if not _shallow_commits().isdisjoint(arrivals):
+        reached.gaps.append("this is a shallow clone; run `git fetch --unshallow`, or check out with `fetch-depth: 0`")
+    return reached
+
+
+def _arrivals(changes: bytes, is_excluded: IsExcluded | None, reached: Reach, *, has_base: bool) -> dict[str, Arrival]:
+    """Each object's first arrival in diff-tree's output. Also fills in `reached.names` and `reached.replaced`."""
+    arrivals: dict[str, Arrival] = {}
+    order, commit = 0, ""
+    rows = iter(records(changes))
+    for row in rows:
+        if row[0] != ":":
+            order, commit = order + 1, row
+            arrivals[commit] = ("", order, commit)
+            continue
+        # The row has the file's modes and then its ids, each from old to new, and last the kind of change.
+        words, path = row.split(" "), next(rows)
+        if has_base:
+            reached.replaced.update((old, path) for old in words[len(words) // 2 : -2] if old.strip("0"))
+        if words[-1][0] != "D" and not (is_excluded and is_excluded(path)):
+            arrival = (path, order, commit)
+            arrivals.setdefault(words[-2], arrival)
+            reached.names.setdefault(path, arrival)
+    return arrivals
 
 
 def _shallow_commits() -> set[str]:
     try:
-        with open(git("rev-parse", "--git-path", "shallow").rstrip(b"\r\n"), encoding="ascii") as listing:
+        with open(os.path.join(common_folder(), "shallow"), encoding="ascii") as listing:
             return set(listing.read().split())
     except FileNotFoundError:
         return set()
 
 
-def notes_refs() -> list[str]:
-    return git("for-each-ref", "--format=%(objectname)", "refs/notes").decode().split()
+def notes_on(names: Collection[str]) -> Iterator[GitObject]:
+    """The notes that are attached to the given objects, earlier versions included."""
+    if tips := ref_ids("refs/notes/"):
+        attached = {name: path for tip in tips for path, name in files_of(tip).items() if _noted(path) in names}
+        for found in reach(Range(tips)).objects:
+            if found.id not in names and (found.id in attached or _noted(found.path) in names):
+                yield found
 
 
-def _notes_on(names: Collection[str]) -> Iterator[tuple[str, str]]:
-    for ref in notes_refs():
-        yield from ((name, path) for name, path in tree(ref) if path.replace("/", "") in names)
+def _noted(path: str) -> str:
+    """A note's path is the id of its object, spread over folders."""
+    return path.replace("/", "")
 
 
-def tree(revision: str) -> list[tuple[str, str]]:
-    """The id and path of every file in a commit."""
-    listed = git("ls-tree", "-r", "-z", "--full-tree", revision)
-    return [(name, path) for (_, kind, name), path in entries(listed) if kind == "blob"]
+def ref_ids(prefix: str = "refs/") -> list[str]:
+    return git("for-each-ref", "--format=%(objectname)", prefix).decode().split()
 
 
-def head_files() -> dict[str, str]:
-    return dict(tree("HEAD")) if exists("HEAD") else {}
-
-
-def arrivals(revisions: Sequence[str], wanted: Collection[str]) -> dict[str, list[Arrival]]:
-    """For each wanted object, the commits that added it, oldest first. A commit is its own arrival."""
-    command, lines = _walking(revisions)
-    commits = git(*command, "--date-order", "--reverse", lines=lines).decode().split()
-    order = {commit: number for number, commit in enumerate(commits)}
-    found = defaultdict(
-        list, {commit: [Arrival(order[commit], commit, "", ())] for commit in wanted if commit in order}
-    )
-    # `-c` shows what a merge has that none of its parents had.
-    options = ("--stdin", "-r", "-c", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
-    for commit, changes in parse_changes(git("diff-tree", *options, lines=commits)):
-        if added := [(names[-1], path) for names, path in changes if names[-1] in wanted]:
-            replaced = tuple({name for names, _ in changes for name in names[:-1] if name.strip("0")})
-            for name, path in added:
-                found[name].append(Arrival(order[commit], commit, path, replaced))
-    return found
-
-
-def parse_changes(output: bytes) -> list[tuple[str, list[tuple[list[str], str]]]]:
-    """`diff-tree -z` output: each commit with its files, and each file's ids from old to new."""
-    commits: list[tuple[str, list[tuple[list[str], str]]]] = []
-    rows = iter(records(output))
-    for row in rows:
-        if not row.startswith(":"):
-            commits.append((row, []))
-            continue
-        words, path = row.lstrip(":").split(" "), next(rows, "")
-        modes, names = words[: len(words) // 2], words[len(words) // 2 : -1]
-        if commits and names and SUBMODULE_MODE not in modes:
-            commits[-1][1].append((names, path))
-    return commits
-
-
-def authors(names: Collection[str]) -> dict[str, tuple[str | None, str | None]]:
-    """Who wrote each commit or tag, and when."""
-    output, at, found = git("cat-file", "--batch", lines=list(names)), 0, {}
-    for name in names:
-        start = output.index(b"\n", at) + 1
-        at = start + int(output[at:start].split()[-1]) + 1
-        found[name] = parse_author(output[start:at])
-    return found
-
-
-def parse_author(data: bytes) -> tuple[str | None, str | None]:
-    headers = data.partition(b"\n\n")[0]
-    line = re.search(rb"^(?:author|tagger) (.*?)(?: (\d+) ([+-])(\d\d)(\d\d))?$", headers, re.MULTILINE)
-    if not line:
-        return None, None
-    name = line[1].decode(errors="replace")
+def files_of(revision: str) -> dict[str, str]:
+    """The id of every file in a commit, by its path. Empty if the commit or its trees are not here."""
     try:
-        offset = timedelta(hours=int(line[4]), minutes=int(line[5])) * (-1 if line[3] == b"-" else 1)
-        return name, datetime.fromtimestamp(int(line[2]), timezone(offset)).isoformat()
-    except (TypeError, ValueError, OverflowError, OSError):
-        return name, None
+        listed = git("ls-tree", "-r", "-z", "--full-tree", revision)
+    except GitError:
+        return {}
+    return {path: name for (_, kind, name), path in entries(listed) if kind == "blob"}
+
+
+def file_at(revision: str, path: str) -> bytes | None:
+    """A file in a commit, or in the index if `revision` is empty."""
+    name = answer("rev-parse", "--verify", "--quiet", f"{revision}:{path}")
+    return git("cat-file", "blob", name) if name else None

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import re
 import subprocess
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import IO, NamedTuple
 
 from ...containers.content import CHUNK, Content
-from .run import GitError, git, listing, records, started
+from .run import GitError, git, is_partial_clone, listing, records, started
 
 DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
 _WHOLE = 32 * CHUNK
+NOWHERE = 2**63  # The order of an object that no commit brought in, such as a tag.
+_DESCRIPTION = re.compile(r"^(\w+) (blob|commit|tag) (\d+) (.*)", re.MULTILINE)
 
 
 class GitObject(NamedTuple):
@@ -19,25 +23,40 @@ class GitObject(NamedTuple):
     kind: str
     size: int
     path: str
+    order: int = NOWHERE  # Of `commit` in the history, oldest first.
+    commit: str = ""  # The first to put it at `path`.
+    stored: str = ""  # For a Git LFS pointer, the file that holds its content.
 
 
-def described(named: dict[str, str]) -> list[GitObject]:
-    """The blobs, commits and tags among the given ids, each with its path."""
-    objects, missing = parse_descriptions(git("cat-file", DESCRIBE, "--buffer", lines=list(named)))
-    if missing:
+def described(named: Mapping[str, str]) -> list[GitObject]:
+    """The blobs, commits and tags among the given ids, each with its path. Raises if one is missing."""
+    objects = present(named)
+    if missing := len(named) - len(objects):
         raise GitError(f"{missing:,} git objects are missing")
-    return [found._replace(path=named[found.id]) for found in objects]
+    return objects
 
 
-def parse_descriptions(output: bytes) -> tuple[list[GitObject], int]:
-    """The objects but trees in the answer to DESCRIBE, and how many were missing."""
-    rows = [row.split(" ", 3) for row in records(output, b"\n")]
-    objects = [GitObject(row[0], row[1], int(row[2]), row[3]) for row in rows if len(row) == 4 and row[1] != "tree"]
-    return objects, sum(len(row) != 4 for row in rows)
+def present(named: Mapping[str, str]) -> list[GitObject]:
+    """As `described`, but leaves out what this repository lacks."""
+    ids = list(named)
+    if ids and is_partial_clone():
+        # Before git 2.45, cat-file tries to fetch each missing object. rev-list can be told not to.
+        options = ("--objects", "--no-walk", "--filter=tree:0", "--missing=print", "--ignore-missing", "--stdin")
+        listed = {row.partition(" ")[0] for row in records(git("rev-list", *options, lines=ids), b"\n")}
+        ids = [name for name in ids if name in listed]
+    rows = descriptions(git("cat-file", DESCRIBE, "--buffer", lines=ids)) if ids else []
+    return [GitObject(name, kind, int(size), named[name]) for name, kind, size, _ in rows]
+
+
+def descriptions(output: bytes) -> list[tuple[str, str, str, str]]:
+    """The id, kind, size and path of all but the trees in an answer to DESCRIBE."""
+    return _DESCRIPTION.findall(os.fsdecode(output))
 
 
 def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
     """Each content is valid until the next is asked for. For a commit or a tag it is the message."""
+    if not objects:
+        return
     command = ("cat-file", "--batch", "--buffer")
     with listing(wanted.id for wanted in objects) as ids, started(command, ids, stderr=subprocess.DEVNULL) as process:
         output = process.stdout

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO
@@ -28,7 +28,11 @@ class GitError(ThoughtleaksError):
 
 @contextmanager
 def started(
-    arguments: Sequence[str], stdin: IO[bytes] | int, root: str | None = None, stderr: IO[bytes] | int = subprocess.PIPE
+    arguments: Sequence[str],
+    stdin: IO[bytes] | int,
+    root: str | None = None,
+    stderr: IO[bytes] | int = subprocess.PIPE,
+    stdout: IO[bytes] | int = subprocess.PIPE,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """git, running in the work tree `root` or else here."""
     environment = {**os.environ, **_OFFLINE, "GIT_GRAFT_FILE": os.path.join(os.devnull, "none")}
@@ -38,7 +42,7 @@ def started(
         process = subprocess.Popen(
             [*_COMMAND, *arguments],
             stdin=stdin,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=stderr,
             cwd=root,
             env=environment,
@@ -62,18 +66,28 @@ def git(*arguments: str, lines: Sequence[str] = (), root: str | None = None, end
     return output
 
 
-def piped(first: Sequence[str], second: Sequence[str], lines: Sequence[str]) -> bytes:
-    """The output of `git first | git second`, which run side by side."""
-    with listing(lines) as given, TemporaryFile() as complaints, started(first, given, stderr=complaints) as source:
+@contextmanager
+def piped(first: Sequence[str], second: Sequence[str], lines: Sequence[str]) -> Iterator[Callable[[], bytes]]:
+    """Starts `git first | git second` in the background. Gives a function that waits for their output."""
+    with (
+        listing(lines) as given,
+        TemporaryFile() as output,
+        TemporaryFile("a+b") as complaints,
+        started(first, given, stderr=complaints) as source,
+    ):
         assert source.stdout is not None
-        with started(second, source.stdout) as sink:
+        with started(second, source.stdout, stderr=complaints, stdout=output) as sink:
             source.stdout.close()
-            output, complaint = sink.communicate()
-        source.wait()
-        complaints.seek(0)
-        _check(source, complaints.read(), first[0])
-    _check(sink, complaint, second[0])
-    return output
+
+            def result() -> bytes:
+                for process, command in ((sink, second), (source, first)):
+                    process.wait()
+                    complaints.seek(0)
+                    _check(process, complaints.read(), command[0])
+                output.seek(0)
+                return output.read()
+
+            yield result
 
 
 @contextmanager
@@ -102,12 +116,47 @@ def entries(output: bytes) -> Iterator[tuple[list[str], str]]:
         yield words.split(" "), path
 
 
+def answer(*arguments: str) -> str:
+    """The output of a command that answers "none" by failing, such as `git config NAME`."""
+    try:
+        return os.fsdecode(git(*arguments)).rstrip("\r\n")
+    except GitError:
+        return ""
+
+
 def exists(revision: str) -> str | None:
     """The object that `revision` names, if it is here."""
-    try:
-        return git("rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{object}").decode().strip()
-    except GitError:
+    if revision.startswith("-"):
         return None
+    return answer("rev-parse", "--verify", "--quiet", revision + "^{object}") or None
+
+
+def common_folder() -> str:
+    """The git directory that all of this repository's work trees share."""
+    return os.path.abspath(os.fsdecode(git("rev-parse", "--git-common-dir")).rstrip("\r\n"))
+
+
+def is_partial_clone() -> bool:
+    return bool(answer("config", "--get-regexp", r"^(extensions\.partialclone|remote\..*\.promisor)$"))
+
+
+@contextmanager
+def entered(repository: str) -> Iterator[None]:
+    """Makes another repository the current one. A plain folder is not taken for a repository that lies above it."""
+    here, environment = os.getcwd(), dict(os.environ)
+    try:
+        os.chdir(repository)
+    except OSError as error:
+        raise GitError(reason_of(error)) from None
+    try:
+        for name in _LOCAL:
+            os.environ.pop(name, None)
+        os.environ["GIT_CEILING_DIRECTORIES"] = os.path.dirname(os.getcwd())
+        yield
+    finally:
+        os.chdir(here)
+        os.environ.pop("GIT_CEILING_DIRECTORIES")
+        os.environ.update(environment)
 
 
 def top_level() -> str:
