@@ -3,11 +3,8 @@ description: Find models' encrypted reasoning in a checkout or in a pull request
 
 inputs:
   scan:
-    description: "`checkout` for the files, or `commits` for a pull request's or a push's commits (needs `fetch-depth: 0`)."
+    description: "`checkout` for the files, or `commits` for the commits of a pull request, a merge group or a push (needs `fetch-depth: 0`)."
     default: checkout
-  extras:
-    description: Extras to install, such as `formats,parquet`.
-    default: formats
   args:
     description: More options for the command, separated by spaces, such as `--strict`.
     default: ""
@@ -22,10 +19,9 @@ runs:
       # Inputs reach the script as variables, so that none of them is ever read as code.
       env:
         SCAN: ${{ inputs.scan }}
-        EXTRAS: ${{ inputs.extras }}
         ARGS: ${{ inputs.args }}
         SARIF: ${{ inputs.sarif }}
-        BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+        BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
       run: |
         case "$SCAN" in
@@ -43,7 +39,7 @@ runs:
         venv="$RUNNER_TEMP/thoughtleaks"
         python3 -I -m venv "$venv"
         if [ -d "$venv/Scripts" ]; then python="$venv/Scripts/python"; else python="$venv/bin/python"; fi
-        "$python" -I -m pip install -q "$GITHUB_ACTION_PATH${EXTRAS:+[$EXTRAS]}"
+        "$python" -I -m pip install -q "$GITHUB_ACTION_PATH"
 
         if [ -n "$SARIF" ]; then
           "$python" -I -m thoughtleaks "${command[@]}" --format sarif --output "$SARIF" || test -s "$SARIF"

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import yaml
-from conftest import ROOT, commit, posix
+from conftest import ROOT, commit, git, posix
 from make import blob, transcript
 from make import run as opaque
 from manual import blocks, shell
@@ -33,10 +33,30 @@ def test_the_action(repo, published, tmp_path):
     assert annotated(SCAN="other") == (2, [])
 
 
+def test_the_action_knows_the_base_of_each_event():
+    (step,) = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    assert re.findall(r"github\.event\.([\w.]+)", step["env"]["BASE"]) == [
+        "pull_request.base.sha",
+        "merge_group.base_sha",
+        "before",
+    ]
+
+
 def test_the_gitlab_job(repo):
     job = yaml.safe_load(blocks("docs/ci.md", "yaml")[1])["thoughtleaks"]
+    assert "merge_request_event" in job["rules"][0]["if"]
     base = commit({"old": opaque(300)})
+    git("checkout", "-qb", "request")
     commit({"a.jsonl": LEAK})
-    assert shell(job["script"][-1], CI_MERGE_REQUEST_DIFF_BASE_SHA=base).status == 1
-    (entry,) = json.loads(Path(job["artifacts"]["reports"]["codequality"]).read_text())
-    assert entry["location"]["path"] == "a.jsonl"
+
+    def reported(**variables):
+        assert shell("\n".join(job["script"][1:]), **variables).status == 1
+        entries = json.loads(Path(job["artifacts"]["reports"]["codequality"]).read_text())
+        return [entry["location"]["path"] for entry in entries]
+
+    assert reported() == ["a.jsonl", "old"]
+    assert reported(CI_MERGE_REQUEST_DIFF_BASE_SHA=base, CI_MERGE_REQUEST_TARGET_BRANCH_SHA="") == ["a.jsonl"]
+    git("checkout", "-q", "main")
+    target = commit({"theirs": opaque(400)})
+    git("merge", "-q", "--no-edit", "request")
+    assert reported(CI_MERGE_REQUEST_DIFF_BASE_SHA=base, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target) == ["a.jsonl"]
