@@ -1,0 +1,199 @@
+"""`thoughtleaks install`. Which ways to a remote its hooks close is in tests/docs/test_ways_to_a_remote.py."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import BIN, commit, git, posix, run, try_commit, write
+from hooked import add_remote, holds, needs_lfs, track_in_lfs, use_own_home
+from make import blob, transcript
+from manual import blocks
+
+from thoughtleaks.commands import install
+
+pytestmark = posix
+LEAK = transcript(blob())
+
+
+@pytest.fixture(autouse=True)
+def home(here, monkeypatch, tmp_path):
+    use_own_home(monkeypatch, tmp_path / "home")
+    return tmp_path / "home"
+
+
+def hook(path, lines):
+    write(path, f"#!/bin/sh\n{lines}\n").chmod(0o755)
+
+
+def snapshot(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_symlink() or path.is_file())
+    return {
+        path: os.readlink(path) if path.is_symlink() else (path.read_bytes(), path.stat().st_mode) for path in files
+    }
+
+
+def test_hooks_that_were_there_keep_running_and_come_back(cli, repo):
+    hook("scripts/dispatch", 'exec "$0.d/run" "$@"')
+    hook(".git/hooks/pre-push.d/run", 'echo "$1 $(cat)" >> ../pushes')
+    Path(".git/hooks/pre-push").symlink_to("../../scripts/dispatch")
+    hook(".git/hooks/pre-commit", 'basename "$0" >> ../commits; test ! -e refuse')
+    add_remote()
+    before = snapshot(".git")
+    assert "still run: pre-commit, pre-push" in cli("install").out
+    installed = snapshot(".git")
+    assert (cli("install").status, snapshot(".git")) == (0, installed)
+    assert (cli("install", "--undo").status, snapshot(".git")) == (0, before)
+    assert (cli("install", "--undo").out, snapshot(".git")) == ("There were no hooks to remove.\n", before)
+    cli("install")
+    assert try_commit({"a": "hello"}).status == 0
+    git("push", "origin", "main")
+    assert try_commit({"refuse": ""}).status == 1
+    commit({"a": LEAK})
+    assert run("git", "push", "origin", "main").status == 1
+    assert Path("../commits").read_text() == "pre-commit\n" * 2
+    assert re.fullmatch(r"origin refs/heads/main \w+ refs/heads/main 0+\n", Path("../pushes").read_text())
+
+
+def test_what_an_earlier_hook_stages_is_checked(cli, repo):
+    write("../log", LEAK)
+    hook(".git/hooks/pre-commit", "cp ../log . && git add log")
+    cli("install")
+    assert "log:1:" in try_commit({"a": "hello"}).text
+
+
+def test_a_hook_that_has_replaced_ours_loses_nothing(cli, repo):
+    hook(".git/hooks/pre-push", "echo first")
+    cli("install")
+    hook(".git/hooks/pre-push", "echo second")
+    before = snapshot(".git")
+    assert (cli("install").status, snapshot(".git")) == (2, before)
+
+
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+@pytest.mark.parametrize("order", ["runner ours runner", "ours runner ours"])
+def test_beside_pre_commit_in_either_order(repo, runner, order):
+    entry = "sh -c 'echo runner >> ../ran'"
+    config = f'repos: [{{repo: local, hooks: [{{id: a, name: a, language: system, entry: "{entry}"}}]}}]'
+    commit({".pre-commit-config.yaml": config})
+    hook(".git/hooks/pre-commit", "echo earlier >> ../ran")
+    for name in order.split():
+        assert run(runner if name == "runner" else "thoughtleaks", "install").status == 0
+    assert try_commit({"a": "hello"}).status == 0
+    assert "a:1:" in try_commit({"a": LEAK}).text
+    assert run("thoughtleaks", "install", "--undo").status == 0
+    assert try_commit({"a": LEAK}).status == 0
+    assert Path("../ran").read_text().split() == ["earlier", "runner"] * 3
+
+
+@needs_lfs
+def test_lfs_that_comes_later_still_uploads(cli, repo):
+    cli("install")
+    track_in_lfs("--skip-repo")
+    remote = add_remote()
+    commit({"a.big": "This is clean."})
+    git("push", "origin", "main")
+    assert holds(remote, "This is clean.")
+
+
+def test_from_a_linked_work_tree_and_without_a_path(cli, repo):
+    commit()
+    git("worktree", "add", "-q", "../linked")
+    os.chdir("../linked")
+    assert cli("install").status == 0
+    write("a", LEAK)
+    git("add", "a")
+    plain = {**os.environ, "PATH": os.environ["PATH"].replace(f"{BIN}{os.pathsep}", "")}
+    assert "a:1:" in run("git", "commit", "-m", "Add", env=plain).text
+
+
+@pytest.mark.parametrize("scope", [[], ["--global"]], ids=["here", "global"])
+def test_a_hook_whose_program_has_gone_fails(cli, monkeypatch, tmp_path, scope):
+    program = tmp_path / "it's $here" / "thoughtleaks"
+    program.parent.mkdir()
+    shutil.copy(BIN / "thoughtleaks", program)
+    monkeypatch.setattr(sys, "argv", [str(program)])
+    git("init", "-q")
+    assert cli("install", *scope).status == 0
+    git("init", "-q")
+    add_remote()
+    assert try_commit({"a": "hello"}).status == 0
+    program.unlink()
+    for result in (try_commit({"a": "again"}), run("git", "push", "origin", "HEAD")):
+        assert (result.status, f"{program} is gone" in result.err) == (1, True)
+
+
+def by_hooks_path():
+    git("config", "core.hooksPath", ".husky/_")
+    write(".husky/_/h", "")
+    return ".husky,"
+
+
+def by_a_link():
+    shutil.move(".git/hooks", "shared")
+    Path(".git/hooks").symlink_to("../shared")
+    return "shared,"
+
+
+def by_lefthook():
+    write("lefthook.yml", "pre-commit: {commands: {a: {run: 'true'}}}")
+    assert run("lefthook", "install").status == 0
+    return "lefthook manages"
+
+
+@pytest.mark.parametrize("manage", [by_hooks_path, by_a_link, by_lefthook])
+def test_another_tools_folder_gets_the_manuals_lines(cli, repo, manage):
+    owner = manage()
+    before = snapshot(".")
+    result = cli("install")
+    assert (result.status, owner in result.out, snapshot(".")) == (2, True, before)
+    commit_lines, push_lines = blocks("docs/hooks.md", "sh")[2:4]
+    for line in (push_lines + (blocks("docs/hooks.md", "yaml")[0] if manage is by_lefthook else commit_lines)).split(
+        "\n"
+    ):
+        assert line in result.out
+
+
+def test_outside_a_repository_and_in_a_folder_that_cannot_be_written(cli):
+    assert "not a git repository" in cli("install").err
+    git("init", "-q", "--template=")
+    write(".git/hooks", "a file")
+    assert cli("install") == (2, "", "thoughtleaks: error: .git/hooks: File exists\n")
+
+
+@pytest.mark.parametrize("has_template", [False, True])
+def test_globally_with_this_git(cli, home, has_template):
+    git("config", "--global", "user.name", "Test")
+    if has_template:
+        git("config", "--global", "init.templateDir", "~/template")
+        hook(home / "template/hooks/pre-commit", "echo ran >> ../ran")
+    before = snapshot(home)
+    assert cli("install", "--global").status == 0
+    installed = snapshot(home)
+    assert (cli("install", "--global").status, snapshot(home)) == (0, installed)
+    git("init", "-q")
+    assert "a:1:" in try_commit({"a": LEAK}).text
+    assert (Path("../ran").exists(), Path(".git/info/exclude").exists()) == (has_template, not has_template)
+    assert cli("install", "--global", "--undo").status == 0
+    assert snapshot(home) == before
+
+
+def test_the_configured_hooks_as_git_runs_them(cli, repo, home, monkeypatch):
+    """So that they are tested with a git that has no configured hooks too."""
+    monkeypatch.setattr(install, "_HAS_CONFIGURED_HOOKS", (0, 0))
+    assert "all of your repositories" in cli("install", "--global").out
+
+    def status(event, *arguments, stdin=""):
+        assert git("config", f"hook.thoughtleaks-{event}.event") == event
+        command = git("config", f"hook.thoughtleaks-{event}.command") + ' "$@"'
+        return run("sh", "-c", command, "hook", *arguments, stdin=stdin.encode()).status
+
+    for content, expected in (("hello", 0), (LEAK, 1)):
+        write("a", content)
+        git("add", "a")
+        assert status("pre-commit") == status("pre-merge-commit") == expected
+        assert status("pre-push", "origin", "url", stdin=f"HEAD {commit()} refs/heads/a {'0' * 40}\n") == expected
+    assert cli("install", "--global", "--undo").status == 0
+    assert "thoughtleaks" not in (home / ".gitconfig").read_text()
