@@ -4,15 +4,17 @@ import gzip
 import io
 import json
 import threading
+import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import brotli
 import pytest
 import vcr
 import yaml
 from conftest import run, write
-from make import b64, blob, core, leaks, placeholder, thinking, transcript
+from make import b64, blob, core, leaks, placeholder, thinking, transcript, zstd
 
 import thoughtleaks.vcr
 
@@ -144,3 +146,52 @@ def test_nothing_to_filter():
     assert thoughtleaks.vcr.before_record_request(request) is request
     for response in (None, {"body": {"string": None}}, {"body": {"string": "hello"}, "headers": {}}):
         assert thoughtleaks.vcr.before_record_response(response) == response
+
+
+def raw_deflate(data):
+    return zlib.compress(data)[2:-4]
+
+
+def filtered(body, coding):
+    headers = {"Content-Encoding": [coding], "Content-Length": [str(len(body))]}
+    response = thoughtleaks.vcr.before_record_response({"body": {"string": body}, "headers": headers})
+    assert response["headers"]["Content-Length"] == [str(len(response["body"]["string"]))]
+    return response["body"]["string"]
+
+
+@pytest.mark.parametrize(
+    ("coding", "pack", "unpack"),
+    [
+        ("br", brotli.compress, brotli.decompress),
+        ("zstd", zstd().compress, zstd().decompress),
+        ("Deflate", zlib.compress, zlib.decompress),
+        ("deflate", raw_deflate, lambda data: zlib.decompress(data, -15)),
+        (
+            "br, gzip",
+            lambda data: gzip.compress(brotli.compress(data)),
+            lambda data: brotli.decompress(gzip.decompress(data)),
+        ),
+        (
+            "gzip, br",
+            lambda data: brotli.compress(gzip.compress(data)),
+            lambda data: gzip.decompress(brotli.decompress(data)),
+        ),
+    ],
+)
+def test_every_content_encoding_is_opened(coding, pack, unpack):
+    assert unpack(filtered(pack(LEAK.encode()), coding)) == transcript(placeholder(blob())).encode()
+
+
+@pytest.mark.parametrize("coding", ["br", "gzip", "deflate", "zstd", "identity", "gzip, br"])
+def test_a_body_that_is_already_unpacked(coding):
+    picture = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+    assert filtered(picture, coding) == picture
+    assert filtered(LEAK.encode(), coding) == transcript(placeholder(blob())).encode()
+
+
+@pytest.mark.parametrize(
+    ("coding", "body"), [("gzip", gzip.compress(bytes(range(256)))[:-20]), ("compress", b"\x1f\x9d\x90abc")]
+)
+def test_a_body_that_cannot_be_read_is_not_recorded(coding, body):
+    with pytest.raises(thoughtleaks.ThoughtleaksError):
+        filtered(body, coding)

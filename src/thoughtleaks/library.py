@@ -38,11 +38,11 @@ def scan_bytes(data: bytes, *, name: str = "") -> list[Finding]:
     return outcome.findings
 
 
-def scrub_bytes(data: bytes, *, name: str = "") -> bytes:
-    """`data` with a placeholder for each high-confidence blob.
+def scrub_bytes(data: bytes, *, name: str = "", remove: bool = False) -> bytes:
+    """`data` with a placeholder for each high-confidence blob or, with `remove`, an empty value.
 
     Raises ThoughtleaksError if it cannot be made clean.
     """
-    from .scrubber import scrub
+    from .scrubber import scrubbed_bytes
 
-    return scrub(bytes(data), name, Policy(), Outcome())
+    return scrubbed_bytes(bytes(data), name, Outcome(), remove=remove)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from .records import Outcome, Policy, ThoughtleaksError
+from .records import Outcome, ThoughtleaksError
 
 _TEXT = (str, bytes, bytearray)
+_CODINGS = {"gzip", "x-gzip", "deflate", "br", "zstd", "bzip2", "xz", "lz4"}
+_TEXT_SAMPLE = 512
 
 
 def before_record_request(request: Any) -> Any:
@@ -50,21 +52,37 @@ def _scrubbed_data(data: object) -> object:
 
 def _scrubbed(body: str | bytes | bytearray, headers: dict[str, Any]) -> str | bytes:
     """The body without its blobs. Corrects the length in `headers`."""
-    from .scrubber import scrub
-
     old = _as_bytes(body)
     named = {name.lower(): name for name in headers}
-    coding = str(_first(headers.get(named.get("content-encoding", ""), ""))).lower()
-    outcome = Outcome()
-    new = scrub(old, "", Policy(), outcome, coding=coding or None)
-    if coding in ("br", "zstd") and outcome.not_inspected:  # Recording it unread could write a blob.
-        raise ThoughtleaksError(outcome.not_inspected[0].reason)
+    new = _scrubbed_through(old, _codings(headers.get(named.get("content-encoding", ""), "")))
     name = named.get("content-length")
-    if name and str(_first(headers[name])) == str(len(old)):
+    if name and _values(headers[name])[:1] == [str(len(old))]:
         headers[name] = [str(len(new))] if isinstance(headers[name], list) else str(len(new))
     return new.decode("utf-8", "surrogateescape") if isinstance(body, str) else new
 
 
-def _first(value: object) -> object:
-    value = value[0] if isinstance(value, list) and value else value
-    return value.decode("latin-1") if isinstance(value, bytes) else value
+def _scrubbed_through(body: bytes, codings: list[str]) -> bytes:
+    """Raises rather than let a compressed body through unread, since it could hold a blob."""
+    from .containers.content import looks_like_text
+    from .scrubber import scrubbed_bytes
+
+    if not _CODINGS.issuperset(codings) and not looks_like_text(body[:_TEXT_SAMPLE]):
+        raise ThoughtleaksError("a body has a Content-Encoding that cannot be opened; ask the server for gzip")
+    # The last coding is the outermost. Each layer drops a suffix of the name, which then tells the next one.
+    name = ".".join(("body", *codings[:-1], "outermost"))
+    outcome = Outcome()
+    new = scrubbed_bytes(body, name, outcome, coding=codings[-1] if codings else None)
+    if codings and outcome.not_inspected:
+        raise ThoughtleaksError(outcome.not_inspected[0].reason)
+    return new
+
+
+def _codings(header: object) -> list[str]:
+    """In the order in which they were applied, without those that compress nothing."""
+    names = (name.strip() for value in _values(header) for name in value.lower().split(","))
+    return [name for name in names if name not in ("", "identity", "none", "utf-8", "binary", "aws-chunked")]
+
+
+def _values(header: object) -> list[str]:
+    values = header if isinstance(header, (list, tuple)) else [header]
+    return [value.decode("latin-1") if isinstance(value, bytes) else str(value) for value in values]

@@ -66,7 +66,12 @@ class Content:
 
     def size(self) -> int:
         """Makes the content repeatable, if it was not."""
-        return len(self.head) if self.rest is None else self.seekable().seek(0, io.SEEK_END)
+        if self.rest is None:
+            return len(self.head)
+        file = self.seekable()
+        size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        return size
 
     def consumed(self) -> int:
         return self.file.tell() if self.file else len(self.head)

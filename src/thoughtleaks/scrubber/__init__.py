@@ -1,4 +1,4 @@
-"""Named bytes to bytes: scan, rewrite, and scan the result."""
+"""Named bytes to the same bytes without their blobs: scan, rewrite, and check the result."""
 
 from __future__ import annotations
 
@@ -9,28 +9,27 @@ from typing import TYPE_CHECKING
 from ..containers.content import Content
 from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
+from .refusal import refusal
 
 if TYPE_CHECKING:
     from ..scanner.findings import Located
 
-
-def scrub(data: bytes, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> bytes:
-    """`data` without its high-confidence blobs. What the scan of `data` found is added to `outcome`."""
-    return without(data, blobs_in(Content(data), name, policy, outcome, coding), name, policy, coding)
+_REWRITTEN = 0.4  # About the share of the time that rewriting takes. The check takes the rest.
 
 
 def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> list[Located]:
-    """What is to be replaced. Raises if the file cannot be made clean."""
+    """What is to be replaced. Adds the scan's results to `outcome`, and raises if the file cannot be made clean."""
     found = Outcome()
-    blobs = [
-        blob for blob in scan(content, name, policy, found, coding, locate=True) if blob.finding.confidence == "high"
-    ]
-    reasons = [problem.reason for problem in found.errors]
-    reasons += [f"cannot be scrubbed: {blob.obstacle}" for blob in blobs if blob.obstacle]
-    found.errors = []
+    located = scan(content, name, policy, found, coding, locate=True)
+    blobs = [blob for blob in located if blob.finding.confidence == "high"]
+    errors, found.errors = found.errors, []
     outcome.add(found)
-    if reasons:
-        raise ThoughtleaksError(reasons[0])
+    if errors:
+        raise ThoughtleaksError(errors[0].reason)
+    if obstacle := next((blob.obstacle for blob in blobs if blob.obstacle), None):
+        raise refusal(obstacle)
+    if blobs and found.not_inspected:  # That part may hold a copy.
+        raise refusal(f"its {found.not_inspected[0].reason}")
     return blobs
 
 
@@ -48,20 +47,33 @@ def scrubbed(
 
     Raises ThoughtleaksError to refuse. `progress` is called now and then with a fraction from 0 to 1.
     """
-    from .edits import rewritten
+    if not blobs:
+        return Content.kept(content.chunks())
+    # A clean commit never gets here, and so never loads these.
+    from .edits import Job, rewritten
+    from .leftovers import refuse_leftovers
+    from .pieces import Pieces
+    from .progress import Followed
 
-    clean = Content.kept(rewritten(content, blobs, remove=remove))
+    progress = progress or (lambda _: None)
+    pieces = Pieces(sum({blob.finding.fingerprint: blob.finding.length for blob in blobs}.values()))
+    old = Followed(content, progress, 0, _REWRITTEN)
+    clean = Content.kept(old.following(rewritten(old, blobs, Job(remove, pieces))))
     try:
-        if blobs and blobs_in(clean, name, policy, Outcome(), coding):
-            raise ThoughtleaksError("cannot be scrubbed: a blob is still there after rewriting")
+        refuse_leftovers(Followed(clean, progress, _REWRITTEN, 1), name, policy, coding, pieces)
+        progress(1)
     except BaseException:
         clean.close()
         raise
-    if progress:
-        progress(1)
     return clean
 
 
-def without(data: bytes, blobs: list[Located], name: str, policy: Policy, coding: str | None = None) -> bytes:
-    with closing(scrubbed(Content(data), blobs, name, policy, coding=coding)) as clean:
+def scrubbed_bytes(
+    data: bytes, name: str, outcome: Outcome, *, remove: bool = False, coding: str | None = None
+) -> bytes:
+    """Both steps for data in memory, with the default settings."""
+    content = Content(data)
+    if not (blobs := blobs_in(content, name, Policy(), outcome, coding)):
+        return data
+    with closing(scrubbed(content, blobs, name, Policy(), remove=remove, coding=coding)) as clean:
         return b"".join(clean.chunks())

@@ -1,0 +1,40 @@
+"""Text as a person would see it.
+
+The checks of a result have this reader of their own, so that they do not share a mistake of the detector's.
+"""
+
+from __future__ import annotations
+
+import re
+
+_FOLD = re.compile(rb"\\\r?\n[ \t]*(?:\\(?= ))?")
+_UNICODE = re.compile(rb"\\[ux](?:(?<=u)00|(?<=x))([0-7][\da-fA-F])")
+_PERCENT = re.compile(rb"%(?:25){0,8}([0-7][\da-fA-F])")
+_ENTITY = re.compile(rb"&(?:amp;){0,8}(?:#[xX]0{0,8}([0-7]?[\da-fA-F])|#0{0,8}(1[01]\d|12[0-7]|\d\d)|([a-z]{2,6}));")
+_NAMED = {b"quot": b'"', b"apos": b"'", b"plus": b"+", b"sol": b"/", b"equals": b"=", b"lowbar": b"_"}
+_COLOUR = re.compile(rb"\x1b\[[\d;:]{0,40}[mK]")
+_TAG = re.compile(rb"</?(?:span|font|a|b|i|u|em|strong|code|mark|wbr|br)(?:[ /][^<>\n]{0,500})?>")
+
+
+def unescaped(text: bytes) -> bytes:
+    """Without folds and colours, and with a character for each escape. A quote keeps its backslashes."""
+    if b"\\" in text:
+        text = _UNICODE.sub(_escaped_character, _FOLD.sub(b"", text))
+        text = text.replace(b"\\n", b"\n").replace(b"\\r", b"").replace(b"\\t", b"\t").replace(b"\\033", b"\x1b")
+    if b"%" in text:
+        text = _PERCENT.sub(lambda escape: bytes([int(escape[1], 16)]), text)
+    if b"<" in text:
+        text = _TAG.sub(b"", text)
+    if b"&" in text:
+        text = _ENTITY.sub(_entity_character, text)
+    return _COLOUR.sub(b"", text) if b"\x1b" in text else text
+
+
+def _escaped_character(escape: re.Match[bytes]) -> bytes:
+    character = bytes([int(escape[1], 16)])
+    return b"\\" + character if character in b"\"'" else character
+
+
+def _entity_character(entity: re.Match[bytes]) -> bytes:
+    in_hex, in_decimal, name = entity.groups()
+    return _NAMED.get(name, b" ") if name else bytes([int(in_hex, 16) if in_hex else int(in_decimal)])
