@@ -1,6 +1,7 @@
 """`scrub --staged`, by hand and as a plain git hook."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,17 @@ def test_a_file_that_is_staged_anew_meanwhile_is_left(cli, repo, monkeypatch):
     exchange = stage.exchange
     monkeypatch.setattr(stage, "exchange", lambda *given: stage_files({"a": LEAK + LATER}) or exchange(*given))
     assert (cli("scrub", "--staged").status, shown(":a")) == (2, LEAK + LATER)
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs Git LFS")
+def test_a_file_in_lfs_gets_a_new_pointer(cli, repo):
+    git("lfs", "install", "--local", "--skip-repo")
+    stage_files({".gitattributes": "a filter=lfs -text\n", "a": LEAK * 9})
+    assert cli("scrub", "--staged").status == 0
+    assert (shown(":a")[:8], contents()["a"]) == ("version ", LEAK * 9)
+    assert run("git", "cat-file", "--filters", ":a").out == CLEAN * 9
+    git("add", "a")
+    assert (cli("scrub", "a").status, contents()["a"], originals()) == (1, CLEAN * 9, [("a", LEAK * 9)])
 
 
 @posix

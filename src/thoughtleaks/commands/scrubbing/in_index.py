@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Generator
 from contextlib import ExitStack, closing
 
 from ...containers.content import Content
 from ...records import Outcome, Policy, Problem, ThoughtleaksError
 from ...scrubber import blobs_in, scrubbed
 from ...settings.exclusion import Exclusion
-from ...sources.git import index, stage
+from ...sources.git import index, lfs, stage
 from ...sources.git.objects import GitObject, contents
 from ...sources.git.restore import Staged
 from ...sources.git_directories import in_git_directory
@@ -19,23 +20,24 @@ from ..shell import program
 from ..work import problem_for
 from . import databases, originals, stash
 from .records import Call, Change, Result
-from .snapshot import Snapshot
+from .snapshot import Snapshot, opened
 
 _Index = dict[str, stage.Entry]
 
 
 def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Result:
     outcome, call = Outcome(), Call.of(options, policy)
-    objects, entries = index.staged(options.paths), stage.listed()
+    objects, entries = index.staged(options.paths, outcome), stage.listed()
     named = {found.path for found in objects}
     for path, entry in entries.items():
         # A new entry would mark the conflict as resolved, and drop one side of it.
         if entry.in_conflict and (path in named or not options.paths) and not exclusion.covers(path):
             outcome.errors.append(Problem(path, "has a merge conflict; resolve that and `git add` it first"))
     objects = [found for found in objects if not exclusion.covers(found.path) and not entries[found.path].in_conflict]
+    objects = list(lfs.with_content(objects))
     changes, ids = [], {}
     total, done = sum(found.size for found in objects) or 1, 0
-    with closing(contents(objects)) as read, progress_bar() as progress:
+    with closing(_read(objects)) as read, progress_bar() as progress:
         for found, content in read:
             share = part_of(progress, done / total, (done + found.size) / total)
             done += found.size
@@ -48,6 +50,14 @@ def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Resu
     if ids and not options.dry_run:
         changes = _staged(changes, ids, outcome)
     return Result(outcome, changes)
+
+
+def _read(objects: list[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
+    yield from contents([found for found in objects if not found.stored])
+    for found in objects:
+        if found.stored:
+            with opened(found.stored) as (content, _):
+                yield found, content
 
 
 def _staged(changes: list[Change], ids: dict[str, tuple[str, str]], outcome: Outcome) -> list[Change]:
@@ -80,7 +90,7 @@ def _scrub_object(
         staged = Staged(None, entries[found.path].full_name, found.id)
         is_safe = call.options.force or _stays_on_disk(found.path, content) or call.git.is_committed(staged)
         notes = () if is_safe else (originals.keep(staged, content.chunks(), call),)
-        return Change(found.path, len(blobs), notes), stage.stored(clean.chunks(), in_lfs=False)
+        return Change(found.path, len(blobs), notes), stage.stored(clean.chunks(), in_lfs=bool(found.stored))
 
 
 def _refuse_the_place(path: str, entries: _Index) -> None:
