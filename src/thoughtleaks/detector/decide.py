@@ -1,7 +1,5 @@
 """The one decision: given a value and its keys, which rule is it under?"""
 
-from __future__ import annotations
-
 from hashlib import sha256
 
 from .catalog import lookalikes

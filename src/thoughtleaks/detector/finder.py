@@ -1,7 +1,5 @@
 """Reads a text of any size through a window that moves along it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The questions that the stages ask of the catalog: about a key, and about a run's first characters."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 
@@ -13,7 +11,7 @@ from .catalog.words import REASONING_WORDS
 from .search import either, pattern
 
 _MOST_SUFFIXES = 3  # Words or numbers after a known key, as in `thought_signature_b64_1`.
-_WORD = rb"x5c|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\da-z]*"
+_WORD = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\da-z]*"
 
 
 def normal(name: bytes) -> bytes:

@@ -1,7 +1,5 @@
 """A blob's name in reports, and what takes its place in files."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Lines and columns, and the inline comment that speaks for its line."""
 
-from __future__ import annotations
-
 from .records import Span
 from .search import pattern
 

@@ -4,8 +4,6 @@ A blob is a long run, or starts with an envelope, or stands after a word of the 
 prefilter looks for those three, and most files have none of them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from .catalog.bodies import HEX_CONTAINER, HEX_TEXT

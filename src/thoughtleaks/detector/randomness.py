@@ -1,7 +1,5 @@
 """Three tests that tell ciphertext from the rest, each for the price that its mistakes have."""
 
-from __future__ import annotations
-
 from collections import Counter
 from string import ascii_lowercase, ascii_uppercase, digits
 

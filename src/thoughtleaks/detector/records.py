@@ -1,7 +1,5 @@
 """What the stages hand to each other. Offsets count bytes."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from .catalog.fields import Field

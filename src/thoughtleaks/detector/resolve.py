@@ -1,7 +1,5 @@
 """What only the whole file can settle: whether it shows model traffic, and which runs are copies."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
@@ -54,7 +52,7 @@ class Resolver(Generic[Place]):
             self._compare_oldest()
         return False
 
-    def absorb(self, other: Resolver[Other]) -> Iterator[tuple[Match, Traffic, Other]]:
+    def absorb(self, other: "Resolver[Other]") -> Iterator[tuple[Match, Traffic, Other]]:
         """Learns the blobs of another section of the file. Gives what is unsettled there, to be added here."""
         self._new_blobs += (*other._new_blobs, *(blob for alike in other._blobs.values() for blob in alike.values()))
         yield from (*other._compared, *other._waiting)

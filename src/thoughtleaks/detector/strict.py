@@ -1,7 +1,5 @@
 """What `--strict` adds, with no regard for keys or places: markers, and every opaque run."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from .catalog.sizes import OPAQUE_RUN

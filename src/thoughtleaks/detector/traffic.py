@@ -1,7 +1,5 @@
 """Whether a file shows model traffic. Few files are ever asked, so the search waits until one is."""
 
-from __future__ import annotations
-
 from .catalog.words import TRAFFIC_WORDS
 from .search import Pattern, Searcher
 

@@ -1,7 +1,5 @@
 """Reads one window of a text: from its candidates to matches, with their lines and columns."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple

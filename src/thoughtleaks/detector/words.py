@@ -1,12 +1,10 @@
 """The words that the prefilter looks for. All but a patch's heading are derived from the catalog."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, GZIP_STARTS, TEXT_STARTS
+from .catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, NOTICED_STARTS
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.sizes import SHORTEST_CUT
 from .catalog.words import COMMON_KEYS
@@ -65,7 +63,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
     rows: list[tuple[str | bytes, Pattern]] = [
         *(("keys", one) for one in _keys(extra_keys)),
         *(("starts", one) for one in _envelopes()),
-        ("starts", Pattern((*GZIP_STARTS, *TEXT_STARTS), keeps_case=True)),
+        ("starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         ("declarations", Pattern(DECLARING_WORDS)),
         ("hunks", Pattern((b"@@ -",))),
         ("codings", Pattern((CODING_HEADER,), CODING_VALUE)),

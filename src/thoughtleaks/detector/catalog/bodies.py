@@ -2,7 +2,8 @@
 
 # A body that starts as gzip, JSON or an event stream does is noticed even if it is short or wrapped.
 GZIP_STARTS = (b"H4sI", b"1f8b08")
-TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT")
+TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT", b"7b22", b"6576656e74", b"646174613a")
+NOTICED_STARTS = (*GZIP_STARTS, *TEXT_STARTS)
 # Base64 of other containers' first bytes.
 CONTAINER_STARTS = (
     *GZIP_STARTS,

@@ -1,7 +1,5 @@
 """Every field known to hold a blob. A new one is one entry here, with its examples."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 

@@ -18,8 +18,8 @@ KNOWN_FORMATS = (
 # In model traffic, a key accounts for a run only if it holds one of these words.
 NAMING_WORDS = (
     "image img icon logo photo picture thumbnail avatar screenshot png jpeg jpg gif webp svg pdf "
-    "audio sound voice speech pcm wav mp3 video font embedding vector inline "
-    "token key cert certificate pem der rsa dss ecdsa csr crl ocsp pkcs x5c modulus "
+    "audio sound voice speech pcm wav video font embedding vector inline "
+    "token key cert certificate pem der rsa dss ecdsa csr crl ocsp pkcs modulus "
     "jwt jwe jwk jws saml assertion attestation authenticator proof credential secret password "
     "passphrase cookie session bearer authorization auth ticket handle cursor iterator "
     "continuation marker nonce salt seed hash digest checksum integrity fingerprint hmac sig "
@@ -29,7 +29,7 @@ NAMING_WORDS = (
 # These do too, but a blob is also ciphertext, so they cannot overrule an envelope.
 CIPHER_WORDS = "cipher ciphertext encrypted sealed enc"
 # Or if it ends with one of these, as `apikey` does.
-NAMING_ENDS = "token key cert certificate hash secret cookie userdata b64json"
+NAMING_ENDS = "token key cert certificate hash secret cookie userdata b64json mp3 x5c"
 # Or if it is one of these: the parts of an RSA key.
 NAMING_KEYS = "n d p q dp dq qi"
 # These name the run that follows them after only a space.

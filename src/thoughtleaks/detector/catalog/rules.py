@@ -4,8 +4,6 @@ Examples hold markers, which tests expand: <OPENAI>, <CLAUDE> and <GEMINI> start
 providers' blobs do, <RANDOM> has no envelope, and <CLAUDE:8> is cut to eight characters.
 """
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 Confidence = Literal["high", "low"]

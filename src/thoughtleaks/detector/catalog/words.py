@@ -15,7 +15,7 @@ TYPE_KEYS = "type kind status"
 # Source code, serialisers and debug dumps put these between a key and its value.
 FILLERS = (
     "b r u f s rb br binary str string stringvalue value byte bytes bytearray uint8 u8 vec buffer "
-    "uint8array some ptr new snapshot optional len cap key int"
+    "uint8array some ptr new snapshot optional len cap int array list cdata"
 )
 
 # The markers of `--strict`, each with a pattern that the text must also hold.

@@ -1,7 +1,5 @@
 """Whether the file says what a run is, so that it is no blob that has lost its key."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ..catalog.lookalikes import CIPHER_WORDS, DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, VAGUE_KEYS
@@ -21,6 +19,7 @@ _KEY_OF_LONGER_VALUE = rb"([\w-]+)[\\\"']*\s*[:=]\s*\\*[\"'][^\s\"']+\Z"
 # The key's own key: `"input_audio": {"data": `, or `icon = decode(`.
 _KEY_OF_KEY = rb"([\w-]+)\W*(?:[:=]\s*[{\[\n]|= )[\W\d]*[\w.-]+\W*\Z"
 _ENDS_IN_A_RUN = rb"(?<![\w+/-])[\w+/-]{40,}\W{0,20}\n\W{0,40}\Z"
+_LIST_OPENS = rb"(?s).*?(?:\[|\n\r?:)\W*(\w*)"  # Read backwards, with the word before it.
 _IN_LIST = rb"(?:[\[,(]\s*\w?\\*[\"']|\n *- [\"']?)\Z"
 
 
@@ -58,10 +57,9 @@ def has_real_key(text: bytes, key: Key, start: int) -> bool:
     before = plain_before(text, start)
     if not pattern(_IN_LIST).search(before):
         return False
-    # An item of a list is under the list's key. If that is out of sight, the first items decide.
-    outside, opener, _ = pattern(rb"\[[^\[\]]*\]").sub(b"", before).rpartition(b"[")
-    words = pattern(rb"\w+").findall(outside)
-    return not _is_vague(words[-1]) if opener and words else not opener and start > len(before) // 2 > 2
+    # An item is under the key of its list. If the list starts out of sight, its first items speak for it.
+    opening = pattern(_LIST_OPENS).match(pattern(rb"\[[^\[\]]*\]").sub(b"", before)[::-1])
+    return bool(opening[1]) and not _is_vague(opening[1][::-1]) if opening else start > len(before)
 
 
 def _is_vague(name: bytes) -> bool:

@@ -1,7 +1,5 @@
 """Base64 or hex that is a wrapper around a text or a container. Only its shape and place tell."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -12,23 +10,22 @@ from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..read.pieces import piece_end
-from ..read.spelling import one_alphabet, plain
+from ..read.spelling import HEX, one_alphabet, plain
 from ..read.wrapping import read_value
 from ..records import Body, Key, Span, Value
 from ..search import either, pattern
 
 _SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
-HEX = rb"[\da-f]+|[\dA-F]+"
 
 _THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
 _NEAR = 300
 _CHUNK_REACH = 400
 _SAME_STREAM = rb"[^\]:]*(?::[^\]:]*){0,4}"  # A chunk's object may hold its time, but no headers.
-_NEXT_ITEM = rb"""\\*["'],(?:\s|\\+n)*\\*["']|["']?\r?\n *- (?:!!binary \|\s+)?["']?"""
+_NEXT_ITEM = rb"""\\*["'],(?:\s|\\+n)*\\*["'](?![\w-]*\\*["']:)|["']?\r?\n *- (?:!!binary \|\s+)?["']?"""
 
 MESSAGE_REACH = 16 * 1024  # From a body to the headers of its request or response.
 _MESSAGE = rb"""(?i)(?<![\w-])(?:request|response)s?["']?: *[\r\n{]|\n *- body:"""
-HEADER_VALUE = rb"""["']?(?:[\s:,\["'-]|value)*"""  # From a header's name to its value, in YAML or a HAR.
+HEADER_VALUE = rb"""["']?(?:[\s:,\["'+-]|value)*"""  # From a header's name to its value, in YAML or a HAR.
 _CODING = rb"-(?i:encoding(?<=content-encoding)" + HEADER_VALUE + rb"(br|deflate)\b)"
 
 
@@ -40,7 +37,7 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     is_text = bool(pattern(_SPELLS_TEXT).match(start)) or start.startswith(bodies.TEXT_STARTS)
     has_shape = is_text or start.startswith(bodies.CONTAINER_STARTS) or start[16:].startswith(bodies.EVENT_HEADERS)
     has_shape = has_shape or bool(pattern(bodies.HEX_CONTAINER).match(start))
-    is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith((*bodies.GZIP_STARTS, *bodies.TEXT_STARTS))
+    is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith(bodies.NOTICED_STARTS)
     kind = _declared_kind(text, (first[0], value.end))
     if not kind and not (has_shape and is_noticed) and not _is_compressed_response(text, (first[0], value.end)):
         return None

@@ -1,7 +1,5 @@
 """A key reaches all that stands under it: the items of its list or map, and the cells of its column."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from typing import NamedTuple
 
@@ -15,6 +13,7 @@ from .table import Table, key_of_cell, table_at
 
 _OPENER = rb"[\[{(]|%(?:25)*[57]B"
 _CLOSER = rb"[\]})]|%(?:25)*[57]D"
+_BYTES_LITERAL = rb"""\bb(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
 _TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
 _REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
@@ -80,7 +79,9 @@ def _collection(text: bytes, key: Key, start: int, opener: bytes) -> Collection:
 
 def _closing_bracket(text: bytes, start: int) -> int:
     depth = 1
-    for token in pattern(MARKUP + b"|(" + _OPENER + b")|(" + _CLOSER + b")").finditer(text, start):
+    for token in pattern(MARKUP + b"|" + _BYTES_LITERAL + b"|(" + _OPENER + b")|(" + _CLOSER + b")").finditer(
+        text, start
+    ):
         depth += bool(token[1]) - bool(token[2])
         if depth == 0:
             return token.start()

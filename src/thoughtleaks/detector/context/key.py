@@ -1,7 +1,5 @@
 """The key that a value stands under, read backwards from the value."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
@@ -24,7 +22,8 @@ _SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?\\*"?'
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler.
 _BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
-_COMMENT = rb"(?:#|//|/\*|<!--)[^\n\"']*\Z"
+# A closing tag is no key, and nor is the last word of a comment that stands before the value.
+_NO_KEY = rb"</\w+>|(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)"
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -34,7 +33,7 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
     opening = len(near.rstrip(b'\\": ').rstrip(_WORD)) - 2
     if opening >= 0 and (key := _simple_key(near[opening:], extra_keys)):
         return key
-    before = plain_before(text, start)
+    before = pattern(_NO_KEY).sub(b"", plain_before(text, start))
     key = _last_key(before, extra_keys)
     if b"\n" in before and _may_be_split(before, key, extra_keys):
         joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.
@@ -66,7 +65,7 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     if separator[-1:] == b">" and (element := pattern(_ELEMENT).search(before[:-1])):
         rest, name, separator = before[: element.start(1)], element[1], before[element.end(1) :]
     holder = _holder(rest, separator)
-    if not _separates(rest, separator):
+    if not _separates(separator):
         name = b""
     # Logs and headings write a key as two words.
     two_words = rest[len(rest[:-1].rstrip(_WORD)) :] + name if rest.endswith(b" ") and name else name
@@ -86,7 +85,7 @@ def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
         through_word = rest.rstrip(_NOT_WORD)
         rest = through_word.rstrip(_WORD)
         name, separator = through_word[len(rest) :].lstrip(b"-")[-_LONGEST_KEY:], before[len(through_word) :]
-        if nearest and not (name and _separates(rest, separator)):
+        if nearest and not (name and _separates(separator)):
             break  # So the filler was a key itself.
         if not _is_filler(name) or (len(name) <= 2 and separator[:1].isspace()):
             return rest, name, separator
@@ -98,12 +97,9 @@ def _is_filler(word: bytes) -> bool:
     return normal(word) in names(FILLERS) or word.isdigit() or word.startswith(b"0x")
 
 
-def _separates(rest: bytes, separator: bytes) -> bool:
-    """Whether a word, with `rest` before it and `separator` after it, can be the value's key."""
-    if not separator or not pattern(_SEPARATOR).fullmatch(separator) or pattern(_BEGUN).search(separator):
-        return False
-    # The last word of a comment only happens to stand before the next line's value.
-    return not (pattern(rb"[ \t.]*(?:\r?\n|\*/|->)[^:=]*").fullmatch(separator) and pattern(_COMMENT).search(rest))
+def _separates(separator: bytes) -> bool:
+    """Whether the word before `separator` can be the key of the value after it."""
+    return bool(separator and pattern(_SEPARATOR).fullmatch(separator)) and not pattern(_BEGUN).search(separator)
 
 
 def _is_real(rest: bytes, separator: bytes) -> bool:

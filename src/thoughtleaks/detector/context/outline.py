@@ -1,15 +1,18 @@
 """The objects around a value, told from brackets or indentation without parsing the file.
 
-Each function reads outwards from the value, and gives the text of one object after another. That
-text leaves out long strings, which are prose, and the objects nested in it.
+An object's outline is its text without long strings, which are prose, and without the objects in it.
 """
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice, zip_longest
 
-from collections.abc import Iterator
-
+from ..catalog.sizes import KEY_REACH, SUPPORT_REACH
+from ..read.spelling import last_cell, plain, unwrapped
+from ..records import Key, Span
 from ..search import either, pattern
 
+_RADII = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
 _LONGEST_NAME = 64
 _MOST_OWN_TOKENS = 4000  # These two bound the work for one value. Outer objects can be huge.
 _MOST_OUTER_TOKENS = 60
@@ -28,11 +31,70 @@ _BACKWARDS = either(
     rb"'(\\*)(?!\\)[^']*(?:'(?!\2(?!\\))[^']*)*(?:'\2|\Z)",
 )
 _YAML_KEY = rb"(?m)^([ -]{0,%d})([^ \r\n-][^\n]{0,%d})"
+# The line of a YAML key, read backwards from its value. JavaScript's would follow a comma or a bracket.
+_YAML_LINE = rb"\s*(?:[^\n]{0,24} )?:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 
-Level = tuple[bytes, bool]  # An object's text on one side of the value, and whether it is all there.
+_Half = tuple[bytes, bool]  # An object's outline on one side of the value, and whether it is all there.
+_Reading = Callable[[bytes, bytes], tuple[Iterator[_Half], Iterator[_Half]]]
 
 
-def bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[Level]:
+def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[bytes, bytes]]]:
+    """Ways to read the objects around a value. Each gives their outlines before and after it, innermost first."""
+    start, end = value
+    objects = partial(_objects, text, value, key.name + key.separator)
+    if key.separator[:1] == b":" and (line := pattern(_YAML_LINE).match(text[max(0, start - 200) : start][::-1])):
+        yield objects(partial(_as_yaml, len(line[1]), line[2] == b"n\\"), _RADII)
+        return
+    yield objects(partial(_as_written, key, True), _RADII)
+    # Undoing spellings is slow, so it goes far only if the key or the value shows one.
+    is_plain = text.endswith(key.name + key.separator, 0, start) and not pattern(rb"\n|\\n").search(text, start, end)
+    yield objects(partial(_as_seen, key, True), (KEY_REACH,) if is_plain else _RADII)
+    yield objects(partial(_as_seen, key, False), (KEY_REACH,))  # An apostrophe in prose looks like a quote.
+
+
+def _objects(
+    text: bytes, value: Span, key: bytes, read: _Reading, radii: tuple[int, ...]
+) -> Iterator[tuple[bytes, bytes]]:
+    start, end = value
+    given = 0
+    for radius in radii:
+        low, high = max(0, start - radius), min(len(text), end + radius)
+        if radius == SUPPORT_REACH:  # Stopping at the key's other uses keeps the work linear.
+            low = max(low, text.rfind(key, low, max(0, start - radii[0])))
+            high = min(high, text.find(key, end + radii[0], high) % (len(text) + 1))
+        halves = zip_longest(*read(text[low:start], text[end:high]), fillvalue=(b"", True))
+        for (before, has_start), (after, has_end) in islice(halves, given, None):
+            is_whole = (has_start or low == 0) and (has_end or high == len(text))
+            if not is_whole and radius != radii[-1]:
+                break
+            given += 1
+            yield before, after
+        else:
+            return
+
+
+def _as_written(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
+    if key.separator.endswith(b'""'):  # CSV doubles every quote.
+        before, after = before.replace(b'""', b'"'), after.replace(b'""', b'"')
+    if key.holder == "string" and not key.collection:  # Step out of the value's own string.
+        quote = key.separator.rstrip()[-1:]
+        before, after = before.rpartition(quote)[0].rstrip(b"\\"), after.partition(quote)[2]
+    return _bracketed(before, backwards=True, strings=strings), _bracketed(after, backwards=False, strings=strings)
+
+
+def _as_seen(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
+    return _as_written(key, strings, unwrapped(last_cell(plain(before))), unwrapped(plain(after)))
+
+
+def _as_yaml(column: int, in_string: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
+    is_cut = len(before) in _RADII  # Then its first line would seem to have no indentation.
+    if in_string:
+        before, after = plain(before), plain(after)
+    before = before.partition(b"\n")[2] if is_cut else before
+    return _indented(before, column, backwards=True), _indented(after.partition(b"\n")[2], column, backwards=False)
+
+
+def _bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[_Half]:
     """`text` starts at the value or, going `backwards`, ends there. `strings` says to trust quotes."""
     tokens = b"(?s)[{}()]|" + (_BACKWARDS if backwards else _FORWARDS) if strings else b"[{}]"
     direction, leaving = (-1, b"{(") if backwards else (1, b"})")
@@ -56,7 +118,7 @@ def bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[Level]
     yield b"".join(kept)[:_OPEN_REACH][::direction], False
 
 
-def indented(text: bytes, column: int, *, backwards: bool) -> Iterator[Level]:
+def _indented(text: bytes, column: int, *, backwards: bool) -> Iterator[_Half]:
     """The same for YAML, where the value's key stands at `column`. `text` holds whole lines."""
     lines = pattern(_YAML_KEY % (column, _LONGEST_NAME)).findall(text)
     direction = -1 if backwards else 1

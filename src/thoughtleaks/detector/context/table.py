@@ -1,7 +1,5 @@
 """In a table, a value's key is the heading of its column."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from ..catalog.sizes import SUPPORT_REACH
@@ -27,6 +25,8 @@ _LAYOUTS = (
     _LINES,  # CSV, TSV, Markdown and drawn tables.
 )
 _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
+_CELL_OPENS = rb"""[\s\["'`]*b?['"]?(?:<td[^<>]*>)?"""
+_MOST_LINES = 200
 _LONGEST_HEADING = 2048
 _TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
 # A heading is followed by the end of its cell, and then by another heading or by the end of its row.
@@ -77,21 +77,16 @@ def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Tabl
 def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
     """The key of a value that begins a cell. The other cells of its row may support that key."""
     layout, low = table.layout, max(0, start - SUPPORT_REACH)
-    row = max(
-        text.rfind(layout.row_start, low, start), text.rfind(b"\r", max(low, start - _LONGEST_HEADING), start), low
-    )
-    before, after = text[row:start], text[end : end + SUPPORT_REACH].partition(layout.row_end)[0]
-    opening = pattern(either(table.delimiter, rb"\A.") + rb"""[\s\["'`]*b?['"]?(?:<td[^<>]*>)?\Z""")
-    if not (cell := opening.search(before[-_LONGEST_HEADING:] if len(before) > _LONGEST_HEADING else before)):
+    opening = pattern(either(table.delimiter, rb"\A.") + _CELL_OPENS + rb"\Z")
+    row = start = start - text.endswith(layout.quote, 0, start)
+    for _ in range(_MOST_LINES):  # A row starts outside all quotes, and its cells may hold what a row starts with.
+        row = max(text.rfind(layout.row_start, low, row), text.rfind(b"\r", max(low, row - _LONGEST_HEADING), row), low)
+        parts = text[row:start].replace(b"\\" + layout.quote, b"").split(layout.quote)
+        if len(parts) % 2 == 1 or row == low:
+            break
+    outside_quotes = b"".join(parts[::2])
+    index = len(pattern(table.delimiter).findall(outside_quotes))
+    if index >= len(table.keys) or not opening.search(outside_quotes[-_LONGEST_HEADING:]):
         return None
-    before = before[: len(before) - len(cell[0])] + cell[0].replace(layout.quote, b"")
-    if before.count(layout.quote) % 2 == 0:
-        index = _delimiters(before, table)
-    else:  # The row began inside a quoted cell, so it is counted from its end.
-        index = len(table.keys) - 1 - _delimiters(after.lstrip(b"=").removeprefix(layout.quote), table)
-    return table.keys[index]._replace(labels=before + after) if 0 <= index < len(table.keys) else None
-
-
-def _delimiters(cells: bytes, table: Table) -> int:
-    outside_quotes = b"".join(cells.split(table.layout.quote)[::2])
-    return len(pattern(table.delimiter).findall(outside_quotes))
+    after = text[end : end + _LONGEST_HEADING].partition(layout.row_end)[0]
+    return table.keys[index]._replace(labels=text[row:start] + after)

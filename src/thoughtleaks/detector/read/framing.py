@@ -1,7 +1,5 @@
 """In binary data a value has its length before it, and the bytes on both sides may look like base64."""
 
-from __future__ import annotations
-
 from ..catalog.sizes import SHORTEST_BLOB
 from ..records import Span
 from ..search import pattern

@@ -1,7 +1,5 @@
 """What may stand between two pieces of one blob."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Literal, NamedTuple
 

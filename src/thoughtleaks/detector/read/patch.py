@@ -1,7 +1,5 @@
 """In a patch, the first column says what happens to each line, and is no part of the text."""
 
-from __future__ import annotations
-
 from ..search import pattern
 
 _HEADING = rb"\d+(?:,\d+)? \+\d+(?:,\d+)? @@[^\n\\]{0,200}(\n|\\+n)"

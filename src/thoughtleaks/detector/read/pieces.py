@@ -1,7 +1,5 @@
 """A piece is an unbroken part of a run: base64 characters, plain or escaped, with no noise among them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from string import ascii_letters, digits
 

@@ -1,7 +1,5 @@
 """Values that are bytes and not base64: a literal, or a list of numbers. They are hashed as written."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

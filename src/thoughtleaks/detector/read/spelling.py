@@ -4,13 +4,12 @@ Two ideas cover every spelling. An *escape* stands for one character. *Noise* st
 colours, borders, margins, folds and line breaks. Nothing here turns base64 into bytes.
 """
 
-from __future__ import annotations
-
 import re
 
 from ..search import either, pattern
 
 CHAR = rb"[A-Za-z0-9+/_-]"
+HEX = rb"[\da-f]+|[\dA-F]+"
 QUOTE = rb"(?:\\*[\"'`]|&quot;|&#x27;|&#3[49];|%(?:25)*2[27]|\\+u002[27])"
 
 # JSON in a string multiplies the backslash, and YAML may fold the line straight after it.

@@ -1,7 +1,5 @@
 """Reads a value from its first piece on, across the gaps that belong to it."""
 
-from __future__ import annotations
-
 from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..randomness import looks_random

@@ -4,19 +4,11 @@ import re
 
 import pytest
 from conftest import write
+from found import found, rules
 from make import STANDARD, b64, blob, expand, fingerprint, placeholder, reference_cases, thinking
 
 from thoughtleaks import detect, scan_bytes
-from thoughtleaks.detector.catalog.fields import FIELDS
-from thoughtleaks.detector.catalog.rules import RULES, RULES_BY_ID
-
-
-def found(text):
-    return [(finding.rule, finding.fingerprint) for finding in scan_bytes(text.encode())]
-
-
-def rules(template):
-    return [rule for rule, _ in found(expand(template)[0])]
+from thoughtleaks.detector.catalog.rules import RULES
 
 
 @pytest.mark.parametrize(("rule", "example"), [(rule, example) for rule in RULES for example in rule.examples])
@@ -29,15 +21,8 @@ def test_a_rule_leaves_its_near_misses(rule, miss):
     assert detect(expand(miss)[0], strict=rule.strict_only) is None
 
 
-@pytest.mark.parametrize(("rule", "example"), [(field.rule, text) for field in FIELDS for text in field.examples])
-def test_a_field_finds_its_examples_once(rule, example):
-    text, (value,) = expand(example)
-    assert found(text) == [(rule, fingerprint(value))]
-
-
 def test_every_entry_has_examples_and_a_known_rule():
     assert all(rule.examples and rule.near_misses for rule in RULES)
-    assert all(field.examples and RULES_BY_ID[field.rule].confidence == "high" for field in FIELDS)
 
 
 @pytest.mark.parametrize(("content", "default", "strict"), list(reference_cases()))
@@ -112,39 +97,12 @@ def test_reference_cases(cli, content, default, strict):
         ('{"type": "thinking", "signature": "<CLAUDE:5>..."}', []),
         ('{"type": "thinking", "signature": "<CLAUDE:99>..."}', ["thinking-signature"]),
         ('{"token": "<OPENAI:20>..."}', []),
+        ('{"thoughtSignature": "<OPENAI:6>...=="}', ["truncated-blob"]),
+        ('{"thoughtSignature": "<CLAUDE:30>"}', []),
     ],
 )
 def test_shapes(template, expected):
     assert rules(template) == expected
-
-
-@pytest.mark.parametrize(
-    "template",
-    [
-        "-----BEGIN CERTIFICATE-----\n<RANDOM>\n-----END CERTIFICATE-----",
-        "ssh-rsa <RANDOM> ci@example.com",
-        "Authorization: Bearer <RANDOM>",
-        "https://example.com/play#code=<RANDOM>",
-        "https://example.com/r/<RANDOM>",
-        "header.<RANDOM>.<RANDOM>",
-        '{"NextToken": "a1==:<RANDOM>", "ShardIterator": "arn:aws:stream/2019|1|<RANDOM>"}',
-        '{"kty": "RSA", "n": "<RANDOM>", "x5c": ["<RANDOM>"]}',
-        '{"ReceiptHandle": "<RANDOM>", "apikey": "<RANDOM>", "UserData": {"Value": "<RANDOM>"}}',
-        '{"image/png": "<RANDOM>"}',
-        '{"model": "gpt-5", "input_audio": {"data": "<RANDOM>"}}',
-        '{"type": "response.audio.delta", "delta": "<RANDOM>"}',
-        '{"data": "<RANDOM>", "mimeType": "audio/mpeg"}',
-        "spec:\n  encryptedData:\n    name: <RANDOM>\n",
-        "<ds:SignatureValue><RANDOM></ds:SignatureValue>",
-        '{"content": "MII<RANDOM>"}',
-        "\0\0 <RANDOM>",
-        json.dumps({"content": b64(b"#!/bin/sh\necho The quick brown fox, 1234567890 {x}\n" * 9)}),
-        b64(b"".join(number.to_bytes(3, "little") for number in random.Random(1).sample(range(99_999), 99))),
-        "/".join(["Some", "very", "long", "path2"] * 20),
-    ],
-)
-def test_a_run_that_is_accounted_for_is_left_alone(template):
-    assert rules(template) == []
 
 
 @pytest.mark.parametrize(
@@ -182,7 +140,9 @@ def test_the_discriminator_may_be_far_on_either_side(distance, sort):
     assert found(text) == [("thinking-signature", fingerprint(value))]
 
 
-@pytest.mark.parametrize("mask", ["...", "\u2026", "****", "[REDACTED]", "<AWS_KEY>"])
+@pytest.mark.parametrize(
+    "mask", ["...", "\u2026", "****", "[REDACTED]", "<AWS_KEY>", "... [40 characters truncated] ..."]
+)
 @pytest.mark.parametrize("kept", [10, 200])
 def test_what_is_left_around_a_mask_is_one_blob(mask, kept):
     value = blob()
@@ -207,18 +167,6 @@ def test_a_finding_describes_the_blob_and_does_not_hold_it():
     )
     assert (second.line, second.column, second.rule, second.fingerprint) == (3, 4, first.rule, first.fingerprint)
     assert len(repr(first)) < 300
-
-
-@pytest.mark.parametrize("first", [True, False])
-def test_a_copy_without_a_key_is_the_same_blob(first):
-    value = blob("RANDOM", 139)
-    parts = [json.dumps({"type": "reasoning", "encrypted_content": value}), f"\x12\x03*\x8bq{value}B{value}\x00"]
-    assert found("\n".join(parts if first else parts[::-1])) == [("encrypted-reasoning", fingerprint(value))] * 3
-
-
-def test_an_unkeyed_blob_takes_the_rule_and_extent_of_its_keyed_copy():
-    value = blob("CLAUDE", 447)
-    assert found(f"{value}xyz {json.dumps(thinking(value))}") == [("thinking-signature", fingerprint(value))] * 2
 
 
 def test_strict_flags_every_text_with_a_marker_or_an_opaque_run():

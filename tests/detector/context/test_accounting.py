@@ -1,0 +1,99 @@
+import json
+import random
+
+import pytest
+from found import rules
+from make import b64
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        '{"bits": {"bitmap": "<RANDOM>"}}',
+        'const (\n\tjwkN = "<RANDOM>"\n\tpub  = "<RANDOM>"\n)',
+        "pub: '<RANDOM>'",
+        "X-Payload: <RANDOM>\r\n",
+        "PAYLOAD=<RANDOM>",
+        '<meta\n  http-equiv="origin-trial"\n  content="<RANDOM>"\n/>',
+        '<diagram id="1" name="a"><RANDOM></diagram>',
+        'verify("<RANDOM>")',
+        '{"vectors": ["a", [1], "<RANDOM>", "<RANDOM>", "<RANDOM>"]}',
+        "vectors:\n- a\n- <RANDOM>\n- <RANDOM>\n",
+        '{"attachments": {"9f2c": "<CLAUDE>"}}',
+    ],
+)
+def test_any_real_key_accounts_for_a_run_only_outside_model_traffic(template):
+    assert rules(template) == []
+    assert set(rules(template + "\n\n" + "word " * 99 + "claude")) <= {"bare-blob", "unkeyed-blob"}
+    assert rules(template + "\n\n" + "word " * 99 + "claude")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<RANDOM>",
+        "The server said: <RANDOM> and hung up.",
+        "The token is <RANDOM>",
+        '["a", "b", "<RANDOM>"]',
+        '[\n  "<RANDOM>"\n]',
+        "- a\n- <RANDOM>\n",
+        '{"messages": [{"role": "user", "content": "<RANDOM>"}]}',
+        "data: <RANDOM>\n\n",
+        "-----BEGIN A-----\nb\n-----END A-----\n<RANDOM>",
+        '[{"mimeType": "image/png"}, {"data": "<RANDOM>"}, {"mimeType": "image/png"}]',
+        '{"mimeType": "text/plain", "data": "<RANDOM>"}',
+        "See https://example.com/a <RANDOM>",
+    ],
+)
+def test_nothing_accounts_for_these(template):
+    assert rules(template) == ["bare-blob"]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "-----BEGIN CERTIFICATE-----\n<RANDOM>\n-----END CERTIFICATE-----",
+        "Authorization: Bearer <RANDOM>",
+        "https://example.com/play#code=<RANDOM>",
+        "https://example.com/r/a.b/<RANDOM>",
+        "header.<RANDOM>.<RANDOM>",
+        "url(data:font/x;base64,<RANDOM>)",
+        '{"NextToken": "a1==:<RANDOM>", "ShardIterator": "arn:aws:stream/2019|1|<RANDOM>"}',
+        '{"kty": "RSA", "n": "<RANDOM>", "x5c": ["<RANDOM>"]}',
+        '{"ReceiptHandle": "<RANDOM>", "UserData": {"Value": "<RANDOM>"}}',
+        '{"image/png": "<RANDOM>"}',
+        '{"input_audio": {"data": "<RANDOM>"}}',
+        '{"type": "response.audio.delta", "delta": "<RANDOM>"}',
+        '{"data": "<RANDOM>", "mimeType": "audio/mpeg"}',
+        '{"type": "application/pdf", "data": "<RANDOM>"}',
+        '{"format": "wav", "data": "<RANDOM>"}',
+        '{"file_type": "model", "data": "<RANDOM>"}',
+        "spec:\n  encryptedData:\n    name: <RANDOM>\n",
+        '{"encrypted_state": "<OPENAI>"}',
+        "\0\0 <RANDOM>",
+        "\2\3 <RANDOM>",
+        json.dumps({"content": b64(b"#!/bin/sh\necho The quick brown fox, 1234567890 {x}\n" * 9)}),
+        b64(b"".join(number.to_bytes(3, "little") for number in random.Random(1).sample(range(99_999), 99))),
+        "x<RANDOM:201>AAAAAAAAAAAA<RANDOM:201>",
+        "/".join(["Some", "very", "long", "path2"] * 20),
+    ],
+)
+def test_these_are_accounted_for_even_in_model_traffic(template):
+    assert rules(template + "\n\n" + "word " * 99 + "claude") == []
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ('model=gpt-5 Reasoning { content: [Encrypted("<OPENAI:72>")] }', ["unkeyed-blob"]),
+        ("Bad value at 'thought_signature' (TYPE_BYTES), cannot decode \"<GEMINI:52>\"", ["unkeyed-blob"]),
+        ("The value <CLAUDE:72> is no valid redacted_content block", ["unkeyed-blob"]),
+        ('{"by": "claude", "encrypted_state": "<CLAUDE>"}', ["unkeyed-blob"]),
+        ('{"by": "claude", "reasoning_token": "<RANDOM>"}', ["bare-blob"]),
+        ('{"reasoning": "high", "session_token": "<OPENAI>"}', []),
+        ("A thought. " + "word " * 60 + "<CLAUDE:72>" + " word" * 60, []),
+        ("A thought: <CLAUDE:49>", []),
+    ],
+)
+def test_an_envelope_near_a_reasoning_word(template, expected):
+    assert rules(template) == expected

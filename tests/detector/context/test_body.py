@@ -1,0 +1,109 @@
+import base64
+import bz2
+import gzip
+import json
+import lzma
+import textwrap
+import zlib
+
+import make
+import pytest
+import yaml
+from found import found
+from make import b64, blob, fingerprint, placeholder, transcript
+
+from thoughtleaks import scan_bytes, scrub_bytes
+
+BLOB = blob()
+EVENT = f"event: delta\ndata: {transcript(BLOB)}\n".encode()
+EXPECTED = [("thinking-signature", fingerprint(BLOB))]
+ENCODINGS = {
+    "base64": (b64, base64.b64decode),
+    "url-safe": (lambda data: base64.urlsafe_b64encode(data).decode(), lambda text: base64.b64decode(text, "-_")),
+    "hex": (bytes.hex, bytes.fromhex),
+    "upper hex": (lambda data: data.hex().upper(), bytes.fromhex),
+}
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(
+    "pack", [bytes, lambda data: b"A log of the calls made today: " + data, gzip.compress, zlib.compress]
+)
+def test_a_body_is_opened_under_any_key_and_written_back_alike(encoding, pack):
+    encode, decode = ENCODINGS[encoding]
+    text = json.dumps({"x": encode(pack(EVENT))})
+    assert found(text) == EXPECTED
+    clean = json.loads(scrub_bytes(text.encode()))["x"]
+    data = decode(clean)
+    assert encode(data) == clean
+    assert placeholder(BLOB).encode() in (data if b"delta" in data[:60] else zlib.decompress(data, 47))
+
+
+@pytest.mark.parametrize(
+    "pack", [bz2.compress, lzma.compress, make.zstd().compress, lambda data: make.zipped({"a": data}), make.event]
+)
+def test_each_container_is_known_in_base64(pack):
+    assert found(f"x = '{b64(pack(EVENT))}'") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda chunks: json.dumps({"chunks": chunks}),
+        lambda chunks: json.dumps({"chunks": [{"ms": 1, "b64": chunk, "n": 2} for chunk in chunks]}, indent=1),
+        lambda chunks: "".join(json.dumps({"t": 1.5, "data": chunk}) + "\n" for chunk in chunks),
+        lambda chunks: yaml.safe_dump({"chunks": chunks}),
+        lambda chunks: json.dumps({"text": json.dumps(chunks)}),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["base64", "hex"])
+@pytest.mark.parametrize(("pack", "cuts"), [(bytes, (100, 333)), (bytes, (40, 300, 310)), (gzip.compress, (10, 200))])
+def test_the_chunks_of_a_stream_are_one_body(layout, encoding, pack, cuts):
+    data = pack(EVENT)
+    text = layout(
+        [ENCODINGS[encoding][0](data[start:end]) for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+    )
+    assert found(text) == EXPECTED
+    assert found(scrub_bytes(text.encode())) == []
+
+
+def test_a_finding_is_placed_at_its_own_chunk():
+    text = json.dumps([b64(b"event: ping\n\n" * 9), b64(EVENT), b64(b"event: ping\n\n" * 9)], indent=1)
+    assert [(finding.line, finding.column) for finding in scan_bytes(text.encode())] == [(3, 3)]
+
+
+def test_a_neighbour_is_no_chunk():
+    other = blob(seed=1)
+    text = json.dumps({"by": "claude", "items": [b64(EVENT), other, b64(EVENT), blob("RANDOM")]})
+    assert [rule for rule, _ in found(text)] == [
+        "thinking-signature",
+        "unkeyed-blob",
+        "thinking-signature",
+        "bare-blob",
+    ]
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n    ", "\\n"])
+def test_a_wrapped_body_with_no_declaration(gap):
+    assert found('body: "' + gap.join(textwrap.wrap(b64(EVENT), 60)) + '"\n') == EXPECTED
+
+
+def test_brotli_in_hex_is_known_by_its_header():
+    import brotli
+
+    call = {"response": [brotli.compress(EVENT).hex()], "rawHeaders": {"content-encoding": "br"}}
+    assert found(json.dumps([call])) == EXPECTED
+
+
+def test_the_value_of_a_reasoning_key_is_never_opened():
+    for value in (b64(EVENT), b64(gzip.compress(EVENT))):
+        for item in ({"thoughtSignature": value}, {"type": "redacted_thinking", "data": value}):
+            assert [(one.fingerprint, one.within) for one in scan_bytes(json.dumps(item).encode())] == [
+                (fingerprint(value), ())
+            ]
+
+
+def test_a_body_known_only_by_its_shape_raises_no_alarm():
+    inner = json.dumps({"by": "claude", "content": blob("RANDOM")}).encode()
+    assert found(json.dumps({"x": b64(inner), "y": b64(gzip.compress(inner))[:300]})) == []
+    assert [rule for rule, _ in found(yaml.safe_dump({"x": inner}))] == ["bare-blob"]

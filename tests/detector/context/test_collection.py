@@ -1,0 +1,115 @@
+import csv
+import io
+import json
+
+import pytest
+from found import finds_all, found, rules
+from make import blob, fingerprint
+
+NULLS = "null, " * 3000
+A = "<RANDOM:72>"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        f'{{"thought_signatures": [{NULLS}"{A}", {NULLS}"{A}"]}}',
+        f'{{"reasoning_signature": [["{A}"], ["{A}", "{A}"]]}}',
+        f'{{"thought_signature": {{"0": null, "note": "a", "1": "{A}", "call_a": {{"b": "{A}"}}}}}}',
+        f"thought_signatures=('{A}', None, '{A}')",
+        f'thought_signatures: vec![None, Some("{A}".into()), Some("{A}".into())],',
+        f'ThoughtSignatures: []string{{"", "{A}", "{A}"}},',
+        f'["thoughtSignatures"]=>\n  array(2) {{\n    [0]=>\n    NULL\n    [1]=>\n    string(72) "{A}"\n  }}',
+        f"<thoughtSignatures>\n  <item>a</item>\n  <item>{A}</item>\n</thoughtSignatures>",
+        "a:\n  thought_signatures:\n" + "  - null\n" * 500 + f"  - {A}\n\n  - {A}\n",
+        f"- thought_signature:\r\n    one: {A}\r\n    two: {A}\r\n",
+        json.dumps({"yaml": f"a: 1\nthought_signatures:\n- null\n- {A}\n"}),
+        f"thought_signatures=[None, '{A}', 'and the log ends here\n",
+    ],
+    ids=lambda template: template[:40],
+)
+def test_a_key_reaches_its_whole_list_or_map(template):
+    assert finds_all(template, "thought-signature")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        f'{{"thought_signatures": [null], "other": [null, "{A}"]}}',
+        f'redacted_data = {{"user": "a", "api_key": "{A}"}}',
+        f"a:\n  thought_signatures:\n  - null\n  other:\n  - null\n  - {A}\n",
+        f"<thoughtSignatures><item/></thoughtSignatures><item>a</item><item>{A}</item>",
+        f"if part.thought_signature:\n    send(1, '{A}')\n",
+        f"thought_signatures=[None, 'and the log ends here\nnext = [1, '{A}'\n",
+        f'{{"type": "redacted_thinking", "data": [null, {{"a": "{A}"}}]}}',
+        "thought_signatures=(" * 50 + f"1)\nnext = f(1, '{A}'\n",
+    ],
+    ids=lambda template: template[:40],
+)
+def test_a_key_reaches_no_further(template):
+    assert rules(template) == []
+
+
+def test_a_blob_under_a_naming_key_in_a_collection_is_known_by_its_envelope():
+    assert finds_all('{"thought_signatures": {"a": 1, "call_id": "<GEMINI:72>"}}', "thought-signature")
+
+
+HEADINGS = ["id", "type", "note", "signature"]
+ROWS = [[1, "thinking", "a, (b] 'c' | d", blob("RANDOM", 72, 1)], [2, "thinking", "e", blob("RANDOM", 72, 2)]]
+OTHER = [3, "webhook", blob("RANDOM", 72, 3), blob("RANDOM", 72, 4)]
+
+
+def delimited(rows, **options):
+    output = io.StringIO()
+    csv.writer(output, **options).writerows([HEADINGS, *rows])
+    return output.getvalue()
+
+
+def markdown(rows):
+    cells = [HEADINGS, ["---"] * 4, *([str(cell).replace("|", "/") for cell in row] for row in rows)]
+    return "Text.\n" * 400 + "".join(f"| {' | '.join(row)} |\n" for row in cells) + f"\na | b | thinking | {OTHER[3]}\n"
+
+
+def html(rows):
+    body = "".join("<tr>\n" + "".join(f"<td>{cell}</td>\n" for cell in row) + "</tr>\n" for row in rows)
+    return "<table><tr class='a'>\n" + "".join(f"<th>{name}</th>\n" for name in HEADINGS) + f"</tr>{body}</table>"
+
+
+def sql(rows):
+    values = ["(" + ", ".join("'" + str(cell).replace("'", "''") + "'" for cell in row) + ")" for row in rows]
+    return f"INSERT INTO runs ({', '.join(HEADINGS)}) VALUES\n" + ",\n".join(values) + ";\n"
+
+
+TABLES = {
+    "csv": delimited,
+    "quoted": lambda rows: "\ufeff" + delimited(rows, quoting=csv.QUOTE_ALL, delimiter=";"),
+    "titled": lambda rows: "Runs of today\n\n" + delimited(rows, delimiter="\t", lineterminator="\n"),
+    "cells of several lines": lambda rows: delimited([[*row[:2], "a\n\nb", row[3]] for row in rows]),
+    "markdown": markdown,
+    "html": html,
+    "sql": sql,
+    "split json": lambda rows: json.dumps({"columns": HEADINGS, "index": [0], "data": rows}),
+}
+
+
+@pytest.mark.parametrize("layout", TABLES)
+def test_a_heading_reaches_its_column_and_the_row_supports_it(layout):
+    rows = ROWS if layout == "cells of several lines" else [ROWS[0], OTHER, ROWS[1]]
+    text = TABLES[layout](rows)
+    if layout == "cells of several lines":
+        text = text.replace("signature", "thinking_signature")
+    assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in ROWS]
+
+
+@pytest.mark.parametrize("by_index", [False, True])
+@pytest.mark.parametrize("type_first", [False, True])
+def test_a_table_written_column_by_column(by_index, type_first):
+    columns = {name: [row[index] for row in ROWS] for index, name in enumerate(HEADINGS)}
+    columns = {name: dict(enumerate(cells)) if by_index else cells for name, cells in columns.items()}
+    text = json.dumps(columns if type_first else dict(reversed(columns.items())))
+    assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in ROWS]
+    assert found(text.replace("thinking", "webhook")) == []
+
+
+def test_names_in_source_code_are_no_headings():
+    assert rules(f"f(\n    a, thought_signature,\n    1, '{A}',\n)") == []

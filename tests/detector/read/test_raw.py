@@ -1,0 +1,80 @@
+import ast
+import json
+import random
+import re
+
+import pytest
+from found import found
+from make import blob
+
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
+
+RAW = random.Random(0).randbytes(90)
+
+
+def numbers(text):
+    inside = re.sub(r'\\*"\d+\\*":', "", re.split(r"[\[{<]", text)[-1])
+    return bytes(int(number, 0) % 256 for number in re.findall(r"0x\w+|-?\d+", inside))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"redactedContent": list(RAW)}),
+        json.dumps({"redactedContent": list(blob("CLAUDE", 99).encode())}),
+        json.dumps({"redactedContent": list(RAW)}, indent=4),
+        json.dumps(json.dumps({"redactedContent": list(RAW)}, indent=1)),
+        json.dumps({"redactedContent": {"type": "Buffer", "data": list(RAW)}}),
+        json.dumps({"redactedContent": dict(enumerate(RAW))}),
+        json.dumps({"thoughtSignatures": [None] * 200 + [[byte - 128 for byte in RAW]]}),
+        "ThoughtSignature:[]uint8{" + ", ".join(map(hex, RAW)) + "}",
+        "ThoughtSignature:[" + " ".join(map(str, RAW)) + "]",
+        "thought_signature: <<" + ", ".join(map(str, RAW)) + ">>",
+    ],
+    ids=range(10),
+)
+def test_a_list_of_numbers_is_found_and_scrubbed_as_one(text):
+    (finding,) = scan_bytes(text.encode())
+    clean = scrub_bytes(text.encode()).decode()
+    assert finding.confidence == "high"
+    assert re.fullmatch(rb"SCRUBBED[ABEFQRUV]{20}A+", numbers(clean))
+    assert len(numbers(clean)) == len(numbers(text))
+    assert ("0x" in clean) == ("0x" in text)
+
+
+def test_numbers_have_one_fingerprint_in_any_layout():
+    assert len({found(json.dumps({"cot_id": list(RAW)}, indent=indent))[0] for indent in (None, 2)}) == 1
+
+
+@pytest.mark.parametrize("value", [RAW.hex(), RAW.hex().upper(), RAW[:38].hex()])
+def test_hex_is_scrubbed_as_hex(value):
+    clean = json.loads(scrub_bytes(json.dumps({"thought_signature": value}).encode()))["thought_signature"]
+    assert re.fullmatch(rb"SCRUBBED[ABEFQRUV]{20}A+", bytes.fromhex(clean))
+    assert len(clean) == len(value)
+
+
+def test_each_literal_of_a_list():
+    text = repr({"thought_signatures": [RAW, None, RAW[::-1]]})
+    assert len(found(text)) == 2
+    assert [
+        item and item[:8] for item in ast.literal_eval(scrub_bytes(text.encode()).decode())["thought_signatures"]
+    ] == [
+        b"SCRUBBED",
+        None,
+        b"SCRUBBED",
+    ]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [list(RAW[:37]), [0, 1, 2] * 50, list(range(200, 300)), [byte + 0.5 for byte in RAW], RAW[:37].hex(), "0f" * 99],
+)
+def test_other_values_are_no_raw_blob(value):
+    assert found(json.dumps({"thought_signature": value})) == []
+
+
+def test_a_list_that_a_log_has_cut_is_found_and_left():
+    text = json.dumps({"redactedContent": list(RAW)})[:-20] + " (cut)\n"
+    assert len(found(text)) == 1
+    with pytest.raises(ThoughtleaksError, match="not closed"):
+        scrub_bytes(text.encode())

@@ -1,0 +1,111 @@
+"""The prefilter, the search library and the windows are shortcuts, and change no finding."""
+
+import json
+import random
+import re
+import sys
+
+import pytest
+from make import SPELLINGS, b64, blob, expand, transcript
+
+from thoughtleaks.detector import Finder, Search, Traffic, finder, search
+from thoughtleaks.detector.catalog.fields import FIELDS
+from thoughtleaks.detector.catalog.rules import RULES
+
+EXAMPLES = [text for entry in (*FIELDS, *RULES) for text in (*entry.examples, *getattr(entry, "near_misses", ()))]
+RAW = random.Random(0).randbytes(300)
+OTHERS = [
+    f"thought_signature={RAW!r}",
+    json.dumps({"type": "redacted_thinking", "data": list(RAW)}),
+    json.dumps({"thought_signatures": [None] * 300 + [blob("RANDOM", 52)]}),
+    f"x = '{b64(transcript(blob()).encode())}'",
+    f"é {blob('RANDOM', 9000)} " + "é" * 3000,
+    "x" * 9000,
+    "The signature of a feature's data: see the content of token = 1.",
+]
+
+
+def random_text(rng, count):
+    texts = []
+    for _ in range(count):
+        length = rng.choice([52, 72, 136, 255, 256, 448, 2000])
+        text = expand(re.sub(r"([A-Z])>", rf"\1:{length}>", rng.choice(EXAMPLES)), rng)[0]
+        if text.startswith('{"') and rng.random() < 0.7:
+            text = SPELLINGS[rng.choice(list(SPELLINGS))](text, rng.randrange(60, 140))
+        texts.append(rng.choice([text, text, text, rng.choice(OTHERS)]))
+    return ("\n" + "filler " * 200 + "\n").join(texts).encode()
+
+
+def matches(data, size=None, **options):
+    """Without the runs that could only be copies, which the resolver asks for when it needs them."""
+    chunks = [data[at : at + size] for at in range(0, len(data), size)] if size else [data]
+    return [
+        (one.start, one.end, one.line, one.column, one.verdict, one.fingerprint, bool(one.body))
+        for one in Finder(Search(**options), Traffic()).matches(chunks)
+        if one.fingerprint or one.body
+    ]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_findings_are_the_same_with_the_prefilter_off(seed):
+    rng = random.Random(seed)
+    texts = [random_text(rng, 1) for _ in range(150)]
+    assert sum(bool(matches(text)) for text in texts) > 90
+    for text in texts:
+        assert matches(text) == matches(text, prefilter=False), text[:300]
+
+
+@pytest.fixture
+def library(monkeypatch):
+    def use(is_there):
+        search._hyperscan.cache_clear()
+        monkeypatch.setattr(search, "_WORTH_LOADING", 0)
+        if not is_there:
+            monkeypatch.setitem(sys.modules, "hyperscan", None)
+        assert bool(search.expect(0)) == is_there
+
+    yield use
+    search._hyperscan.cache_clear()
+
+
+def test_the_findings_are_the_same_without_the_search_library(library):
+    pytest.importorskip("hyperscan")
+    rng = random.Random(7)
+    texts = [random_text(rng, 1) for _ in range(400)]
+    library(True)
+    quick = list(map(matches, texts))
+    library(False)
+    assert quick == list(map(matches, texts))
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_windows_change_nothing(strict, monkeypatch):
+    data = random_text(random.Random(5), 120)
+    whole = matches(data, strict=strict)
+    assert len(whole) > 70
+    monkeypatch.setattr(finder, "SUPPORT_REACH", 4096)
+    for window in (2000, 9000):
+        monkeypatch.setattr(finder, "WINDOW", window)
+        windowed = matches(data, 499, strict=strict)
+        # A marker's companion counts within one window.
+        assert [one for one in windowed if one[4].rule != "reasoning-marker"] == [
+            one for one in whole if one[4].rule != "reasoning-marker"
+        ]
+
+
+def test_an_unrelated_word_changes_no_keyed_rule():
+    rng = random.Random(8)
+    compared = 0
+    for _ in range(300):
+        text = random_text(rng, 1)
+        before = {one[5]: one[4] for one in matches(text) if one[4].field}
+        word = rng.choice([b"assistant", b"thinking", b"tool", b"search", b"redacted", b"signature"])
+        assert {one[5]: one[4] for one in matches(text + b"\n\n" + word) if one[4].field} == before
+        compared += len(before)
+    assert compared > 150
+
+
+def test_ids_and_tokens_never_reach_the_stages(monkeypatch):
+    monkeypatch.setitem(sys.modules, "thoughtleaks.detector.window", None)
+    rows = [{"id": blob("RANDOM", 60, seed), "sha": RAW.hex(), "path": "A/Long/Path_" * 9} for seed in range(50)]
+    assert matches(json.dumps(rows).encode()) == []
