@@ -11,6 +11,7 @@ from make import SPELLINGS, b64, blob, expand, transcript
 from thoughtleaks.detector import Finder, Search, Traffic, finder, search
 from thoughtleaks.detector.catalog.fields import FIELDS
 from thoughtleaks.detector.catalog.rules import RULES
+from thoughtleaks.detector.context import outline
 
 EXAMPLES = [text for entry in (*FIELDS, *RULES) for text in (*entry.examples, *getattr(entry, "near_misses", ()))]
 RAW = random.Random(0).randbytes(300)
@@ -81,6 +82,7 @@ def test_the_findings_are_the_same_without_the_search_library(library):
 @pytest.mark.parametrize("strict", [False, True])
 def test_windows_change_nothing(strict, monkeypatch):
     data = random_text(random.Random(5), 120)
+    monkeypatch.setattr(outline, "_RADII", (1024, 4096))
     whole = matches(data, strict=strict)
     assert len(whole) > 70
     monkeypatch.setattr(finder, "SUPPORT_REACH", 4096)

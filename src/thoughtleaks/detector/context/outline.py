@@ -31,8 +31,9 @@ _BACKWARDS = either(
     rb"'(\\*)(?!\\)[^']*(?:'(?!\2(?!\\))[^']*)*(?:'\2|\Z)",
 )
 _YAML_KEY = rb"(?m)^([ -]{0,%d})([^ \r\n-][^\n]{0,%d})"
+_IS_YAML = rb"[\w$.-]+:|[\"'#]"  # A key, the end of a quoted text, or a comment.
 # The line of a YAML key, read backwards from its value. JavaScript's would follow a comma or a bracket.
-_YAML_LINE = rb"\s*(?:[^\n]{0,24} )?:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
+_YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 
 _Half = tuple[bytes, bool]  # An object's outline on one side of the value, and whether it is all there.
 _Reading = Callable[[bytes, bytes], tuple[Iterator[_Half], Iterator[_Half]]]
@@ -128,6 +129,9 @@ def _indented(text: bytes, column: int, *, backwards: bool) -> Iterator[_Half]:
         starts_item = b"-" in margin
         if len(margin) > column or (len(margin) == column and not is_open):
             continue
+        if not pattern(_IS_YAML).match(line):
+            yield b"\n".join(kept[::direction]), True
+            return
         if len(margin) < column:
             yield b"\n".join(kept[::direction]), True
             kept, column, is_open = [], len(margin), True

@@ -116,10 +116,10 @@ class _Lines:
             return bool(self.key.fields) and looks_random(part)
         if part.startswith(PLACEHOLDER_START) or (len(part) < SHORTEST_BLOB and self._follows(_ENDS_A_KEY, end)):
             return False
-        if self.width >= _SHORTEST_SIGNATURE and len(part) >= SHORTEST_BLOB and provider_of(one_alphabet(part[:8])):
-            return False
         if gap.kind == "literals":  # On one line and with no operator, it may be the next argument.
             return bool(gap.margin) or self._follows(PAD, end) or looks_random(part)
+        if min(self.width, len(part)) >= _SHORTEST_SIGNATURE and provider_of(one_alphabet(part[:8])):
+            return False
         if self.key.holder == "string":
             return self._fits_string(part, end)
         if self.key.holder == "block":

@@ -1,0 +1,73 @@
+"""A file that is scanned in shares gives the findings that it gives whole."""
+
+import json
+import random
+from contextlib import closing
+
+import make
+import pytest
+from conftest import write
+from make import blob, transcript
+
+from thoughtleaks import scan_bytes
+from thoughtleaks.records import Policy
+from thoughtleaks.scanner.shares import can_be_shared, joined, scan_share
+from thoughtleaks.sources import files
+
+
+def shared(data, count, policy=Policy()):  # noqa: B008
+    path = str(write("a", data))
+    shares = []
+    for number in range(count):
+        with closing(files.read(path, len(data))[0]) as content:
+            shares.append(scan_share(content, path, policy, (number, count), prefilter=True))
+    if None in shares:
+        return None
+    outcome = joined(shares)
+    outcome.sort()
+    return outcome.findings
+
+
+def session(rng, separator):
+    copied = blob("RANDOM", 448, rng)
+    records = [json.dumps({"token": copied}), json.dumps({"é": "word " * 99, "encrypted_content": blob("RANDOM", 448, rng)})]
+    records += [json.dumps({"text": "é word " * rng.randrange(9000)}) for _ in range(60)]
+    records += [json.dumps({"thoughtSignature": copied}), json.dumps({"x": make.b64(transcript(blob(seed=rng)).encode())})]
+    rng.shuffle(records)
+    return separator.join(records).encode()
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", ", "])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_text_gives_the_same_findings_in_any_number_of_shares(separator, seed):
+    data = session(random.Random(seed), separator)
+    whole = scan_bytes(data, name="a")
+    assert len(whole) == 4
+    assert shared(data, 2) == shared(data, 7) == whole
+
+
+def test_a_heading_reaches_every_share():
+    data = ("n,thought_signature\n" + "1234,\n" * 200_000 + f"1,{blob('RANDOM', 72)}\n").encode()
+    assert [finding.line for finding in shared(data, 3)] == [200_002]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps({"thought_signatures": [None] * 300_000 + [blob("RANDOM", 72)]}, indent=1),
+        "thought_signature: |\n" + "".join(f"  {line}\n" for line in make.lines(blob(length=900_000), 76)),
+    ],
+    ids=["list", "value"],
+)
+def test_what_crosses_a_cut_is_left_to_a_scan_of_the_whole(text):
+    assert shared(text.encode(), 2) is None
+
+
+@pytest.mark.parametrize("kind", ["zip", "parquet"])
+def test_the_parts_of_a_container_are_shared(kind):
+    lines = [transcript(blob(seed=seed)) for seed in range(5)]
+    data = make.zipped(dict(zip("abcde", lines, strict=True))) if kind == "zip" else make.parquet({"row": lines})
+    assert can_be_shared(data, "a", Policy()) and not can_be_shared(data, "a", Policy(unpack=False))
+    assert shared(data, 3) == scan_bytes(data, name="a")
+    assert shared(data[:-9], 3) is None
+    assert shared(data, 3, Policy(max_unpacked_bytes=99)) is None
