@@ -30,9 +30,15 @@ def shared(data, count, policy=Policy()):  # noqa: B008
 
 def session(rng, separator):
     copied = blob("RANDOM", 448, rng)
-    records = [json.dumps({"token": copied}), json.dumps({"é": "word " * 99, "encrypted_content": blob("RANDOM", 448, rng)})]
+    records = [
+        json.dumps({"token": copied}),
+        json.dumps({"é": "word " * 99, "encrypted_content": blob("RANDOM", 448, rng)}),
+    ]
     records += [json.dumps({"text": "é word " * rng.randrange(9000)}) for _ in range(60)]
-    records += [json.dumps({"thoughtSignature": copied}), json.dumps({"x": make.b64(transcript(blob(seed=rng)).encode())})]
+    records += [
+        json.dumps({"thoughtSignature": copied}),
+        json.dumps({"x": make.b64(transcript(blob(seed=rng)).encode())}),
+    ]
     rng.shuffle(records)
     return separator.join(records).encode()
 

@@ -1,13 +1,13 @@
 """Reads a value from its first piece on, across the gaps that belong to it."""
 
-from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
+from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
 from ..lookup import provider_of
 from ..randomness import looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import BASE64, PLACEHOLDER_START, piece_end
-from .spelling import PAD, QUOTE, characters, one_alphabet, plain
+from .spelling import CHAR, PAD, QUOTE, characters, one_alphabet, plain
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
@@ -77,11 +77,18 @@ class _Lines:
 
     def doubt(self) -> str | None:
         """Why the end of a value that has no padding may be in the wrong place."""
-        if self.key.holder != "nothing" or not self.margins or pattern(QUOTE).match(self.text, self.pieces[-1][1]):
+        end = self.pieces[-1][1]
+        if self._follows(QUOTE + rb"|\.", end):
             return None
-        if len(self.margins) == 1 or pattern(_ID).match(self.parts[-1]):
-            return "the line after a blob may be the rest of it, or something else"
-        return None
+        if self.key.holder == "string":  # It is left open, so the rest may follow in a way that is not known.
+            next_line = plain(self.text[end : end + _LONGEST_MARGIN]).split(b"\n")[1:2]
+            pieces = pattern(CHAR + b"{%d,}" % SHORTEST_PIECE).findall(b"".join(next_line).partition(b'"')[0])
+            is_unsure = any(looks_random(piece) and not provider_of(one_alphabet(piece)) for piece in pieces)
+        else:  # Two lines show no width that they are wrapped at.
+            is_unsure = bool(self.margins) and (len(self.margins) == 1 or bool(pattern(_ID).match(self.parts[-1])))
+        return (
+            "a blob is wrapped in a way that hides where it ends" if is_unsure and self.key.holder != "block" else None
+        )
 
     def _add(self, pieces: list[Span], part: bytes) -> None:
         self.pieces += pieces
