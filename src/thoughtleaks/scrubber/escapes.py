@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import re
 
-_FOLD = re.compile(rb"\\\r?\n[ \t]*(?:\\(?= ))?")
-_UNICODE = re.compile(rb"\\[ux](?:(?<=u)00|(?<=x))([0-7][\da-fA-F])")
+# A character by its number, one of a few by its name, or a YAML fold, which stands for none.
+_BACKSLASHED = re.compile(rb"\\(?:(?:u00|x)([0-7][\da-fA-F])|(t|033)|r|\r?\n[ \t]*(?:\\(?= ))?)")
+_BY_NAME = {b"t": b"\t", b"033": b"\x1b"}
 _PERCENT = re.compile(rb"%(?:25){0,8}([0-7][\da-fA-F])")
 _ENTITY = re.compile(rb"&(?:amp;){0,8}(?:#[xX]0{0,8}([0-7]?[\da-fA-F])|#0{0,8}(1[01]\d|12[0-7]|\d\d)|([a-z]{2,6}));")
 _NAMED = {b"quot": b'"', b"apos": b"'", b"plus": b"+", b"sol": b"/", b"equals": b"=", b"lowbar": b"_"}
@@ -19,8 +20,7 @@ _TAG = re.compile(rb"</?(?:span|font|a|b|i|u|em|strong|code|mark|wbr|br)(?:[ /][
 def unescaped(text: bytes) -> bytes:
     """Without folds and colours, and with a character for each escape. A quote keeps its backslashes."""
     if b"\\" in text:
-        text = _UNICODE.sub(_escaped_character, _FOLD.sub(b"", text))
-        text = text.replace(b"\\n", b"\n").replace(b"\\r", b"").replace(b"\\t", b"\t").replace(b"\\033", b"\x1b")
+        text = _BACKSLASHED.sub(_escaped_character, text).replace(b"\\n", b"\n")
     if b"%" in text:
         text = _PERCENT.sub(lambda escape: bytes([int(escape[1], 16)]), text)
     if b"<" in text:
@@ -31,6 +31,8 @@ def unescaped(text: bytes) -> bytes:
 
 
 def _escaped_character(escape: re.Match[bytes]) -> bytes:
+    if not escape[1]:
+        return _BY_NAME.get(escape[2], b"")
     character = bytes([int(escape[1], 16)])
     return b"\\" + character if character in b"\"'" else character
 
