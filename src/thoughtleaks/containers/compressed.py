@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from .content import Content, Count, Edits, Part, UnopenedError
+from .content import Content, Count, Edits, Part
 from .packing import packed
 from .unpacking import unpacked
-
-_GIT_OBJECT = rb"(?:blob|commit|tag|tree) \d+\0"
 
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
@@ -17,7 +14,4 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
-    old = Content.of(unpacked(content, kind))
-    if kind == "deflate" and re.match(_GIT_OBJECT, old.head):
-        raise UnopenedError("is a git object, which is named by a hash of its content")
-    return packed(edits[0](old), kind, like=content.head)
+    return packed(edits[0](Content.of(unpacked(content, kind))), kind, like=content.head)

@@ -20,7 +20,7 @@ from .pieces import Pieces
 from .refusal import failures_refused, refusal
 
 # A text is rewritten a step at a time. The margin on each side of a step holds a body whose length changes.
-_STEP = 16 * CHUNK
+_STEP = 8 * CHUNK
 _MARGIN = LONGEST_BODY + MESSAGE_REACH
 _FRAME = 16  # Bytes in which a binary format would state a value's length.
 
@@ -58,7 +58,7 @@ def rewritten(content: Content, blobs: list[Located], job: Job, depth: int = 0) 
     elif polly.is_recording(content.head) and not job.remove:
         whole = Content.of(content.chunks(), polly.LARGEST_RECORDING)
         if whole.rest:
-            raise refusal(polly.CANNOT_BE_MENDED)
+            raise refusal("it is a Polly.js recording of over 32 MiB, too large to correct its ids; record it in parts")
         yield polly.with_new_ids(whole.head, b"".join(_text(whole, targets, job, depth)))
     else:
         yield from _text(content, targets, job, depth)

@@ -15,7 +15,7 @@ from .escapes import unescaped
 
 _PIECE = 14
 _ENVELOPE = 12  # Many blobs start alike.
-_MOST_KEPT = 1_000_000
+_MOST_KEPT = 500_000
 _FEWEST_DISTINCT = 8
 # The rarest in ordinary text come first. `A` is none, since placeholders are full of it.
 _ANCHORS = b"QZXJKVYWHGUBFMLDPORNECSITqzjx7869543210kvwybfgpmhucdlrsnioate"

@@ -19,7 +19,7 @@ from .refusal import refusal
 LARGEST_RECORDING = 32 * 1024 * 1024
 _MOST_NAMED_HEADERS = 3  # That a configuration is taken to leave out, or to keep.
 _MOST_HEADERS = 40
-CANNOT_BE_MENDED = (
+_CANNOT_BE_MENDED = (
     "Polly.js would no longer find a changed request, and its id cannot be worked out; "
     "record again with `matchRequestsBy: {headers: false}`, then scrub"
 )
@@ -68,7 +68,7 @@ def _matching_of(recorded: str, parts: dict[str, Any], likely: list[_Matching]) 
         for matching in choices:
             if _id_of(parts, matching, started) == recorded:
                 return matching
-    raise refusal(CANNOT_BE_MENDED)
+    raise refusal(_CANNOT_BE_MENDED)
 
 
 def _matchings(headers: list[str]) -> Iterator[_Matching]:
