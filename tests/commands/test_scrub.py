@@ -2,10 +2,11 @@ import gzip
 import json
 import os
 import stat
+import sys
 from pathlib import Path
 
 import pytest
-from conftest import commit, git, posix, write
+from conftest import commit, git, posix, run, write
 from make import blob, fingerprint, thinking, transcript
 from make import run as opaque
 from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
@@ -177,6 +178,24 @@ def test_remove_leaves_empty_values(cli, repo):
 def test_source_files_are_named_apart(cli, repo):
     commit({"a.jsonl": LEAK, "src/client.py": f"HISTORY = [{json.dumps(thinking(BLOB))}]\n"})
     assert "Source code is among them: src/client.py.\nIf that code sends" in cli("scrub", ".").out
+
+
+PEAK = (
+    "from thoughtleaks.cli import main; main(); print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_memory_does_not_grow_with_the_file():
+    megabyte, peaks = json.dumps({"text": "The apples are counted. " * 42_000}) + "\n", []
+    for size, arguments, result in ((80, ["--output", "out"], "out/a"), (180, ["--force"], "a")):
+        with open("a", "w") as file:
+            file.writelines([LEAK, megabyte] * size)
+        peaks.append(int(run(sys.executable, "-c", PEAK, "scrub", *arguments, "a").out.split()[-1]) / 1024)
+        with open(result) as file:
+            assert [line for line in file if line != megabyte] == [CLEAN] * size
+        os.unlink(result)
+    assert abs(peaks[1] - peaks[0]) < 60
 
 
 def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
