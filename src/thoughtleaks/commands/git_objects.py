@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import TypeVar
 
 from ..containers.content import Content
 from ..records import Outcome
 from ..sources import files
 from ..sources.git.objects import GitObject, contents
-from .work import problem_for, spread
+from .work import cores, problem_for, spread
 
 Result = TypeVar("Result")
 Scan = Callable[[Content, str, Outcome], object]
@@ -21,9 +22,30 @@ _BATCHES_A_WORKER = 8  # Each batch starts a git of its own, so there are few.
 def in_batches(
     task: Callable[[Sequence[GitObject]], Result], objects: Sequence[GitObject], jobs: int | None
 ) -> Iterator[Result]:
-    """A path's versions are neighbours, largest first: git stores each as a delta of a larger one."""
-    ordered = sorted(objects, key=lambda found: (found.path, -found.size if found.kind == "blob" else 0))
-    return spread(task, ordered, [found.size for found in ordered], jobs, batches_a_worker=_BATCHES_A_WORKER)
+    """The task's result for each batch of objects, in no fixed order."""
+    groups = _versions(objects, sum(found.size for found in objects) // (jobs or cores()))
+    sizes = [sum(found.size for found in group) for group in groups]
+    return spread(partial(_on_groups, task), groups, sizes, jobs, batches_a_worker=_BATCHES_A_WORKER)
+
+
+def _versions(objects: Sequence[GitObject], share: int) -> list[list[GitObject]]:
+    """Each path's versions, largest first, because git stores each as a delta of a larger one.
+
+    They go to one worker, which then judges what they share only once, unless they are more than a worker's share.
+    """
+    groups = [[found] for found in objects if found.kind != "blob"]
+    path, size = None, 0
+    for found in sorted((one for one in objects if one.kind == "blob"), key=lambda one: (one.path, -one.size)):
+        if found.path != path or size > share:
+            groups.append([])
+            path, size = found.path, 0
+        groups[-1].append(found)
+        size += found.size
+    return groups
+
+
+def _on_groups(task: Callable[[Sequence[GitObject]], Result], groups: Sequence[list[GitObject]]) -> Result:
+    return task([found for group in groups for found in group])
 
 
 def scanned(objects: Sequence[GitObject], scan: Scan) -> Iterator[tuple[GitObject, Outcome, object]]:
