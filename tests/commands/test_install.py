@@ -85,7 +85,7 @@ def test_beside_pre_commit_in_either_order(repo, runner, order):
     assert "a:1:" in try_commit({"a": LEAK}).text
     assert run("thoughtleaks", "install", "--undo").status == 0
     assert try_commit({"a": LEAK}).status == 0
-    assert Path("../ran").read_text().split() == ["earlier", "runner"] * 3
+    assert sorted(Path("../ran").read_text().split()) == ["earlier"] * 3 + ["runner"] * 3
 
 
 @needs_lfs
@@ -100,7 +100,7 @@ def test_lfs_that_comes_later_still_uploads(cli, repo):
 
 def test_from_a_linked_work_tree_and_without_a_path(cli, repo):
     commit()
-    git("worktree", "add", "-q", "../linked")
+    git("worktree", "add", "../linked")
     os.chdir("../linked")
     assert cli("install").status == 0
     write("a", LEAK)

@@ -14,13 +14,12 @@ pytestmark = posix
 BLOB = blob("GEMINI", 160).replace("/", "_")
 LEAK = f'{{"thoughtSignature": "{BLOB}"}}\n'
 INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, SERVER_HOOK = blocks("docs/hooks.md", "sh")
-NO_HOOKS = "git -c core.hooksPath=/dev/null"
 # Each way starts on a clean, pushed main, and goes on for as long as git lets it.
-STEPS = f"""
-leak() {{ printf %s "$LEAK" > "$1"; git add -A; }}
-edit() {{ echo "$2" > "$1"; git add -A; git commit -m Edit; }}
-unchecked() {{ leak "$1"; {NO_HOOKS} commit -m Add; }}
-on_a_side_branch() {{ git checkout -b side; "$@"; git checkout main; }}
+STEPS = """
+leak() { printf %s "$LEAK" > "$1"; git add -A; }
+edit() { echo "$2" > "$1"; git add -A; git commit -m Edit; }
+unchecked() { leak "$1"; git commit --no-verify -m Add; }
+on_a_side_branch() { git checkout -b side; "$@"; git checkout main; }
 """
 WAYS = {
     "in a file": "leak a; git commit -m Add; git push",
@@ -36,7 +35,7 @@ WAYS = {
     "in a tag's message": 'git tag -m "$LEAK" v1; git push origin v1',
     "in Git LFS": "leak a.big; git commit -m Add; git push",
     "in Git LFS, committed without hooks": "unchecked a.big; git push",
-    "after `git remote set-url`": f"unchecked a; {NO_HOOKS} push ../private main:refs/heads/main; "
+    "after `git remote set-url`": "unchecked a; git push --no-verify ../private main:refs/heads/main; "
     "git remote set-url origin ../private; git fetch; git remote set-url origin ../public; git push",
 }
 

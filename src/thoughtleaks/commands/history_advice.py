@@ -8,7 +8,7 @@ _NOT_BY_A_LATER_COMMIT = (
     "A later commit that removes a blob does not keep it from being pushed. Scrub the files in the",
     "commits that added them (`git rebase -i`), and rotate any credential the model saw if they got out.",
 )
-_ACCEPT = "To accept what you know to be harmless:"
+_ACCEPT = "To accept made-up values, but never as a way past a real blob:"
 
 
 def after_history(outcome: Outcome) -> tuple[str, ...]:
@@ -25,7 +25,7 @@ def after_push(outcome: Outcome) -> tuple[str, ...]:
 
 def after_receive(outcome: Outcome) -> tuple[str, ...]:
     """The reader is on another machine, where the server's path to the program means nothing."""
-    accept = "To accept what you know to be harmless, first get this change to the allowlist into the default branch:"
+    accept = "To accept made-up values, first get this change to the allowlist into the default branch:"
     return (*_NOT_BY_A_LATER_COMMIT, accept, _allow(outcome, "thoughtleaks")) if outcome.findings else ()
 
 
