@@ -8,7 +8,7 @@ from .catalog.fields import Field
 from .catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_CUT
 from .context.accounting import continues_a_run, declares_ciphertext, has_real_key, is_named, is_near_reasoning
 from .context.body import body_at
-from .context.support import supported_field
+from .context.support import Support
 from .lookup import is_telling, provider_of
 from .placeholder import fingerprint_of
 from .randomness import is_ciphertext, is_name
@@ -23,7 +23,7 @@ _FEWEST_HEX_DIGITS = 12  # Different ones. A placeholder in hex has eight.
 _LONGEST_PRINTED_KEY = 48
 
 
-def decide(text: bytes, keys: list[Key], value: Value, search: Search) -> Verdict | Body | None:
+def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: Support) -> Verdict | Body | None:
     """`keys` are the value's own key and, if it is in a collection, that one's."""
     span = value.pieces[0][0], value.end
     length = len(value.core) + value.padding
@@ -32,7 +32,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search) -> Verdic
     may_be_blob = is_cut or (length >= SHORTEST_BLOB and not _is_stand_in(value))
 
     for key in keys if may_be_blob else ():
-        field, is_certain = _field_of(text, key, value, provider)
+        field, is_certain = _field_of(key, value, provider, support)
         if field:
             rule = "truncated-blob" if is_cut else field.rule
             provider = FERNET_PROVIDER if value.core.startswith(FERNET) else field.provider or provider
@@ -61,7 +61,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search) -> Verdic
     return Verdict(bare if bare and not has_real_key(text, key, span[0]) else None, in_traffic, provider)
 
 
-def _field_of(text: bytes, key: Key, value: Value, provider: str | None) -> tuple[Field | None, bool]:
+def _field_of(key: Key, value: Value, provider: str | None, support: Support) -> tuple[Field | None, bool]:
     """Which of the key's fields the value is, and whether that holds outside model traffic too."""
     if not key.fields:
         return None, False
@@ -69,7 +69,7 @@ def _field_of(text: bytes, key: Key, value: Value, provider: str | None) -> tupl
         return key.fields[0], True
     if not provider and _is_known_format(value) and all(field.alone == "never" for field in key.fields):
         return None, False
-    if field := supported_field(text, key, (value.pieces[0][0], value.end)):
+    if field := support.field_of(key, (value.pieces[0][0], value.end)):
         return field, not field.weak or provider is not None or key.vouched
     if key.vouched:
         return min(key.fields, key=lambda field: (field.alone == "never", field.weak)), True

@@ -9,6 +9,7 @@ from .catalog.envelopes import INFIX
 from .catalog.sizes import KEY_REACH, LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from .context.collection import Collection, key_around
 from .context.key import key_before
+from .context.support import Support
 from .decide import decide
 from .lookup import fields_of, is_naming, provider_of
 from .randomness import looks_random
@@ -37,8 +38,9 @@ class Reader:
     def __init__(self, text: bytes, search: Search, key_words: list[int], collections: list[Collection]) -> None:
         self._text, self._search = text, search
         self._key_words, self._collections = key_words, collections
+        self._support = Support(text)
         self.done = 0  # Where the last value ended.
-        self.last_key = Key()
+        self.last_key, self._last_span = Key(), (0, 0)
 
     def read(self, candidate: Candidate) -> Iterator[tuple[Value, Verdict | Body | None]]:
         """The values that begin in `candidate`, or that reach into it from an earlier line."""
@@ -48,9 +50,9 @@ class Reader:
             if not found:
                 return
             keys, value = found
-            decision = decide(self._text, keys, value, self._search)
+            decision = decide(self._text, keys, value, self._search, self._support)
             self.done = decision.chunks[-1].end if isinstance(decision, Body) else value.end
-            self.last_key = keys[0]
+            self.last_key, self._last_span = keys[0], (value.pieces[0][0], value.end)
             yield value, decision
 
     def _next_run(self, start: int, end: int) -> _Read | None:
@@ -72,15 +74,15 @@ class Reader:
         if last.fields and 0 <= start - self.done < _LONGEST_JOINT:
             between = plain(text[self.done : start])
             if not between or (between.isspace() and last.holder != "nothing"):
-                return [last]
+                return [last._replace(collection=last.collection or self._last_span)]
         key = key_before(text, start, self._search.extra_keys)
         outer = key_around(text, self._collections, start, end) if self._collections else None
         if not outer or (key.is_real and is_naming(key.name) and not (outer.labels or _is_enveloped(text[start:end]))):
             return [key]
-        return [key, outer._replace(holder=key.holder)]
+        return [key, outer]
 
     def _value(self, keys: list[Key], first: Span) -> _Read:
-        text, key = self._text, keys[0] if keys[0].fields else keys[-1]
+        text, key = self._text, keys[0]._replace(fields=keys[-1].fields) if len(keys) > 1 else keys[0]
         if not key.fields and key.holder == "string" and INFIX not in text[first[0] : first[0] + OPAQUE_RUN]:
             key = Key()  # With no key, the quote before it may be anybody's.
         spans, end, core, padding, form, doubt, _ = read_value(text, first, key, first[0] + LONGEST_RUN)

@@ -81,11 +81,11 @@ def _read(reader: Reader, candidates: list[Candidate], stop: int) -> tuple[list[
         for value, decision in reader.read(candidate):
             if reader.done > stop:
                 start = value.pieces[0][0]
-                return judged, start, last_key if last_end == start else None
+                return judged, start, last_key._replace(collection=None) if last_end == start else None
             last_end, last_key = reader.done, reader.last_key
             if decision:
                 judged.append((value, decision))
-    return judged, stop, last_key if last_end == stop else None
+    return judged, stop, last_key._replace(collection=None) if last_end == stop else None
 
 
 def _with_strict(text: bytes, judged: list[_Judged], span: Span) -> list[_Judged]:

@@ -22,8 +22,8 @@ _OPEN_REACH = 400  # With no bracket to say where the object ends, only what is 
 _TRIPLE_QUOTED = b"'''.*?'''|" + b'""".*?"""'
 _FORWARDS = either(
     _TRIPLE_QUOTED,
-    rb'(\\*)"[^"\\]*(?:(?!\1")\\+.[^"\\]*)*(?:\1"|\\*\Z)',
-    rb"(\\*)'[^'\\]*(?:(?!\2')\\+.[^'\\]*)*(?:\2'|\\*\Z)",
+    rb'(?<!\\)(\\*)"[^"\\]*(?:(?!\1")\\+[^\\][^"\\]*)*(?:\1"|)',
+    rb"(?<!\\)(\\*)'[^'\\]*(?:(?!\2')\\+[^\\][^'\\]*)*(?:\2'|)",
 )
 _BACKWARDS = either(
     _TRIPLE_QUOTED,
@@ -42,7 +42,9 @@ _Reading = Callable[[bytes, bytes], tuple[Iterator[_Half], Iterator[_Half]]]
 def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[bytes, bytes]]]:
     """Ways to read the objects around a value. Each gives their outlines before and after it, innermost first."""
     start, end = value
-    objects = partial(_objects, text, value, key.name + key.separator)
+    name = text.rfind(key.name, max(0, start - KEY_REACH), start)
+    written_key = b"".join(text[name:start].partition(b":")[:2]) if name >= 0 else key.name
+    objects = partial(_objects, text, value, written_key)
     if key.separator[:1] == b":" and (line := pattern(_YAML_LINE).match(text[max(0, start - 200) : start][::-1])):
         yield objects(partial(_as_yaml, len(line[1]), line[2] == b"n\\"), _RADII)
         return
@@ -77,9 +79,12 @@ def _objects(
 def _as_written(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
     if key.separator.endswith(b'""'):  # CSV doubles every quote.
         before, after = before.replace(b'""', b'"'), after.replace(b'""', b'"')
-    if key.holder == "string" and not key.collection:  # Step out of the value's own string.
+    if key.holder == "string":  # Step out of the value's own string.
         quote = key.separator.rstrip()[-1:]
         before, after = before.rpartition(quote)[0].rstrip(b"\\"), after.partition(quote)[2]
+        # An escaped backslash at the end of a string would seem to escape its quote.
+        backslash = b"\\\\" * (len(key.separator) - len(key.separator[:-1].rstrip(b"\\")))
+        before, after = before.replace(backslash, b""), after.replace(backslash, b"")
     return _bracketed(before, backwards=True, strings=strings), _bracketed(after, backwards=False, strings=strings)
 
 

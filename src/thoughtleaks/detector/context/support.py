@@ -17,10 +17,25 @@ _PAIR = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=>?)|[\0-\x08\x80-\xff]+)\s*[
 _NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).islower())
 
 
-def supported_field(text: bytes, key: Key, value: Span) -> Field | None:
-    """Of the key's fields, the one with the nearest support. Weak support counts only if there is no other."""
+class Support:
+    """Answers for one text. The values of a collection share their key, and so its support."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+        self._shared: dict[Span, Field | None] = {}
+
+    def field_of(self, key: Key, value: Span) -> Field | None:
+        if not key.collection:
+            return _best(_supported(self._text, key, value))
+        if key.collection not in self._shared:
+            self._shared[key.collection] = _best(_supported(self._text, key, key.collection))
+        return self._shared[key.collection]
+
+
+def _best(fields: Iterator[Field]) -> Field | None:
+    """The field with the nearest support. Weak support counts only if there is no other."""
     weak = None
-    for field in _supported(text, key, value):
+    for field in fields:
         if not field.weak:
             return field
         weak = weak or field
@@ -33,9 +48,11 @@ def _supported(text: bytes, key: Key, value: Span) -> Iterator[Field]:
         yield from (field for field in key.fields if not cells.isdisjoint(names(field.types)))
     if key.parent:
         yield from _fields_in(key.fields, key.parent, b"", _OUTER_LEVELS)
+    if key.labels and not key.collection:  # A table's cell has no object around it.
+        return
     # The brackets between the key and its value, as in `Some("`, are not yet those of its object.
     opened = max(0, key.separator.count(b"{") + key.separator.count(b"(") - key.separator.count(b")"))
-    for objects in readings(text, key, key.collection or value):
+    for objects in readings(text, key, value):
         for depth, (before, after) in enumerate(islice(objects, opened + _OUTER_LEVELS + 1)):
             yield from _fields_in(key.fields, before, after, max(0, depth - opened))
 
