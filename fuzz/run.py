@@ -8,13 +8,18 @@ from __future__ import annotations
 import contextlib
 import importlib
 import json
+import pickle
 import pkgutil
 import sys
 import tempfile
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import atheris
+import msgpack
+import pyarrow
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 import make
@@ -25,17 +30,14 @@ with atheris.instrument_imports(include=["thoughtleaks"]):
     for module in pkgutil.walk_packages(thoughtleaks.__path__, "thoughtleaks."):
         importlib.import_module(module.name)
 
-from thoughtleaks.detector.fields import FIELDS
-from thoughtleaks.detector.rules import RULES
-
 from thoughtleaks import ThoughtleaksError
-from thoughtleaks.containers import parquet
 from thoughtleaks.containers.content import Content
+from thoughtleaks.detector.catalog.fields import FIELDS
+from thoughtleaks.detector.catalog.rules import RULES
 from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scanner import scan
-from thoughtleaks.scanner.versions import changed_parts
 from thoughtleaks.settings import allowlist, schema
-from thoughtleaks.sources.git import history, push
+from thoughtleaks.sources.git import origins
 
 POLICY = Policy(max_unpacked_bytes=2_000_000)
 
@@ -74,35 +76,100 @@ def containers_seeds() -> Iterator[bytes]:
 
 
 def parsers(data: bytes) -> None:
-    """What reads git's output, a hook's input, the settings and a Parquet footer."""
-    history.parse_author(data)
-    history.parse_changes(data)
-    half = len(data) // 2
-    assert sum(map(len, changed_parts(data[:half] * 40, data * 20))) <= 20 * len(data)
-    parquet.column_names(Content(data).seekable())
-    with contextlib.suppress(ThoughtleaksError):
-        push.parse_updates(data)
+    """What reads a commit's author and the settings."""
+    origins.parse_author(data)
     with contextlib.suppress(ThoughtleaksError):
         schema.parse(data, "a.toml", required=True)
     with contextlib.suppress(ThoughtleaksError):
-        first = allowlist.parse(data.decode(errors="replace"), "a")
-        assert allowlist.parse(first.text_with((), None), "a").entries.keys() == first.entries.keys()
+        first = allowlist.of(data, "a")
+        assert allowlist.of(first.text_with((), None).encode(), "a").entries.keys() == first.entries.keys()
 
 
 def parsers_seeds() -> Iterator[bytes]:
     name = b"1" * 40
     yield b"tree %s\nauthor A <a@example.com> 1700000000 +0130\n\nMessage" % name
-    yield b"%s\0::100644 100644 100644 %s %s %s MM\0a\0" % (name, name, name, name)
-    yield b"refs/heads/a %s refs/heads/a %s\n" % (name, name)
     yield b'[tool.thoughtleaks]\nexclude = ["a/[b]*"]\ndisable = ["long-run"]\nextra-keys = ["a"]\nmax-layers = 2\n'
     yield b"# Top\n0123456789abcdef # why\n"
-    yield make.parquet({"a": [{"b": "c"}]})
+
+
+def rows() -> list[dict[str, Any]]:
+    blob = make.blob(length=72)
+    return [{"turn": [make.thinking(blob)], "thought_signature": bytes(range(100, 160)), "ok": True}, {"turn": None}]
+
+
+def table() -> pyarrow.Table:
+    texts = pyarrow.array(["none", make.transcript(make.blob(length=72))])
+    extra = pyarrow.array([[("a", "b")], None], pyarrow.map_(pyarrow.string(), pyarrow.string()))
+    return pyarrow.Table.from_pylist(rows()).append_column("kind", texts.dictionary_encode()).append_column("x", extra)
+
+
+def parquet_seeds() -> Iterator[bytes]:
+    yield make.parquet(table(), compression="none", write_page_index=True)
+    for codec in ("none", "snappy", "zstd", "lz4", "gzip", "brotli"):
+        yield make.parquet(table(), compression=codec, store_schema=False, data_page_version="2.0")
+    for encoding in ("PLAIN", "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"):
+        options = {"compression": "none", "use_dictionary": False, "column_encoding": encoding, "store_schema": False}
+        yield make.parquet({"thoughtSignature": ["a", make.blob(length=72)]}, **options)
+    variant = {"metadata": b"\1\1\0\x10thoughtSignature", "value": b"\2\1\0\0\x3d\xf1" + make.blob(length=60).encode()}
+    yield make.parquet({"v": [variant]}, compression="none", store_schema=False, write_statistics=False)
+
+
+def arrow_seeds() -> Iterator[bytes]:
+    yield from (make.arrow(table(), form, compression=codec) for form in ("stream", "file") for codec in (None, "zstd"))
+    texts = pyarrow.array(["a", make.blob(length=72)])
+    for column in (
+        texts.cast(pyarrow.string_view()),
+        pyarrow.RunEndEncodedArray.from_arrays([1, 2], texts),
+        pyarrow.ListViewArray.from_arrays([0, 1], [1, 1], texts),
+        pyarrow.UnionArray.from_sparse(pyarrow.array([0, 0], "int8"), [texts]),
+    ):
+        yield make.arrow({"thoughtSignature": column})
+
+
+def pickle_seeds() -> Iterator[bytes]:
+    yield from (pickle.dumps([*rows(), OrderedDict(rows()[0]), {1}], protocol) for protocol in range(6))
+
+
+def msgpack_seeds() -> Iterator[bytes]:
+    yield msgpack.packb(rows())
+    yield msgpack.packb({"messages": [msgpack.ExtType(5, msgpack.packb(["a", rows()[0], -1, 2.5]))]})
+
+
+def sqlite_seeds() -> Iterator[bytes]:
+    row = ("insert into t values (1, ?)", make.transcript(make.blob(length=72)))
+    for shape in (
+        "table t(n, a unique)",
+        "table t(n primary key, a) without rowid",
+        "virtual table t using fts5(n, a)",
+    ):
+        yield make.database(("pragma page_size = 512",), (f"create {shape}",), row)
+
+
+def spreadsheet(sheet: bytes) -> None:
+    """The archive is made here, since its checksums would keep nearly every change from the sheet's reader."""
+    shared = "<sst><si><t>thought_signature</t></si></sst>"
+    members = {"[Content_Types].xml": "", "xl/worksheets/sheet1.xml": sheet, "xl/sharedStrings.xml": shared}
+    containers(make.zipped(members, 0))
+
+
+def spreadsheet_seeds() -> Iterator[bytes]:
+    blob = make.blob(length=72)
+    cell = f'<c r="A2" t="inlineStr"><is><r><t>{blob[:50]}</t></r><r><t>{blob[50:]}</t></r></is></c>'
+    yield f'<sheetData><row r="1"><c t="s"><v>0</v></c></row><row>{cell}</row></sheetData>'.encode()
+    cells = (f"<table-row><table-cell><p>{text}</p></table-cell></table-row>" for text in ("thoughtSignature", blob))
+    yield f"<table>{''.join(cells)}</table>".encode()
 
 
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "detector": (detector, detector_seeds),
     "containers": (containers, containers_seeds),
     "parsers": (parsers, parsers_seeds),
+    "parquet": (containers, parquet_seeds),
+    "arrow": (containers, arrow_seeds),
+    "pickle": (containers, pickle_seeds),
+    "msgpack": (containers, msgpack_seeds),
+    "sqlite": (containers, sqlite_seeds),
+    "spreadsheet": (spreadsheet, spreadsheet_seeds),
 }
 
 

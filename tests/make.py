@@ -229,12 +229,60 @@ def database(*statements):
         return path.read_bytes()
 
 
-def parquet(columns):
+def selected(data, *queries):
+    """The rows that each query gives in a database."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "runs.db").write_bytes(data)
+        with closing(sqlite3.connect(Path(folder, "runs.db"))) as connection:
+            return [connection.execute(query).fetchall() for query in queries]
+
+
+def parquet(columns, **options):
     import pyarrow.parquet
 
     output = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.table(columns), output)
+    pyarrow.parquet.write_table(pyarrow.table(columns), output, **options)
     return output.getvalue()
+
+
+def parquet_table(data):
+    import pyarrow.parquet
+
+    return pyarrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True).read()
+
+
+def arrow(columns, layout="stream", rows_a_batch=None, **options):
+    import pyarrow
+
+    table, output = pyarrow.table(columns), io.BytesIO()
+    start = pyarrow.ipc.new_stream if layout == "stream" else pyarrow.ipc.new_file
+    with start(output, table.schema, options=pyarrow.ipc.IpcWriteOptions(**options)) as writer:
+        writer.write_table(table, rows_a_batch)
+    return output.getvalue()
+
+
+def arrow_table(data):
+    import pyarrow
+
+    table = (pyarrow.ipc.open_file if data.startswith(b"ARROW1") else pyarrow.ipc.open_stream)(data).read_all()
+    table.validate(full=True)
+    return table
+
+
+def workbook(rows):
+    import openpyxl
+
+    book, output = openpyxl.Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(output)
+    return output.getvalue()
+
+
+def workbook_rows(data):
+    import openpyxl
+
+    return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data)).active.values]
 
 
 def event(payload):
@@ -344,7 +392,11 @@ CONTAINERS = {
     "sqlite": (
         ["sqlite"],
         lambda data: database(("create table runs(n, body)",), ("insert into runs values (1, ?)", data)),
-        None,
+        lambda data: selected(data, "select body from runs")[0][0][0],
     ),
-    "parquet": (["parquet"], lambda data: parquet({"n": [1], "body": [data]}), None),
+    "parquet": (
+        ["parquet"],
+        lambda data: parquet({"n": [1], "body": [data]}),
+        lambda data: parquet_table(data)["body"][0].as_py(),
+    ),
 }

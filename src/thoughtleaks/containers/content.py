@@ -176,11 +176,3 @@ class UnopenedError(Exception):
         super().__init__(reason)
         self.sound = sound  # Another program could read it, so it fails the scan.
         self.readable = readable  # Names that may show model traffic. Never printed.
-
-
-def missing_extra(library: str, extra: str, readable: str = "") -> UnopenedError:
-    return UnopenedError(
-        f'needs the extra "{extra}": add `additional_dependencies: ["{library}"]` to the hook, '
-        f"or run `pip install '{library}'`",
-        readable,
-    )

@@ -2,23 +2,79 @@
 
 from __future__ import annotations
 
-from .content import Kind
+from .content import CHUNK, Kind
 
 STRUCTURED_KINDS = {
-    "sqlite": Kind("sqlite", rewritable=False),
-    "sqlite-wal": Kind("sqlite", rewritable=False),
-    "parquet": Kind("parquet", rewritable=False),
+    "sqlite": Kind("structured.sqlite"),
+    "sqlite-wal": Kind("structured.sqlite", rewritable=False),  # Each page in it has a running checksum.
+    "parquet": Kind("structured.parquet"),
+    "arrow": Kind("structured.arrow"),
+    "pickle": Kind("structured.pickles"),
+    "msgpack": Kind("structured.messagepack"),
+    "xlsx": Kind("structured.spreadsheets", archive=True),
+    "ods": Kind("structured.spreadsheets", archive=True),
 }
 # What can follow Parquet's mark and cannot follow the same four letters in a text.
 _PARQUET_FIFTH_BYTES = frozenset((*range(9), 0x15, *range(0x80, 0x100)))
+# Protocols 2 to 5 name themselves. The others are how 0 and 1 begin a dict, a list, a tuple or an object.
+_PICKLE_STARTS = (
+    b"\x80\2",
+    b"\x80\3",
+    b"\x80\4",
+    b"\x80\5",
+    b"(dp",
+    b"(lp",
+    b"}q",
+    b"]q",
+    b"(V",
+    b"(S'",
+    b"ccopy_reg\n",
+)
+_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pckl", ".pck", ".p")
+# A map, an array or an extension of more than 16 bytes.
+_MSGPACK_FIRST_BYTES = frozenset((*range(0x81, 0xA0), 0xC7, 0xC8, 0xC9, 0xDC, 0xDD, 0xDE, 0xDF))
+_ODS_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # The first member's name and its text.
+_XLSX_FIRST_NAMES = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
+_ZIP_FIRST_NAME = 30
 
 
 def structured_kind_of(head: bytes, name: str) -> str | None:
-    """Asked about every file, ahead of the other kinds, so it compiles no pattern for a plain text."""
+    """Asked about every file, ahead of the other kinds, so it compiles and imports nothing for a plain text."""
     if head.startswith(b"SQLite format 3\0"):
         return "sqlite"
     if head.startswith((b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")):
         return "sqlite-wal"
     if head.startswith((b"PAR1", b"PARE")) and not _PARQUET_FIFTH_BYTES.isdisjoint(head[4:5]):
         return "parquet"
+    if head.startswith(b"ARROW1\0\0"):
+        return "arrow"
+    if head.startswith(b"PK\3\4"):
+        return _spreadsheet_kind(head, name)
+    return _kind_without_a_mark(head, name)
+
+
+def _spreadsheet_kind(head: bytes, name: str) -> str | None:
+    if head.startswith(_ODS_TYPE, _ZIP_FIRST_NAME):
+        return "ods"
+    # A member's name follows the size of its extra field, whose high byte is zero.
+    has_a_workbook = head.startswith(_XLSX_FIRST_NAMES, _ZIP_FIRST_NAME) and b"\0xl/work" in head
+    return "xlsx" if has_a_workbook or name.lower().endswith((".xlsx", ".xlsm")) else None
+
+
+def _kind_without_a_mark(head: bytes, name: str) -> str | None:
+    """Other data can begin as these formats do, so each is believed only if the head reads as one."""
+    is_whole = len(head) < CHUNK
+    if head.startswith(b"\xff\xff\xff\xff"):
+        from .structured.flatbuffers import starts_an_arrow_stream
+
+        return "arrow" if starts_an_arrow_stream(head) else None
+    if head.startswith(_PICKLE_STARTS) or name.lower().endswith(_PICKLE_SUFFIXES):
+        from .structured.pickle_opcodes import is_pickle
+
+        if is_pickle(head, is_whole=is_whole):
+            return "pickle"
+    if head and head[0] in _MSGPACK_FIRST_BYTES:
+        from .structured.messagepack_values import is_messagepack
+
+        return "msgpack" if is_messagepack(head, is_whole=is_whole) else None
     return None

@@ -1,81 +1,18 @@
-"""SQLite databases: their rows, and what deleted rows have left in the file. Never written to."""
+"""What deleted rows have left in a database's file, where no query reaches."""
 
 from __future__ import annotations
 
-import io
 import re
-import shutil
-import sqlite3
 import struct
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Any
-
-from .content import Content, Count, Part
-from .tables import row_parts
+from typing import IO
 
 _MOST_USES = 4  # Of one free page. A row that was moved before it was deleted leaves several copies.
 _HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}  # By the type of a b-tree page.
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
-    if kind == "sqlite-wal":  # Copies of pages, with checksums that rule out rewriting them.
-        yield Part(0, content.chunks(), unpacked=False, remains=True)
-        return
-    file = content.seekable()
-    with _connected(file) as database, closing(database):
-        yield from (part._replace(unpacked=False) for part in _tables(database, count))
-    yield Part(0, _Pages(file).unused(), unpacked=False, remains=True)
-
-
-@contextmanager
-def _connected(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
-    """sqlite3 opens a file by name or, from Python 3.11, bytes in memory. Anything else is copied."""
-    path = getattr(file, "name", None)
-    if isinstance(file, io.BytesIO) and hasattr(sqlite3.Connection, "deserialize"):
-        image = bytearray(file.getvalue())
-        image[18:20] = b"\1\1"  # A database in memory cannot be in WAL mode.
-        database: Any = sqlite3.connect(":memory:")
-        database.deserialize(image)
-        yield database
-    elif isinstance(path, str):
-        # `immutable` takes no lock and creates no journal.
-        yield sqlite3.connect(Path(path).absolute().as_uri() + "?mode=ro&immutable=1", uri=True)
-    else:
-        with TemporaryDirectory() as folder, open(Path(folder, "copy").as_posix(), "w+b") as copy:
-            shutil.copyfileobj(file, copy)
-            copy.flush()
-            with _connected(copy) as database:
-                yield database
-
-
-def _tables(database: sqlite3.Connection, count: Count) -> Iterator[Part]:
-    database.text_factory = bytes
-    database.execute("pragma trusted_schema = off")
-    # A virtual table has no root page; its rows are in ordinary tables beside it.
-    tables = database.execute("select name from sqlite_master where type = 'table' and rootpage > 0").fetchall()
-    count(len(tables))
-    for (raw_name,) in tables:
-        name = raw_name.decode()
-        yield from row_parts(_rows(database, name), name)
-
-
-def _rows(database: sqlite3.Connection, table: str) -> Iterator[dict[str, object]]:
-    # `table_info` leaves out generated columns, which would run the file's own SQL.
-    columns = [name.decode() for (name,) in database.execute("select name from pragma_table_info(?)", (table,))]
-    query = f"select {', '.join(map(_quoted, columns))} from {_quoted(table)} not indexed"
-    for row in database.execute(query):
-        yield dict(zip(columns, row, strict=True))
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-class _Pages:
+class Pages:
     """The file as its format describes it (sqlite.org/fileformat.html, sections 1.3 to 1.7)."""
 
     def __init__(self, file: IO[bytes]) -> None:

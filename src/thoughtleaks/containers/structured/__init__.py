@@ -1,0 +1,1 @@
+"""Formats with a reader. Each gives its keys and values to `rows`, and writes back what `changes` holds."""
