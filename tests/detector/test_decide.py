@@ -51,6 +51,8 @@ def test_reference_cases(cli, content, default, strict):
         ("[ThinkingPart(content='a'), Webhook(signature='<RANDOM:88>')]", []),
         ('{"key": "0.message_content.signature", "value": {"stringValue": "<RANDOM>"}}', ["thinking-signature"]),
         ('{"encryptedValue": "{\\"signature\\": \\"<RANDOM>\\"}"}', ["thinking-signature"]),
+        ('{"type": "thinking", "thinking": "It sent {\\"signature\\": \\"<RANDOM:88>\\"} back."}', []),
+        ('{"type": "thinking", "thinking": "a\\\\", "b": "}", "signature": "<RANDOM:88>"}', ["thinking-signature"]),
         ('{"context_signature": "<RANDOM:88>", "text_signature": "<RANDOM:88>"}', []),
         (
             'text,part.thought_signature,id\n"a,b",<RANDOM:72>,<RANDOM:72>\n"a\nb","<RANDOM:72>",1\n',

@@ -1,10 +1,11 @@
 """Lines and columns, and the inline comment that speaks for its line."""
 
 from .records import Span
-from .search import pattern
+from .search import Pattern, Searcher, pattern
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _BOM = b"\xef\xbb\xbf"
+_ALLOW = Searcher([Pattern((b"thoughtleaks",), rb" ?: *allow\b")])
 _LONGEST_COMMENT = 200
 _COMMENT = rb"(?:#|//|/\*|<!--|--|;|%)[^\n\"]*\Z"
 
@@ -36,8 +37,7 @@ class Cursor:
 def silenced_lines(text: bytes) -> list[Span]:
     """The lines that have `thoughtleaks: allow` in a comment."""
     lines: list[Span] = []
-    for found in pattern(rb"thoughtleaks ?: *allow\b").finditer(text.lower()):
-        at = found.start()
+    for at, _ in _ALLOW.ends(text):
         if (not lines or at > lines[-1][1]) and pattern(_COMMENT).search(text, max(0, at - _LONGEST_COMMENT), at):
             lines.append((text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at) % (len(text) + 1)))
     return lines

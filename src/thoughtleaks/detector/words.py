@@ -20,6 +20,7 @@ _BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\[\dnux]| [ |\xe2]|["'] ?\+?\r?\n"""
 _SPELLED = rb"""[^\s"']{0,36}""" + either(_BREAK) + rb"""|b\\*["']|\[ ?-?\d"""
 _MAY_HOLD_A_BLOB = rb"""[\\"']*(?:>|""" + _BREAK + rb"""|[:=][ \\"']*""" + either(_RUN, _SPELLED) + b")"
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
+_ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: [\\\xe2])"""
 
 
@@ -45,10 +46,10 @@ def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
     for end, index in ends:
         found.setdefault(meanings[index], []).append(end)
     words = Words(*[found.pop(kind) for kind in Words._fields])
-    for key in found:  # What is left are the common keys whose support the text holds.
-        uses = (end - 1 for end, _ in _key_searcher(key).ends(text))
-        words.keys.extend(end for end in uses if pattern(_MAY_HOLD_A_BLOB).match(text, end))
-    words.keys.sort()
+    if found:  # What is left are the common keys whose support the text holds.
+        may_hold_a_blob = pattern(_MAY_HOLD_A_BLOB).match
+        uses = [end - 1 for key in found for end, _ in _key_searcher(key).ends(text)]
+        words.keys[:] = sorted(words.keys + [end for end in uses if may_hold_a_blob(text, end)])
     return words
 
 
@@ -86,10 +87,9 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[Pattern]:
 def _supports() -> Iterator[tuple[bytes, Pattern]]:
     for key in COMMON_KEYS.split():
         fields = [field for field in all_fields(()) if key in field.keys.split()]
-        if beside := [name for field in fields for name in f"{field.types} {field.beside}".split()]:
-            yield key.encode(), Pattern(_spellings(beside), _ENDS_A_WORD)
-        if parents := [name for field in fields for name in field.under.split()]:
-            yield key.encode(), Pattern(_spellings(parents), _OPENS_OBJECT)
+        for kind, then in (("types", _ENDS_A_VALUE), ("beside", _ENDS_A_WORD), ("under", _OPENS_OBJECT)):
+            if names := [name for field in fields for name in getattr(field, kind).split()]:
+                yield key.encode(), Pattern(_spellings(names), then)
 
 
 def _spellings(names: Iterable[str]) -> tuple[bytes, ...]:

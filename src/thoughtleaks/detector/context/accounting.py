@@ -8,8 +8,9 @@ from ..catalog.words import REASONING_WORDS
 from ..lookup import all_fields, is_naming, names, normal
 from ..read.spelling import plain, plain_before
 from ..records import Key, Span
-from ..search import either, pattern
+from ..search import Pattern, Searcher, either, pattern
 
+_DECLARATIONS = Searcher([Pattern(DECLARATIONS)])
 _NEAR = 120
 _LONGEST_URL = 4096
 _MEDIA_TYPE = b"(?i)" + either(*MEDIA_TYPES)
@@ -73,8 +74,7 @@ def declares_ciphertext(text: bytes, name: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _has_declaration(text: bytes) -> bool:
-    lower = text.lower()
-    return any(declaration in lower for declaration in DECLARATIONS)
+    return bool(_DECLARATIONS.ends(text))
 
 
 def is_near_reasoning(text: bytes, value: Span) -> bool:

@@ -52,8 +52,9 @@ def _supported(text: bytes, key: Key, value: Span) -> Iterator[Field]:
         return
     # The brackets between the key and its value, as in `Some("`, are not yet those of its object.
     opened = max(0, key.separator.count(b"{") + key.separator.count(b"(") - key.separator.count(b")"))
+    deepest = max(_OUTER_LEVELS if field.under else field.depth for field in key.fields)
     for objects in readings(text, key, value):
-        for depth, (before, after) in enumerate(islice(objects, opened + _OUTER_LEVELS + 1)):
+        for depth, (before, after) in enumerate(islice(objects, opened + deepest + 1)):
             yield from _fields_in(key.fields, before, after, max(0, depth - opened))
 
 
