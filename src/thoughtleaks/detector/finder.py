@@ -68,7 +68,7 @@ class Finder:
         self._traffic.add(text)
         words = words_in(text, search.extra_keys)
         runs = long_runs(text, all_hex=bool(words.codings))
-        if not (runs or words.keys or words.starts or words.declarations or base or search.strict) and search.prefilter:
+        if not (runs or any(words) or base or search.strict) and search.prefilter:
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 

@@ -4,10 +4,11 @@ A blob is a long run, or starts with an envelope, or stands after a word of the 
 prefilter looks for those three, and most files have none of them.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
 from .catalog.bodies import HEX_CONTAINER, HEX_TEXT
-from .catalog.sizes import KEY_REACH, OPAQUE_RUN, SHORTEST_BYTES, SHORTEST_PIECE
+from .catalog.sizes import KEY_REACH, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from .records import Candidate, Span
 from .search import either, pattern
 from .words import Words
@@ -16,9 +17,11 @@ from .words import Words
 RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_=\\%&#;"
 _IN_RUN, _OUTSIDE = b"a", b" "
 _MASK = bytes(_IN_RUN[0] if byte in RUN_BYTES else _OUTSIDE[0] for byte in range(256))
+_SEPARATOR = 16  # Bytes between a word and its value, where nothing is spelled oddly.
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
 _HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)" + either(HEX_TEXT, HEX_CONTAINER), 64
 
+_FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
 _HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
 # An item may have its index before it, as in the JSON of a Uint8Array.
 BYTE_ITEM = rb'(?:\\*"\d+\\*": ?)?(0x[\da-fA-F]{1,2}|-?\d{1,3})(?![\w.])'
@@ -45,18 +48,23 @@ def long_runs(text: bytes, *, all_hex: bool) -> list[Candidate]:
 def candidates(text: bytes, runs: list[Candidate], words: Words, places: list[Span]) -> list[Candidate]:
     """The long `runs`, with what stands after the `words` and in the other `places`, in order."""
     found = [*runs]
-    after_keys = _merged([*places, *((end, end + KEY_REACH) for end in words.keys)])
-    for start, end in _merged([*after_keys, *((end, end + KEY_REACH) for end in words.declarations)]):
-        found += _runs(text, _run_start(text, start), end, SHORTEST_PIECE)
+    starts = [run.start for run in runs]
+
+    def is_answered(word: int, reach: int) -> bool:
+        """Whether a long run holds the word, or starts so soon after it that it is the word's value."""
+        index = bisect_right(starts, word + reach)
+        return index > 0 and runs[index - 1].end - word > reach
+
+    keys = [word for word in words.keys + words.common_keys if not is_answered(word, _SEPARATOR)]
+    declarations = [word for word in words.declarations if not is_answered(word, _SEPARATOR)]
+    after_keys = _merged([*places, *((word - _SEPARATOR, word + KEY_REACH) for word in keys)])
+    for start, end in _merged([*after_keys, *((word, word + KEY_REACH) for word in declarations)]):
+        found += _runs(text, _run_start(text, max(0, start)), end, SHORTEST_PIECE)
     for start, end in after_keys:
-        found += _raw_bytes(text, start, end)
-    covered, longer = 0, iter(runs)
-    run = next(longer, None)
-    for end in words.starts:  # Large runs hold these by chance, and are candidates already.
-        while run and run.start < end:
-            covered, run = run.end, next(longer, None)
-        if end > covered:
-            found.append(Candidate(_run_start(text, end - 1), end, "base64"))
+        found += _raw_bytes(text, max(0, start), end)
+    found += [
+        Candidate(_run_start(text, word - 1), word, "base64") for word in words.starts if not is_answered(word, -1)
+    ]
     return sorted(found)
 
 
@@ -66,14 +74,22 @@ def _run_start(text: bytes, at: int) -> int:
 
 
 def _runs(text: bytes, start: int, stop: int, shortest: int) -> Iterator[Candidate]:
-    mask = text[start:stop].translate(_MASK)
+    place = text[start:stop]
+    if shortest < OPAQUE_RUN and b"\\"[0] in place:  # The lines of a text in a string are no one run.
+        place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
+    mask = place.translate(_MASK)
     needle, last = _IN_RUN * shortest, 0
     while (first := mask.find(needle, last)) >= 0:
         last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
-        yield Candidate(start + first, start + last, "base64")
+        # Names are the bulk of these, and no piece of a blob is in lower case unless it is hex.
+        if shortest == OPAQUE_RUN or last - first >= SHORTEST_BLOB or not place[first:last].islower():
+            yield Candidate(start + first, start + last, "base64")
 
 
 def _raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+    place = text[start:stop]
+    if len(place) - len(place.translate(None, b"0123456789")) < _FEWEST_DIGITS:
+        return
     for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
         yield Candidate(*escape.span(), "literal")
     for opening in pattern(rb"[\[{(<][\s\\\"nrt]*-?\d").finditer(text, start, stop):

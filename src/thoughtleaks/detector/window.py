@@ -39,7 +39,7 @@ def read_window(
     collections = _collections(text, window, words, search)
     stop = _stop_before_collections(window, collections)
     places = [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
-    reader = Reader(text, search, words.keys, collections)
+    reader = Reader(text, search, sorted(words.keys + words.common_keys), collections)
     reader.done, reader.last_key = window.start, window.last_key or Key()
     judged, stop, last_key = _read(reader, prefilter.candidates(text, runs, _from(words, window.start), places), stop)
     if search.strict:
@@ -57,7 +57,7 @@ def _collections(text: bytes, window: Window, words: Words, search: Search) -> l
     may_have_headings = window.base > 0 or any(word < _HEADINGS_REACH for word in words.keys[:1])
     if table := may_have_headings and table_of_file(window.head, search.extra_keys):
         others = [one for one in collections if not one.table or one.table.keys != table.keys]
-        return [Collection(0, len(text), Key(), False, table), *others]
+        return [Collection(0, len(text), False, table), *others]
     return collections
 
 

@@ -9,16 +9,16 @@ from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.sizes import SHORTEST_CUT
 from .catalog.words import COMMON_KEYS
 from .lookup import all_fields
-from .search import Pattern, Searcher, either, pattern
+from .search import Pattern, Searcher, either
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
 _TAIL, _SHORTEST_HEAD = 4, 6
 _ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
 _RUN = rb"""[\w+/-][^\s"']{36}"""  # Longer than a UUID.
-# A value that is wrapped, coloured, escaped or raw soon shows one of these.
-_BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\[\dnux]| [ |\xe2]|["'] ?\+?\r?\n"""
-_SPELLED = rb"""[^\s"']{0,36}""" + either(_BREAK) + rb"""|b\\*["']|\[ ?-?\d"""
-_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:>|""" + _BREAK + rb"""|[:=][ \\"']*""" + either(_RUN, _SPELLED) + b")"
+# What follows a common key, if its value is long, wrapped, coloured, escaped or raw.
+_BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
+_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|[\\"']*(?:[\w+/-]{37}|[\w+/-]{0,36}""" + either(_BREAK) + b")"
+_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|[:=] ?""" + either(_SPELLED_VALUE) + b")"
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: [\\\xe2])"""
@@ -28,13 +28,14 @@ class Words(NamedTuple):
     """Where each kind of word ends."""
 
     keys: list[int]
+    common_keys: list[int]  # Also the tails of keys. These end at the start of the value, or inside it.
     declarations: list[int]  # Of an encoded body.
     starts: list[int]  # The first characters of a blob or a body.
     hunks: list[int]  # Of a patch.
     codings: list[int]  # Headers that name a compression with no first bytes of its own.
 
 
-_NO_WORDS = Words([], [], [], [], [])
+_NO_WORDS = Words([], [], [], [], [], [])
 
 
 def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
@@ -46,23 +47,22 @@ def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
     for end, index in ends:
         found.setdefault(meanings[index], []).append(end)
     words = Words(*[found.pop(kind) for kind in Words._fields])
-    if found:  # What is left are the common keys whose support the text holds.
-        may_hold_a_blob = pattern(_MAY_HOLD_A_BLOB).match
-        uses = [end - 1 for key in found for end, _ in _key_searcher(key).ends(text)]
-        words.keys[:] = sorted(words.keys + [end for end in uses if may_hold_a_blob(text, end)])
+    for key in found:  # What is left are the common keys whose support the text holds.
+        words.common_keys.extend(end for end, _ in _key_searcher(key).ends(text))
+    words.common_keys.sort()
     return words
 
 
 @lru_cache(maxsize=32)
 def _key_searcher(key: bytes) -> Searcher:
-    return Searcher([Pattern((key,), _ENDS_A_WORD)])
+    return Searcher([Pattern((key,), _MAY_HOLD_A_BLOB)])
 
 
 @lru_cache(maxsize=8)
 def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | bytes]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
     rows: list[tuple[str | bytes, Pattern]] = [
-        *(("keys", one) for one in _keys(extra_keys)),
+        *_keys(extra_keys),
         *(("starts", one) for one in _envelopes()),
         ("starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         ("declarations", Pattern(DECLARING_WORDS)),
@@ -73,15 +73,15 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
     return Searcher([one for _, one in rows]), [meaning for meaning, _ in rows]
 
 
-def _keys(extra_keys: tuple[str, ...]) -> Iterator[Pattern]:
+def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     keys = {key.lstrip("*").lower().replace("-", "_") for field in all_fields(extra_keys) for key in field.keys.split()}
     heads = {key[: max(_SHORTEST_HEAD, len(key) - _TAIL + 1)] for key in keys.difference(COMMON_KEYS.split())}
     # A head that holds a shorter one adds nothing.
-    yield Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
+    yield "keys", Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
     tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} if len(key) >= _TAIL}
-    yield Pattern(_spellings(tails), _ASSIGNS + _RUN)
-    # A plural holds a list or a map.
-    yield Pattern(_spellings(tail for tail in tails if tail.endswith("s")), b"_{0,2}" + _ASSIGNS + rb"[\[{]")
+    yield "common_keys", Pattern(_spellings(tails), _ASSIGNS + _RUN)
+    # A plural holds a list or a map. It ends before its bracket, as a whole key does.
+    yield "keys", Pattern(_spellings(tail for tail in tails if tail.endswith("s")), rb"""_{0,2}\\*["']""")
 
 
 def _supports() -> Iterator[tuple[bytes, Pattern]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..catalog.words import COMMON_KEYS, TYPE_KEYS
 from ..lookup import names, normal
 from ..read.spelling import MARKUP, NOISE, QUOTE
-from ..records import Key
+from ..records import Key, Span
 from ..search import either, pattern
 from .key import key_before
 from .table import Table, key_of_cell, table_at
@@ -19,8 +19,8 @@ _TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`,
 _REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 _BRACKET = _REST_OF_KEY + _ASSIGNS + _TYPE_NAME + b"(" + _OPENER + b")"
-_BLOCK = rb"[\w-]{0,40}:[ \r]*(\n|\\+n)"
-_ELEMENT = rb"[\w-]{0,40}>(?=\s*<\w)"
+_BLOCK = rb"[\w-]{0,40}(?::[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
+_LONGEST_TAG = 64
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
 _OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
 _DEEPEST = 16  # Brackets that nest deeper are never closed, and are no collection.
@@ -30,51 +30,62 @@ _PARALLEL_REACH = 64 * 1024
 class Collection(NamedTuple):
     start: int
     end: int
-    key: Key
     is_open: bool  # The text ends before the collection does.
     table: Table | None = None
 
 
 def collections_at(text: bytes, words: list[int], extra_keys: tuple[str, ...]) -> list[Collection]:
-    """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
+    """The lists, maps and tables that may belong to the keys in which the `words` end, in order."""
     found: dict[int, Collection] = {}
     for word in words:
         if pattern(_OPENS_NOTHING).match(text, word - 1):
             continue
-        if opening := _opening(text, word - 1):
-            key = key_before(text, opening[0], extra_keys)
-            if key.fields and normal(key.name) not in names(COMMON_KEYS) and opening[0] not in found:
-                found[opening[0]] = _collection(text, key, *opening)
+        if opening := pattern(_BRACKET).match(text, word - 1) or pattern(_BLOCK).match(text, word - 1):
+            found[opening.end()] = found.get(opening.end()) or _collection(text, opening.end(), opening[1])
         elif table := table_at(text, word, extra_keys):
-            found[table.start] = Collection(table.start, table.end, Key(), table.end == len(text), table)
+            found[table.start] = Collection(table.start, table.end, table.end == len(text), table)
     return [found[start] for start in sorted(found)]
 
 
-def key_around(text: bytes, collections: list[Collection], start: int, end: int) -> Key | None:
-    """The key of the innermost collection that holds the value from `start` to `end`."""
-    index = bisect_right(collections, start, key=lambda collection: collection.start)
-    for collection in reversed(collections[max(0, index - _DEEPEST) : index]):
-        if start < collection.end:
-            return key_of_cell(text, collection.table, start, end) if collection.table else collection.key
-    return None
+class Collections:
+    """Most collections hold no run, so their keys are read only when one is asked for."""
+
+    def __init__(self, text: bytes, collections: list[Collection], extra_keys: tuple[str, ...]) -> None:
+        self._text, self._collections, self._extra_keys = text, collections, extra_keys
+        self._starts = [collection.start for collection in collections]
+        self._keys: dict[int, Key | None] = {}
+
+    def key_around(self, start: int, end: int) -> Key | None:
+        """The key of the innermost collection that holds the value from `start` to `end`."""
+        index = bisect_right(self._starts, start)
+        for first, last, _, table in reversed(self._collections[max(0, index - _DEEPEST) : index]):
+            if start < last:
+                if table:
+                    return key_of_cell(self._text, table, start, end)
+                if first not in self._keys:
+                    self._keys[first] = self._key_of((first, last))
+                if key := self._keys[first]:
+                    return key
+        return None
+
+    def _key_of(self, span: Span) -> Key | None:
+        key = key_before(self._text, span[0], self._extra_keys)
+        if not key.fields or normal(key.name) in names(COMMON_KEYS):
+            return None
+        return key._replace(collection=span, labels=_type_column(self._text, span))
 
 
-def _opening(text: bytes, at: int) -> tuple[int, bytes] | None:
-    """Where the inside starts, and what opened it: a bracket, a YAML line break or an XML tag."""
-    found = pattern(_BRACKET).match(text, at) or pattern(_BLOCK).match(text, at) or pattern(_ELEMENT).match(text, at)
-    return (found.end(), found[found.lastindex] if found.lastindex else b">") if found else None
-
-
-def _collection(text: bytes, key: Key, start: int, opener: bytes) -> Collection:
+def _collection(text: bytes, start: int, opener: bytes) -> Collection:
     if opener.endswith((b"\n", b"n")):
         end = _end_of_block(text, start, opener)
-        is_open = end == len(text)
+        return Collection(start, end, end == len(text))
+    if opener == b">":
+        name = text[max(0, start - _LONGEST_TAG) : start].rpartition(b"<")[2]
+        end = text.find(b"</" + name, start) if pattern(rb"[\w:-]+>").fullmatch(name) else start
     else:
-        end = text.find(b"</" + key.name, start) if opener == b">" else _closing_bracket(text, start)
-        if is_open := end < 0:  # A log may have cut it, and then it ends with its line.
-            end = text.find(b"\n", start) % (len(text) + 1)
-    span = start, end
-    return Collection(start, end, key._replace(collection=span, labels=_type_column(text, span)), is_open)
+        end = _closing_bracket(text, start)
+    # A log may have cut it, and then it ends with its line.
+    return Collection(start, end if end >= 0 else text.find(b"\n", start) % (len(text) + 1), end < 0)
 
 
 def _closing_bracket(text: bytes, start: int) -> int:
@@ -101,7 +112,7 @@ def _end_of_block(text: bytes, start: int, newline: bytes) -> int:
     return max(start, outside.start()) if outside else len(text)
 
 
-def _type_column(text: bytes, span: tuple[int, int]) -> bytes:
+def _type_column(text: bytes, span: Span) -> bytes:
     """pandas writes a table column by column, so the discriminators are a list or map of their own."""
     if not pattern(rb'\s*(?:"\d+": ?)?(?:"|null)').match(text, span[0]):
         return b""
