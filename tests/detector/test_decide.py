@@ -53,6 +53,7 @@ def test_reference_cases(cli, content, default, strict):
         ('{"encryptedValue": "{\\"signature\\": \\"<RANDOM>\\"}"}', ["thinking-signature"]),
         ('{"type": "thinking", "thinking": "It sent {\\"signature\\": \\"<RANDOM:88>\\"} back."}', []),
         ('{"type": "thinking", "thinking": "a\\\\", "b": "}", "signature": "<RANDOM:88>"}', ["thinking-signature"]),
+        ('{"type": "thinking", "thinking": "Set signature = \'<RANDOM:88>\' first."}', []),
         ('{"context_signature": "<RANDOM:88>", "text_signature": "<RANDOM:88>"}', []),
         (
             'text,part.thought_signature,id\n"a,b",<RANDOM:72>,<RANDOM:72>\n"a\nb","<RANDOM:72>",1\n',

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 
 from .catalog.bodies import HEX_CONTAINER, HEX_TEXT
 from .catalog.sizes import KEY_REACH, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
+from .randomness import BASE64, looks_random
 from .records import Candidate, Span
 from .search import either, pattern
 from .words import Words
 
-# Base64 in both alphabets, with the characters that padding and escapes are written in.
-RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_=\\%&#;"
+RUN_BYTES = BASE64 + b"=\\%&#;"  # Padding and escapes are written with these.
 _IN_RUN, _OUTSIDE = b"a", b" "
 _MASK = bytes(_IN_RUN[0] if byte in RUN_BYTES else _OUTSIDE[0] for byte in range(256))
 _SEPARATOR = 16  # Bytes between a word and its value, where nothing is spelled oddly.
@@ -81,8 +81,9 @@ def _runs(text: bytes, start: int, stop: int, shortest: int) -> Iterator[Candida
     needle, last = _IN_RUN * shortest, 0
     while (first := mask.find(needle, last)) >= 0:
         last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
-        # Names are the bulk of these, and no piece of a blob is in lower case unless it is hex.
-        if shortest == OPAQUE_RUN or last - first >= SHORTEST_BLOB or not place[first:last].islower():
+        # Most short runs are names. One that has escapes is left for the reader to take apart.
+        is_short = last - first < SHORTEST_BLOB - 2 and last < len(mask)
+        if not is_short or looks_random(run := place[first:last]) or run.translate(None, BASE64):
             yield Candidate(start + first, start + last, "base64")
 
 

@@ -1,12 +1,12 @@
 """Three tests that tell ciphertext from the rest, each for the price that its mistakes have."""
 
 from collections import Counter
-from string import ascii_lowercase, ascii_uppercase, digits
 
 from .search import pattern
 
-_LOWER = ascii_lowercase.encode()
-_SHAPES = bytes.maketrans((ascii_uppercase + digits).encode() + _LOWER + b"+/-_", b"A" * 36 + b"a" * 26 + b"_" * 4)
+_LOWER = b"abcdefghijklmnopqrstuvwxyz"
+BASE64 = _LOWER.upper() + b"0123456789" + _LOWER + b"+/-_"  # In both alphabets.
+_SHAPES = bytes.maketrans(BASE64, b"A" * 36 + b"a" * 26 + b"_" * 4)
 _NAME_PARTS = rb"[A-Z]?(?<![a-z])[a-z]{2,14}(?![a-z])|[A-Z]{4,14}(?=[_-])|[_/-]"
 _SAMPLE = 1024
 # Chi-squared over the alphabet is near 63 for ciphertext, and above this once in 10**12 times.

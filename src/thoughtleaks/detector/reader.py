@@ -12,11 +12,11 @@ from .context.key import key_before
 from .context.support import Support
 from .decide import decide
 from .lookup import fields_of, is_naming, provider_of
-from .randomness import looks_random
+from .randomness import BASE64, looks_random
 from .read import raw
 from .read.framing import frame_of, is_in_binary
 from .read.gaps import gap_at, margin_at
-from .read.pieces import BASE64, after_characters, pieces
+from .read.pieces import after_characters, pieces
 from .read.spelling import HEX, characters, one_alphabet, plain
 from .read.wrapping import read_value
 from .records import Body, Candidate, Key, Search, Span, Value, Verdict

@@ -5,7 +5,7 @@ from functools import lru_cache
 from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
 from ..catalog.words import FILLERS
 from ..lookup import ends_a_key, fields_of, is_telling, names, normal
-from ..read.pieces import BASE64
+from ..randomness import BASE64
 from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
 from ..search import either, pattern

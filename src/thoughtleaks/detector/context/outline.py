@@ -35,7 +35,9 @@ _IS_YAML = rb"[\w$.-]+:|[\"'#]"  # A key, the end of a quoted text, or a comment
 # The line of a YAML key, read backwards from its value. JavaScript's would follow a comma or a bracket.
 _YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 
-# A line that ends in a letter or in the joint of two strings, and is followed by more of a word.
+_BARE_QUOTE = rb'"(?!\\)( ?[:\[])?\W{0,4}(\w*)'  # Read backwards, with the key of the string that it opens.
+_NOISE = rb"[\n\x1b<&%]|\\u00"
+# A line break in another place than those where JSON has them.
 _BROKEN_WORD = rb"\n(?<![,{}\[\]]\n)(?![ \t]*[}\]])|\n(?<=\\n\",\n)"
 
 _Half = tuple[bytes, bool]  # An object's outline on one side of the value, and whether it is all there.
@@ -53,7 +55,7 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
         return
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
-    is_plain = text.endswith(key.name + key.separator, 0, start) and text.find(b"\n", start, end) < 0
+    is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start) and text.find(b"\n", start, end) < 0
     if not (is_plain and key.separator.endswith(b'"')) or pattern(_BROKEN_WORD).search(
         text, max(0, start - KEY_REACH), end + KEY_REACH
     ):
@@ -91,18 +93,21 @@ def _as_written(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[I
         # An escaped backslash at the end of a string would seem to escape its quote.
         escapes = len(key.separator) - len(key.separator[:-1].rstrip(b"\\")) - 1
         before, after = before.replace(b"\\\\" * (escapes + 1), b""), after.replace(b"\\\\" * (escapes + 1), b"")
-        if escapes and quote == b'"':
-            before, after = _inside_string(before, after)
+    if not key.separator.endswith(b'"') or key.separator.endswith(b'\\"'):
+        before, after = _inside_string(before, after)
     return _bracketed(before, backwards=True, strings=strings), _bracketed(after, backwards=False, strings=strings)
 
 
 def _inside_string(before: bytes, after: bytes) -> tuple[bytes, bytes]:
     """What a string quotes belongs to no object around the string. Only JSON that fills it is under its key."""
-    if opening := pattern(rb'"(?!\\)\W{0,4}(\w*)').search(before[::-1]):
-        before = before[len(before) - opening.start() :]
-        before = b"{{" + opening[1][::-1] * before.startswith(b"{") + b"{" + before
-    closing = pattern(rb'"(?<!\\")').search(after)
-    return before, after[: closing.start()] + b"}}}" if closing else after
+    quote = pattern(_BARE_QUOTE).search(before[::-1])
+    if quote and not quote[1]:  # It closes another string, so the value is in none.
+        return before, after
+    if quote:
+        before = before[len(before) - quote.start() :]
+        before = b"{{" + quote[2][::-1] * before.startswith(b"{") + b"{" + before
+    closing = pattern(rb'"(?<!\\")[,}\]]').search(after)
+    return before, after[: closing.start()] + b"}}}" if quote and closing else after
 
 
 def _as_seen(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:

@@ -1,13 +1,11 @@
 """A piece is an unbroken part of a run: base64 characters, plain or escaped, with no noise among them."""
 
 from collections.abc import Iterator
-from string import ascii_letters, digits
 
 from ..records import Span
 from ..search import pattern
 from .spelling import CHAR, ESCAPED_CHAR, MARKUP
 
-BASE64 = (ascii_letters + digits + "+/-_").encode()
 PLACEHOLDER_START = b"SCRUBBED"
 PLACEHOLDER_DIGITS = b"ABEFQRUV"  # With these letters, any part of a placeholder is base64 for ASCII.
 PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"

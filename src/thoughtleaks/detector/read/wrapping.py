@@ -2,11 +2,11 @@
 
 from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
 from ..lookup import provider_of
-from ..randomness import looks_random
+from ..randomness import BASE64, looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
-from .pieces import BASE64, PLACEHOLDER_START, piece_end
+from .pieces import PLACEHOLDER_START, piece_end
 from .spelling import CHAR, PAD, QUOTE, characters, one_alphabet, plain
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
