@@ -124,3 +124,14 @@ def test_as_a_plain_hook_it_lets_each_commit_through(repo, how, linked):
         assert run("git", "commit", "-qm", "Other", "b") == (0, "", "")
         writer.write(LATER)
     assert (Path("a").read_text(), shown("HEAD:a")) == (LEAK * 2 + LATER, CLEAN * 2)
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/stat"), reason="needs to see a process's ancestors")
+def test_only_the_stash_of_the_calling_pre_commit_counts(cli, repo, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    monkeypatch.setenv("PRE_COMMIT_HOME", "../cache")
+    stage_files({"a": LEAK})
+    patch = write(f"../cache/patch1-{os.getppid()}", "")
+    assert (cli("scrub", "--staged").status, shown(":a")) == (2, LEAK)
+    patch.rename(f"../cache/patch1-{os.getpid()}")  # A process that runs, and is no ancestor.
+    assert (cli("scrub", "--staged").status, shown(":a")) == (0, CLEAN)

@@ -10,6 +10,7 @@ import glob
 import os
 import re
 import time
+from contextlib import suppress
 
 from ..options import under_pre_commit
 
@@ -17,7 +18,7 @@ _LONGEST_RUN = 3600  # Seconds. An older patch is a leftover, even if its proces
 
 
 def is_in_effect() -> bool:
-    """Whether this is a hook, and a running process has written a patch. Its name ends with that process's id."""
+    """Whether this is a hook, and its runner has written a patch. A patch's name ends with the runner's id."""
     if not under_pre_commit():
         return False
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
@@ -27,12 +28,20 @@ def is_in_effect() -> bool:
     return any(
         (process := re.search(r"-(\d+)(?:\.patch)?$", path))
         and time.time() - os.path.getmtime(path) < _LONGEST_RUN
-        and _may_be_running(int(process[1]))
+        and _may_have_started_us(int(process[1]))
         for path in patches
     )
 
 
-def _may_be_running(process: int) -> bool:
+def _may_have_started_us(process: int) -> bool:
+    """All repositories share the folder of patches. Only Linux tells which runner is ours; elsewhere any may be."""
+    if os.path.exists("/proc/self/stat"):
+        ancestor = os.getppid()
+        with suppress(OSError):
+            while ancestor not in (0, process):
+                with open(f"/proc/{ancestor}/stat", "rb") as status:  # Its name in brackets, its state, its parent.
+                    ancestor = int(status.read().rpartition(b")")[2].split()[1])
+        return ancestor == process
     if os.name != "posix":  # On Windows, the signal below would interrupt it.
         return True
     try:
