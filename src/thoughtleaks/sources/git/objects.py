@@ -28,16 +28,8 @@ class GitObject(NamedTuple):
     stored: str = ""  # For a Git LFS pointer, the file that holds its content.
 
 
-def described(named: Mapping[str, str]) -> list[GitObject]:
-    """The blobs, commits and tags among the given ids, each with its path. Raises if one is missing."""
-    objects = present(named)
-    if missing := len(named) - len(objects):
-        raise GitError(f"{missing:,} git objects are missing")
-    return objects
-
-
 def present(named: Mapping[str, str]) -> list[GitObject]:
-    """As `described`, but leaves out what this repository lacks."""
+    """The blobs, commits and tags among the given ids that this repository has, each with its path."""
     ids = list(named)
     if ids and is_partial_clone():
         # Before git 2.45, cat-file tries to fetch each missing object. rev-list can be told not to.
