@@ -42,7 +42,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
         return None
     if body := body_at(text, keys[0], value):
         return body
-    if not may_be_blob or is_cut or value.form == "hex" or (not provider and _is_known_format(value)):
+    if not may_be_blob or is_cut or value.form == "hex" or value.core.startswith(lookalikes.KNOWN_FORMATS):
         return None
 
     key = keys[-1]
@@ -50,12 +50,12 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     if not (provider or is_bare) or (not key.is_real and continues_a_run(text, value.pieces[0])):
         return _MAYBE_A_COPY
     is_near = provider is not None and is_near_reasoning(text, span)
-    if is_named(text, key, span, as_ciphertext=provider in (None, FERNET_PROVIDER) and not is_near):
+    cipher_words = lookalikes.CIPHER_WORDS if provider in (None, FERNET_PROVIDER) and not is_near else ""
+    if is_named(text, key, span, cipher_words if provider else f"{cipher_words} {lookalikes.DIGEST_WORDS}"):
         return _MAYBE_A_COPY
     if is_near:
         return Verdict("unkeyed-blob", "unkeyed-blob", provider)
-    is_bare = is_bare and (provider is not None or is_ciphertext(value.core))
-    bare = "bare-blob" if is_bare and not declares_ciphertext(text, search.name) else None
+    bare = "bare-blob" if is_bare and is_ciphertext(value.core) and not declares_ciphertext(text, search.name) else None
     # Under a common key such as `data`, an envelope counts at any length.
     in_traffic = "unkeyed-blob" if provider and (key.fields or length >= OPAQUE_RUN) else bare
     return Verdict(bare if bare and not has_real_key(text, key, span[0]) else None, in_traffic, provider)
@@ -67,7 +67,7 @@ def _field_of(key: Key, value: Value, provider: str | None, support: Support) ->
         return None, False
     if is_telling(key.fields):
         return key.fields[0], True
-    if not provider and _is_known_format(value) and all(field.alone == "never" for field in key.fields):
+    if value.core.startswith(lookalikes.KNOWN_FORMATS) and all(field.alone == "never" for field in key.fields):
         return None, False
     if field := support.field_of(key, (value.pieces[0][0], value.end)):
         return field, not field.weak or provider is not None or key.vouched
@@ -88,16 +88,12 @@ def _is_stand_in(value: Value) -> bool:
         return value.form == "hex" and len(set(core[:OPAQUE_RUN])) < _FEWEST_HEX_DIGITS
     if is_name(core) or pattern(PLACEHOLDER).match(core):
         return True
-    if len(core) < 2 * SHORTEST_BLOB and fingerprint_of(core) in lookalikes.DUMMIES:
+    if (dummy := lookalikes.DUMMIES.get(len(core) + value.padding)) and fingerprint_of(core) == dummy:
         return True
     if len(core) + value.padding == lookalikes.LONG_DUMMY[0]:
         return sha256(core + b"=" * value.padding).hexdigest() == lookalikes.LONG_DUMMY[1]
     is_redacted = lookalikes.REDACTION in core[: 2 * SHORTEST_BLOB]
     return is_redacted and len(core.replace(lookalikes.REDACTION, b"").strip(b"A")) < SHORTEST_BLOB
-
-
-def _is_known_format(value: Value) -> bool:
-    return value.core.startswith(lookalikes.KNOWN_FORMATS) or value.core[5:11] == b"GZ0eXB"  # MP4's `ftyp`.
 
 
 def _is_opaque(value: Value) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from .catalog import fields as catalog
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.fields import Field
-from .catalog.lookalikes import NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
+from .catalog.lookalikes import DIGEST_WORDS, NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
 from .catalog.words import REASONING_WORDS
 from .search import either, pattern
 
@@ -69,7 +69,7 @@ def is_telling(fields: tuple[Field, ...]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def is_naming(key: bytes, more_words: str = "") -> bool:
+def is_naming(key: bytes, more_words: str = DIGEST_WORDS) -> bool:
     """Whether a key says what its value is: a token, an image, a certificate."""
     name = normal(key)
     if any(word in name for word in names(REASONING_WORDS)):

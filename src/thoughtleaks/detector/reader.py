@@ -15,7 +15,7 @@ from .lookup import fields_of, is_naming, provider_of
 from .randomness import BASE64, looks_random
 from .read import raw
 from .read.framing import frame_of, is_in_binary
-from .read.gaps import gap_at, margin_at
+from .read.gaps import gap_at, margin_at, next_chunk_at
 from .read.pieces import after_characters, pieces
 from .read.spelling import HEX, characters, one_alphabet, plain
 from .read.wrapping import read_value
@@ -25,7 +25,7 @@ from .search import pattern
 _Read = tuple[list[Key], Value]
 
 _INFIX_KEY = Key(INFIX, fields_of(INFIX), is_real=True)
-_VALUE_OPENERS = (b":", b"=", b"(", b",", b"{", b"[")
+_VALUE_OPENERS = (b":", b"=", b"(", b"{", b"[")
 _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"[,:}\]]'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
 _LONGEST_JOINT = 12  # Between two blobs in one string.
@@ -107,7 +107,7 @@ class Reader:
         text, start = self._text, piece[0]
         for first in self._after_keys(start, is_in_collection=key.collection is not None):
             # YAML may fold a line inside an escape, and then the first piece holds this one.
-            if first[1] > start or gap_at(text, first[1], start + 1) or margin_at(text, first[1], piece[1] + 4):
+            if first[1] > start or any(gap(text, first[1], piece[1] + 4) for gap in (gap_at, margin_at, next_chunk_at)):
                 keys = self._keys(*first)
                 # `signature: none` may stand before something else on the next line.
                 is_word = keys[0].holder == "nothing" and pattern(_WORD).fullmatch(text, *first)

@@ -110,6 +110,8 @@ class Findings:
 
 
 def _obstacle(match: Match, site: Site) -> str | None:
+    if site.remains:  # A container that is put together again leaves its remains out.
+        return site.obstacle
     if site.obstacle or (not site.is_binary and match.value.framing == "text"):
         return site.obstacle or match.value.doubt
     # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.

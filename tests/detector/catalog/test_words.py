@@ -88,7 +88,9 @@ def test_each_traffic_word_in_any_case_and_place(word):
     assert found(f"{word[:-1]} {item}") == []
 
 
-@pytest.mark.parametrize("word", f"{lookalikes.NAMING_WORDS} {lookalikes.CIPHER_WORDS}".split())
+@pytest.mark.parametrize(
+    "word", f"{lookalikes.NAMING_WORDS} {lookalikes.CIPHER_WORDS} {lookalikes.DIGEST_WORDS}".split()
+)
 def test_each_naming_word_accounts_for_a_run_in_traffic(word):
     for key in (f"my_{word}", f"the{word.title()}s"):
         assert found(json.dumps({"by": "claude", key: RUN})) == []

@@ -14,9 +14,10 @@ from make import b64
         "pub: '<RANDOM>'",
         "X-Payload: <RANDOM>\r\n",
         "PAYLOAD=<RANDOM>",
-        '<meta\n  http-equiv="origin-trial"\n  content="<RANDOM>"\n/>',
+        '<item\n  kind="a"\n  content="<RANDOM>"\n/>',
         '<diagram id="1" name="a"><RANDOM></diagram>',
         'verify("<RANDOM>")',
+        'Content-Disposition: form-data; name="part"\r\n\r\n<RANDOM>',
         '{"vectors": ["a", [1], "<RANDOM>", "<RANDOM>", "<RANDOM>"]}',
         "vectors:\n- a\n- <RANDOM>\n- <RANDOM>\n",
         '{"attachments": {"9f2c": "<CLAUDE>"}}',
@@ -61,6 +62,7 @@ def test_nothing_accounts_for_these(template):
         '{"NextToken": "a1==:<RANDOM>", "ShardIterator": "arn:aws:stream/2019|1|<RANDOM>"}',
         '{"kty": "RSA", "n": "<RANDOM>", "x5c": ["<RANDOM>"]}',
         '{"ReceiptHandle": "<RANDOM>", "UserData": {"Value": "<RANDOM>"}}',
+        '<meta\n  http-equiv="origin-trial"\n  content="<RANDOM>"\n/>',
         '{"image/png": "<RANDOM>"}',
         '{"input_audio": {"data": "<RANDOM>"}}',
         '{"type": "response.audio.delta", "delta": "<RANDOM>"}',
@@ -89,6 +91,7 @@ def test_these_are_accounted_for_even_in_model_traffic(template):
         ("Bad value at 'thought_signature' (TYPE_BYTES), cannot decode \"<GEMINI:52>\"", ["unkeyed-blob"]),
         ("The value <CLAUDE:72> is no valid redacted_content block", ["unkeyed-blob"]),
         ('{"by": "claude", "encrypted_state": "<CLAUDE>"}', ["unkeyed-blob"]),
+        ('{"by": "gpt-5", "type": "program", "fingerprint": "<OPENAI>"}', ["unkeyed-blob"]),
         ('{"by": "claude", "reasoning_token": "<RANDOM>"}', ["bare-blob"]),
         ('{"reasoning": "high", "session_token": "<OPENAI>"}', []),
         ("A thought. " + "word " * 60 + "<CLAUDE:72>" + " word" * 60, []),
@@ -97,3 +100,12 @@ def test_these_are_accounted_for_even_in_model_traffic(template):
 )
 def test_an_envelope_near_a_reasoning_word(template, expected):
     assert rules(template) == expected
+
+
+def test_a_files_name_may_declare_it():
+    assert rules("<RANDOM>", "tests/SealedSecrets-lines.txt") == []
+
+
+def test_outside_traffic_an_envelope_does_not_make_ciphertext_of_structured_data():
+    message = b64(b"\x12\xeb\2\n%/chain.exchange.MsgUpdate " * 9)
+    assert rules(json.dumps({"data": message})) == []

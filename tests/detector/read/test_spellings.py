@@ -196,3 +196,12 @@ def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():
     text = f'"thought_signature": "{value[:200]} <- "note"\n' + textwrap.indent("\n".join(lines(value[200:], 70)), "~")
     with pytest.raises(ThoughtleaksError, match="hides where it ends"):
         scrub_bytes(text.encode())
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_stream_kept_as_strings_may_be_cut_anywhere(indent):
+    value = blob("CLAUDE", 232)
+    stream = "data: " + json.dumps({"delta": {"type": "signature_delta", "signature": value}}) + "\n\n"
+    for cut in range(stream.index('"signature"'), len(stream) - 4):
+        text = json.dumps({"chunks": [stream[:cut], stream[cut:]]}, indent=indent)
+        assert fingerprints(text) == [fingerprint(value)], cut

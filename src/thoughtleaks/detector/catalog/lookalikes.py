@@ -3,15 +3,15 @@
 # Base64 of well-known first bytes.
 MEDIA_FORMATS = (
     b"iVBORw0", b"/9j/", b"R0lGOD", b"UklGR", b"SUkqA", b"AAABAA", b"JVBERi",  # Images and PDF.
-    b"SUQz", b"T2dnUw", b"ZkxhQ", b"GkXfo",  # Sound and video.
+    b"SUQz", b"T2dnUw", b"ZkxhQ", b"GkXfo", b"//F", b"//l", b"//u", b"//N", b"//O",  # Sound and video.
     b"d09GR", b"d09GM", b"AAEAAA", b"T1RUTw",  # Fonts.
 )  # fmt: skip
 KNOWN_FORMATS = (
     *MEDIA_FORMATS,
-    b"MII", b"MIG", b"AAAAB3NzaC", b"AAAAC3NzaC", b"AAAAE2VjZH",  # Certificates and SSH keys.
+    b"MII", b"MIG", b"AAAA",  # Certificates, and what starts with a length, as SSH keys and MP4 do.
     b"b3BlbnNzaC", b"U2FsdGVkX1",  # OpenSSH's and OpenSSL's own files.
     b"AGFzbQ", b"f0VMR", b"TVqQ", b"rO0AB", b"k05VTVBZ",  # Programs and serialised objects.
-    b"AQEB", b"AQIC", b"FwoGZXIv", b"IQoJb3Jp",  # Cloud tokens.
+    b"AQEB", b"AQIC", b"FwoGZXIv", b"FQoGZXIv", b"IQoJb3Jp",  # Cloud tokens.
     b"eyJ",  # A JSON web token.
 )  # fmt: skip
 
@@ -22,16 +22,18 @@ NAMING_WORDS = (
     "token key cert certificate pem der rsa dss ecdsa csr crl ocsp pkcs modulus "
     "jwt jwe jwk jws saml assertion attestation authenticator proof credential secret password "
     "passphrase cookie session bearer authorization auth ticket handle cursor iterator "
-    "continuation marker nonce salt seed hash digest checksum integrity fingerprint hmac sig "
+    "continuation marker nonce salt seed "
     "transaction tx xdr bytecode wasm bdata "
     "id url uri href src link policy license licence"
 )
-# These do too, but a blob is also ciphertext, so they cannot overrule an envelope.
-CIPHER_WORDS = "cipher ciphertext encrypted sealed enc"
 # Or if it ends with one of these, as `apikey` does.
-NAMING_ENDS = "token key cert certificate hash secret cookie userdata b64json mp3 x5c"
+NAMING_ENDS = "token key cert certificate secret cookie userdata b64json mp3 x5c"
 # Or if it is one of these: the parts of an RSA key.
 NAMING_KEYS = "n d p q dp dq qi"
+# A blob is ciphertext too, so these overrule only the envelope that ordinary programs share.
+CIPHER_WORDS = "cipher ciphertext encrypted sealed enc"
+# A digest never has an envelope, so these overrule none.
+DIGEST_WORDS = "hash digest checksum integrity fingerprint hmac sig"
 # These name the run that follows them after only a space.
 SCHEMES = "bearer basic ssh-rsa ssh-dss ssh-ed25519"
 # Outside model traffic, every key but these accounts for a run.
@@ -42,16 +44,17 @@ MEDIA_TYPES = (
     rb"\b(?:image|audio|video|font)\\*/[a-z]",
     rb"application\\*/(?:pdf|zip|gzip|wasm|pkcs|x-)",
     rb"format\W{2,9}(?:mp3|wav|pcm|png|jpe?g|pdf)",
-    rb"audio[._]delta",
+    rb"audio[._]delta|<meta\s",
     rb"(?:file|mime|media)_?type\W{1,4}[:=]\W{1,4}(?!text|application)\w",
 )
 
 # A file that has one of these, or such a name, declares its runs to be ciphertext or attachments.
 DECLARATIONS = (b"enc[aes256_gcm,", b"sealedsecret", b"content-transfer-encoding: base64")
-ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig", ".key")
+ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig", ".key", ".base64", ".b64")
 
-# The fingerprints of Gemini's documented dummies, encoded twice. The plain ones are too short.
-DUMMIES = frozenset({"0a7d1af6887c3a0e", "117dd3ce82dd234e"})
-# LangChain sends a dummy that looks real. This is its length, and the SHA-256 of its text.
+# By their lengths, the fingerprints of Gemini's documented dummies, encoded twice, and of one that
+# LangChain for Python sends. The plain ones are too short to be blobs.
+DUMMIES = {60: "0a7d1af6887c3a0e", 64: "117dd3ce82dd234e", 416: "20cde22f8e100211"}
+# LangChain for JavaScript sends another. This is its length, and the SHA-256 of its text.
 LONG_DUMMY = (420, "95961e890e24085525fd6971146dd82dc41b406e594bb3f048b599dfe3f44eeb")
 REDACTION = b"REDACTED"

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ..catalog.lookalikes import CIPHER_WORDS, DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, VAGUE_KEYS
+from ..catalog.lookalikes import DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, VAGUE_KEYS
 from ..catalog.sizes import OPAQUE_RUN
 from ..catalog.words import REASONING_WORDS
 from ..lookup import all_fields, is_naming, names, normal
@@ -24,9 +24,8 @@ _LIST_OPENS = rb"(?s).*?(?:\[|\n\r?:)\W*(\w*)"  # Read backwards, with the word 
 _IN_LIST = rb"(?:[\[,(]\s*\w?\\*[\"']|\n *- [\"']?)\Z"
 
 
-def is_named(text: bytes, key: Key, value: Span, *, as_ciphertext: bool) -> bool:
+def is_named(text: bytes, key: Key, value: Span, more_words: str) -> bool:
     """Whether the run's key, place or neighbour says what it is. That holds in model traffic too."""
-    more_words = CIPHER_WORDS if as_ciphertext else ""
     if (key.is_real and is_naming(key.name, more_words)) or normal(key.name) in names(SCHEMES):
         return True
     start, end = value
@@ -69,7 +68,10 @@ def _is_vague(name: bytes) -> bool:
 
 def declares_ciphertext(text: bytes, name: str) -> bool:
     """Whether the file says that it is encrypted, or that it holds attachments."""
-    return name.lower().endswith(ENCRYPTED_FILES) or _has_declaration(text)
+    name = name.lower()
+    return (
+        name.endswith(ENCRYPTED_FILES) or any(word.decode() in name for word in DECLARATIONS) or _has_declaration(text)
+    )
 
 
 @lru_cache(maxsize=1)

@@ -24,6 +24,7 @@ _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 _BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 # A closing tag is no key, and nor is the last word of a comment that stands before the value.
 _NO_KEY = rb"</\w+>|(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)"
+_NEXT_CHUNK = rb'(?<!\\)",\s*"(?![\w-]+":)'
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -35,8 +36,10 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
         return key
     before = pattern(_NO_KEY).sub(b"", plain_before(text, start))
     key = _last_key(before, extra_keys)
-    if b"\n" in before and _may_be_split(before, key, extra_keys):
-        joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.
+    # A line break may have split it, or the end of a chunk, in a stream that is kept as a list of strings.
+    whole = pattern(_NEXT_CHUNK).sub(b"\n", before) if b'\\"' in before else before
+    if b"\n" in whole and (whole != before or _may_be_split(before, key, extra_keys)):
+        joined = _last_key(unwrapped(last_cell(whole)), extra_keys)
         if joined.fields:
             return joined
     return key
@@ -106,7 +109,7 @@ def _is_real(rest: bytes, separator: bytes) -> bool:
     """A word in a sentence is no key, even with a colon after it."""
     if separator.strip() == b":":
         return not (rest.endswith(b" ") and rest[-2:-1].isalpha())
-    is_argument = rest.rstrip(b"\\\"'").endswith(b"(")  # As in `put("key", "`.
+    is_argument = rest.rstrip(b"\\\"'").endswith((b"(", b"name="))  # As in `put("key", "`, or a form's part.
     return is_argument or bool(pattern(rb"[:=>(\t|]").search(separator))
 
 
