@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -88,3 +89,23 @@ def test_a_stash_that_is_rolled_back_writes_no_placeholder_and_loses_no_line(ins
     assert cli("scrub", "--staged").status == 0
     git("commit", "-m", "Change", env={**os.environ, "SKIP": "fix"})
     assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + LATER)
+
+
+@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs to see which files are open")
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+def test_an_open_writer_loses_no_line_to_the_stash(install, cli, runner):
+    install("thoughtleaks", runner=runner)
+    commit({"b": "", "c": ""})
+    write("c", "unstaged work, so that there is a stash")
+    with open("a.jsonl", "a", buffering=1) as writer:
+        writer.write(LEAK)
+        git("add", "a.jsonl")
+        assert run("git", "commit", "-m", "Change").status == 1
+        undo = cli("scrub", "--staged", "a.jsonl").out.split("`")[1]
+        git("commit", "-m", "Change")
+        writer.write(LATER)
+        write("b", "other work")
+        git("commit", "-m", "Other work", "b")
+        writer.write(LATER)
+    assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + LATER * 2)
+    assert (run(*undo.split()).status, git("diff", "--name-only").split()) == (0, ["a.jsonl", "c"])

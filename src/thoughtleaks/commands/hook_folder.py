@@ -60,8 +60,12 @@ def remove_hooks(folder: Path) -> bool:
 
 def _place(folder: Path, hook: str) -> Path:
     """pre-commit and prek rewrite their own file at will, and run the one named `.legacy` before their hooks."""
-    text = text_of(folder / hook)
-    return folder / (hook + _LEGACY if "hook-impl" in text and "--hook-dir" in text else hook)
+    return folder / (hook + _LEGACY if belongs_to_pre_commit(folder / hook) else hook)
+
+
+def belongs_to_pre_commit(hook: Path) -> bool:
+    text = text_of(hook)
+    return "hook-impl" in text and "--hook-dir" in text
 
 
 def _link_neighbours(folder: Path, kept: Path) -> None:

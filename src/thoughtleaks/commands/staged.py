@@ -30,8 +30,9 @@ def _scan_batch(policy: Policy, objects: Sequence[GitObject]) -> Outcome:
 
 
 def as_committed(outcome: Outcome, policy: Policy) -> Outcome:
-    """pre-commit shows a hook the files on disk, but what is committed has been through the clean filter."""
-    filtered = index.cleaned_on_staging(sorted({finding.path for finding in outcome.findings}))
+    """pre-commit shows a hook the files, but a clean filter or `scrub --staged` may have staged other content."""
+    paths = sorted({finding.path for finding in outcome.findings})
+    filtered = sorted({*index.cleaned_on_staging(paths), *index.skipping_work_tree(paths)})
     if filtered:
         staged = scan_staged(filtered, policy, Exclusion(), None)
         dropped = set(filtered)

@@ -62,9 +62,14 @@ def _read(objects: list[GitObject]) -> Generator[tuple[GitObject, Content], None
 
 def _staged(changes: list[Change], ids: dict[str, tuple[str, str]], outcome: Outcome) -> list[Change]:
     """Writes the index, and returns the changes that it took."""
-    exchanged = stage.exchange(ids)
+    to_skip = stash.endangered(ids)
+    exchanged = stage.exchange(ids, to_skip)
     outcome.errors += (Problem(path, "was staged anew meanwhile; run again") for path in ids.keys() - exchanged)
-    return [change for change in changes if change.path in exchanged]
+    return [
+        change._replace(notes=(*change.notes, stash.note_for(change.path))) if change.path in to_skip else change
+        for change in changes
+        if change.path in exchanged
+    ]
 
 
 def _scrub_object(
@@ -82,9 +87,10 @@ def _scrub_object(
         stack.enter_context(closing(clean))
         if call.options.dry_run:
             return Change(found.path, len(blobs)), found.id
-        if stash.is_in_effect():
+        # pre-commit hides what a passing hook says, and the user must learn of a flag on the file.
+        if stash.is_in_effect() or (under_pre_commit() and stash.endangered([found.path])):
             raise ThoughtleaksError(
-                "left as it is, because pre-commit has stashed changes and could write the placeholders over the file; "
+                "left as it is, because pre-commit's stash could write the placeholders over the file; "
                 f"run `{program()} scrub --staged` yourself, and commit again"
             )
         staged = Staged(None, entries[found.path].full_name, found.id)

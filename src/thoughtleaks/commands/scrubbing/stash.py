@@ -2,6 +2,7 @@
 
 Before the hooks run, they save all unstaged changes as a patch and check the index out. Afterwards they apply
 the patch. If that fails, they check the index out again, and by then `scrub --staged` may have changed it.
+A checkout also makes a new file, which strands a program that is writing to the old one.
 """
 
 from __future__ import annotations
@@ -10,9 +11,15 @@ import glob
 import os
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
+from ...sources.git.run import answer
+from ..hook_folder import belongs_to_pre_commit
 from ..options import under_pre_commit
+from ..shell import quoted_path
+from .in_use import is_open
 
 _LONGEST_RUN = 3600  # Seconds. An older patch is a leftover, even if its process id is in use again.
 
@@ -30,6 +37,20 @@ def is_in_effect() -> bool:
         and time.time() - os.path.getmtime(path) < _LONGEST_RUN
         and _may_have_started_us(int(process[1]))
         for path in patches
+    )
+
+
+def endangered(paths: Iterable[str]) -> set[str]:
+    """The files whose later lines would be lost. Only git's skip-worktree flag makes a stash pass over them."""
+    if not (under_pre_commit() or belongs_to_pre_commit(Path(answer("rev-parse", "--git-path", "hooks/pre-commit")))):
+        return set()
+    return {path for path in paths if os.path.isfile(path) and is_open(path, for_writing=True)}
+
+
+def note_for(path: str) -> str:
+    return (
+        "a program is writing to it, so git now overlooks its changes, which keeps pre-commit from replacing it; "
+        f"to stage it again later, first run `git update-index --no-skip-worktree {quoted_path(path)}`"
     )
 
 

@@ -37,6 +37,15 @@ def staged(paths: Sequence[str], outcome: Outcome | None = None) -> list[GitObje
     ]
 
 
+def skipping_work_tree(paths: Sequence[str]) -> list[str]:
+    """The paths with the skip-worktree flag. pre-commit leaves their files as they are, whatever is staged."""
+    try:
+        flagged = {row[2:] for row in records(git("ls-files", "-z", "-t")) if row.startswith("S ")}
+    except GitError:
+        return []
+    return [path for path in paths if path in flagged]
+
+
 def cleaned_on_staging(paths: Sequence[str]) -> list[str]:
     """The paths whose staged content is what a clean filter, other than LFS, makes of them."""
     try:

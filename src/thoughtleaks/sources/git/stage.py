@@ -60,22 +60,25 @@ def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
     return output
 
 
-def exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
-    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did."""
-    done = _exchange(ids)
+def exchange(ids: Mapping[str, tuple[str, str]], to_skip: set[str]) -> set[str]:
+    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did.
+
+    Those in `to_skip` get the skip-worktree flag.
+    """
+    done = _exchange(ids, to_skip)
     folder, name = os.path.split(os.environ.get(_INDEX_FILE, ""))
     # `git commit PATH` commits one index and prepares another, which would go on holding the old content.
     if name.startswith("next-index-") and os.path.exists(prepared := os.path.join(folder, "index.lock")):
         with _using_index(prepared):
-            _exchange(ids)
+            _exchange(ids, to_skip)
     return done
 
 
-def _exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
+def _exchange(ids: Mapping[str, tuple[str, str]], to_skip: set[str]) -> set[str]:
     due = {path: entry for path, entry in listed().items() if path in ids and entry.id == ids[path][0]}
     lines = [f"{entry.mode} {ids[path][1]}\t{entry.full_name}" for path, entry in due.items()]
     git("update-index", "-z", "--index-info", lines=lines, end="\0")
-    if skipping := [path for path, entry in due.items() if entry.skips_work_tree]:
+    if skipping := [path for path, entry in due.items() if entry.skips_work_tree or path in to_skip]:
         git("update-index", "--skip-worktree", "-z", "--stdin", lines=skipping, end="\0")
     return set(due)
 
