@@ -77,3 +77,20 @@ def test_the_parts_of_a_container_are_shared(kind):
     assert shared(data, 3) == scan_bytes(data, name="a")
     assert shared(data[:-9], 3) is None
     assert shared(data, 3, Policy(max_unpacked_bytes=99)) is None
+
+
+@pytest.mark.parametrize("has_plain_blob", [False, True])
+def test_the_command_shares_a_large_file(scan, monkeypatch, has_plain_blob):
+    short = blob("RANDOM", 72)
+    more = f'\n{{"thoughtSignature": "{short}"}}\n'.encode() * has_plain_blob
+    write("a", f"id={short}\n".encode() + session(random.Random(1), "\n") + more)
+    write("b.gz", make.gzip.compress(random.Random(1).randbytes(900_000)))
+    alone = scan("--jobs", 1)
+    assert len(alone.column("path")) == 4 + 2 * has_plain_blob
+    monkeypatch.setattr("thoughtleaks.commands.scan._LARGE_FILE", 1000)
+    monkeypatch.setattr("thoughtleaks.commands.work._LARGE_JOB", 1000)
+    monkeypatch.setattr(
+        "thoughtleaks.commands.large_files.joined", lambda shares: shared_runs.append(1) or joined(shares)
+    )
+    shared_runs = []
+    assert (scan("--jobs", 3), shared_runs) == (alone, [1])

@@ -33,14 +33,17 @@ def test_each_version_holds_what_a_scan_of_it_finds(seed):
     ]
     whole = "".join(rng.choice(records)() for _ in range(60))
     cuts = sorted(rng.choice([at, whole.find("\n", at) + 1]) for at in rng.sample(range(len(whole)), 40))
-    versions = [whole[:cut] if rng.random() < 0.9 else "edited\n" + whole[:cut] for cut in cuts]
+    versions = [
+        whole[:cut] + rng.choice(["", "]\n"]) if rng.random() < 0.9 else "edited\n" + whole[:cut] for cut in cuts
+    ]
     assert list(held(versions)) == [{one.fingerprint for one in scan_bytes(text.encode())} for text in versions]
 
 
-def test_a_growing_transcript_is_not_judged_again(monkeypatch):
+@pytest.mark.parametrize("closing", ["", '{"end": true}\n'])
+def test_a_growing_transcript_is_not_judged_again(monkeypatch, closing):
     judged, real = [], reader.decide
     monkeypatch.setattr(reader, "decide", lambda *given: judged.append(1) or real(*given))
     lines = [transcript(blob(seed=seed)) for seed in range(100)]
-    *_, last = held("".join(lines[:count]) for count in range(1, 101))
+    *_, last = held("".join(lines[:count]) + closing for count in range(1, 101))
     assert len(last) == 100
     assert len(judged) < 300  # A scan of each version would judge 5,050.

@@ -6,7 +6,6 @@ import html
 import io
 import json
 import random
-import re
 import urllib.parse
 
 import make
@@ -28,13 +27,7 @@ def unlined(text, margin=0):
 
 
 def chunked(text, rng):
-    """No cut falls in a blob's first characters, since the scan would miss that blob."""
-    unsafe = {
-        at
-        for start in re.finditer("|".join(filter(None, make.STARTS.values())), text)
-        for at in range(start.start() + 1, start.end() + 24)
-    }
-    cuts = sorted(rng.sample([at for at in range(len(text)) if at not in unsafe], 2))
+    cuts = sorted(rng.sample(range(len(text)), 2))
     return json.dumps([text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)])
 
 

@@ -9,10 +9,25 @@ from functools import partial
 from ..records import Outcome, Policy
 from ..scanner.shares import Share, can_be_shared, joined, scan_share
 from ..sources import files
-from .work import spread
+from .work import cores, spread
 
 
-def scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome | None:
+def without_shared(
+    listed: list[files.File], large: int, policy: Policy, jobs: int | None, outcome: Outcome
+) -> list[files.File]:
+    """Scans into `outcome` the files that would keep one process busy after all others are done. Returns the rest."""
+    workers = jobs or cores()
+    too_large = max(large, sum(size for _, size in listed) // (2 * workers))
+    rest = []
+    for file in listed:
+        if workers > 1 and file[1] >= too_large and (found := _scan_in_shares(file, policy, workers)):
+            outcome.add(found)
+        else:
+            rest.append(file)
+    return rest
+
+
+def _scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome | None:
     """None means that it takes an ordinary scan, which also reports whatever has gone wrong."""
     with suppress(OSError):
         content, size = files.read(*file)

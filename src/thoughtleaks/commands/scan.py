@@ -22,6 +22,8 @@ from .finish import finish, is_silent
 from .options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from .work import merged, problem_for, spread
 
+_LARGE_FILE = 16 * CHUNK  # From this size on, a file is worth several processes.
+
 
 def run(options: Options) -> int:
     began = time.time()
@@ -78,6 +80,10 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
         _scan_stdin(policy, outcome)
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     outcome.add(scan_names((path for path, _ in listed), policy))
+    if any(size >= _LARGE_FILE for _, size in listed):
+        from .large_files import without_shared
+
+        listed = without_shared(listed, _LARGE_FILE, policy, options.jobs, outcome)
     return merged(spread(partial(_scan_files, policy), listed, [size for _, size in listed], options.jobs), outcome)
 
 

@@ -18,8 +18,8 @@ _HEAD = 16 * 1024
 
 class _Version(NamedTuple):
     path: str
-    text: bytes
-    resume: Match  # Nothing that is appended can change what stands before this match.
+    settled: memoryview  # A text that starts with these bytes has the same findings before `resume`.
+    resume: Match
     open_findings: set[Finding]  # Those from there on.
     walk: Walk
 
@@ -35,12 +35,12 @@ class Versions:
     def scan(self, content: Content, path: str, outcome: Outcome) -> bool:
         """Scans one object into `outcome`.
 
-        True means that it is the text scanned before it with more appended, that it holds all of that one's
-        findings too, and that `outcome` got only the additional ones.
+        True means that it differs from the text scanned before it only near that one's end, that it holds
+        all of that one's findings too, and that `outcome` got only the additional ones.
         """
         text, last, self._last = content.head, self._last, None
         is_plain = path == self._leaking_path and not (content.rest or is_binary(text) or kind_of(text, path, None))
-        if is_plain and last and last.path == path and text.startswith(last.text):
+        if is_plain and last and last.path == path and text.startswith(last.settled):
             found = self._read(text, path, last)
             if last.open_findings.issubset(found.findings):
                 found.findings = [finding for finding in found.findings if finding not in last.open_findings]
@@ -81,7 +81,7 @@ class Versions:
         if matches and walk.traffic.so_far() and not self._policy.strict:
             resume = _first_open(matches, len(text))
             later = {one for one in found.findings if (one.line, one.column) >= (resume.line, resume.column)}
-            self._last = _Version(path, text, resume, later, walk)
+            self._last = _Version(path, memoryview(text)[: resume.end], resume, later, walk)
         return found
 
 

@@ -49,6 +49,11 @@ def test_each_known_format_accounts_for_a_run_but_overrules_no_key(start):
     [
         *(b"\x89PNG\r\n", b"\xff\xd8\xff", b"GIF89", b"RIFF\0", b"II*\0\0", b"\0\0\1\0\1\0", b"%PDF-"),
         *(
+            b"\xff\xf1X",
+            b"\xff\xf9X",
+            b"\xff\xfb\x90",
+            b"\xff\xf3D",
+            b"\xff\xf3\x80",
             b"ID3",
             b"OggS\0",
             b"fLaC\0",

@@ -202,6 +202,6 @@ def test_a_blob_whose_end_is_lost_is_not_half_scrubbed():
 def test_a_stream_kept_as_strings_may_be_cut_anywhere(indent):
     value = blob("CLAUDE", 232)
     stream = "data: " + json.dumps({"delta": {"type": "signature_delta", "signature": value}}) + "\n\n"
-    for cut in range(stream.index('"signature"'), len(stream) - 4):
+    for cut in range(len(stream)):
         text = json.dumps({"chunks": [stream[:cut], stream[cut:]]}, indent=indent)
         assert fingerprints(text) == [fingerprint(value)], cut

@@ -24,7 +24,6 @@ _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 _BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 # A closing tag is no key, and nor is the last word of a comment that stands before the value.
 _NO_KEY = rb"</\w+>|(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)"
-_NEXT_CHUNK = rb'(?<!\\)",\s*"(?![\w-]+":)'
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -36,10 +35,8 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
         return key
     before = pattern(_NO_KEY).sub(b"", plain_before(text, start))
     key = _last_key(before, extra_keys)
-    # A line break may have split it, or the end of a chunk, in a stream that is kept as a list of strings.
-    whole = pattern(_NEXT_CHUNK).sub(b"\n", before) if b'\\"' in before else before
-    if b"\n" in whole and (whole != before or _may_be_split(before, key, extra_keys)):
-        joined = _last_key(unwrapped(last_cell(whole)), extra_keys)
+    if b"\n" in before and _may_be_split(before, key, extra_keys):
+        joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.
         if joined.fields:
             return joined
     return key

@@ -56,7 +56,7 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
     is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start) and text.find(b"\n", start, end) < 0
-    if not (is_plain and key.separator.endswith(b'"')) or pattern(_BROKEN_WORD).search(
+    if not (is_plain and key.separator.endswith((b':"', b' "'))) or pattern(_BROKEN_WORD).search(
         text, max(0, start - KEY_REACH), end + KEY_REACH
     ):
         yield objects(partial(_as_seen, key, True), (KEY_REACH,) if is_plain else _RADII)

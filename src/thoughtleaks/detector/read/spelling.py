@@ -61,6 +61,7 @@ _ENTITIES = {
     b"plus": b"+", b"sol": b"/", b"lowbar": b"_", b"equals": b"=",
 }  # fmt: skip
 _BLANKS = b" \t\r|\xe2" + bytes(range(0x80, 0xC0))  # With every byte of a border.
+_NEXT_CHUNK = rb'"(?<!\\"),\s*"(?![\w-]+":)'  # A stream may be kept as a list of strings, cut anywhere.
 _ADJACENT_LITERALS = rb"(\\*[\"']) *[+.\\]?\n[+ ]*\1"
 # `in` finds a number several times as fast as it finds a string of one byte.
 _SLASH, _PERCENT, _AMPERSAND = b"\\%&"
@@ -101,6 +102,7 @@ def plain(text: bytes) -> bytes:
     text = _uncoded(text)
     if _SLASH in text:
         text = pattern(ESCAPED_NEWLINE).sub(b"\n", text.replace(b"\\t", b" "))
+        text = pattern(_NEXT_CHUNK).sub(b"\n", text) if b'\\"' in text else text
     return text
 
 
