@@ -61,6 +61,9 @@ def test_sqlite_deleted_rows(others, length):
         ("delete from runs where response like '%signature%'",),
     )
     assert fingerprint(value) in fingerprints(data)
+    clean = scrub_bytes(data)
+    assert not leaks(clean.decode("latin-1"), value)
+    assert make.selected(clean, "select rowid, * from runs") == make.selected(data, "select rowid, * from runs")
 
 
 def test_a_write_ahead_log_is_scanned_and_not_rewritten(here):
@@ -86,7 +89,7 @@ def connected(path):
 def made(here, script):
     with connected(here / "made.db") as connection:
         connection.executescript(
-            "pragma synchronous = off; pragma secure_delete = on;" + script.replace("?", f"'{TEXT}'")
+            "pragma synchronous = off; pragma secure_delete = off;" + script.replace("?", f"'{TEXT}'")
         )
     return (here / "made.db").read_bytes()
 

@@ -68,7 +68,6 @@ def columns(data):
 def sqlite(rng):
     shape = rng.choice([")", ", primary key (n)) without rowid", ", unique (row, n))"])
     start = [
-        ("pragma secure_delete = on",),
         (f"pragma page_size = {rng.choice([512, 4096])}",),
         (f"create table t({', '.join(rows(0, str)[0])}{shape}",),
     ]
