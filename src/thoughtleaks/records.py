@@ -1,7 +1,5 @@
 """The records that every layer shares. None of them holds a blob or the text around one."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 
@@ -66,7 +64,7 @@ class Outcome:
         self.allowed = 0
         self.excluded = 0
 
-    def add(self, other: Outcome) -> None:
+    def add(self, other: "Outcome") -> None:
         self.findings += other.findings
         self.not_inspected += other.not_inspected
         self.errors += other.errors

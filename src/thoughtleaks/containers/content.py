@@ -1,7 +1,5 @@
 """Bytes that may not fit in memory, and what a container yields."""
 
-from __future__ import annotations
-
 import io
 import sys
 from collections.abc import Callable, Iterator
@@ -23,7 +21,7 @@ class Content:
         self.file = file  # Holds the same bytes, and can seek.
 
     @classmethod
-    def of(cls, chunks: Iterator[bytes], head_size: int = CHUNK) -> Content:
+    def of(cls, chunks: Iterator[bytes], head_size: int = CHUNK) -> "Content":
         first, size = [], 0
         for chunk in chunks:
             first.append(chunk)
@@ -33,7 +31,7 @@ class Content:
         return cls(b"".join(first))
 
     @classmethod
-    def kept(cls, chunks: Iterator[bytes]) -> Content:
+    def kept(cls, chunks: Iterator[bytes]) -> "Content":
         """All of `chunks`, repeatable: in memory, or in a nameless temporary file. The caller closes it."""
         content = cls.of(chunks)
         if not content.repeatable:

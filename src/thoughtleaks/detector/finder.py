@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from .catalog.sizes import LONGEST_RUN, SUPPORT_REACH
 from .position import Cursor
-from .prefilter import long_runs
+from .prefilter import has_any_value, long_runs
 from .records import Key, Match, Search
+from .search import expect
 from .traffic import Traffic
 from .words import words_in
 
@@ -66,9 +67,12 @@ class Finder:
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
         self._traffic.add(text)
+        is_thorough = search.strict or not search.prefilter
+        if not (is_thorough or expect(len(text)) or has_any_value(text)):
+            return [], span[1]
         words = words_in(text, search.extra_keys)
         runs = long_runs(text, all_hex=bool(words.codings))
-        if not (runs or any(words) or base or search.strict) and search.prefilter:
+        if not (runs or any(words) or base or is_thorough):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 

@@ -21,12 +21,20 @@ _SEPARATOR = 16  # Bytes between a word and its value, where nothing is spelled 
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
 _HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)" + either(HEX_TEXT, HEX_CONTAINER), 64
 
+_CUT, _OTHER_ELLIPSES = rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)", ("\u2026".encode(), b"\\u2026")
 _FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
 _HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
 # An item may have its index before it, as in the JSON of a Uint8Array.
 BYTE_ITEM = rb'(?:\\*"\d+\\*": ?)?(0x[\da-fA-F]{1,2}|-?\d{1,3})(?![\w.])'
 ITEM_GAP = rb"(?:[,\s]|\\+[nrt])+"
+_THREE_NUMBERS = rb"[\[{(<](?=(?:[\s\\\"nrt:,-]*\d[\da-fA-Fx]*\b){3})"
 _NUMBERS = rb"[\[{(<](?:\s|\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
+
+
+def has_any_value(text: bytes) -> bool:
+    """Without the search library it is quicker to ask first whether anything could be a word's value."""
+    has_cut = bool(pattern(_CUT).search(text)) or any(ellipsis in text for ellipsis in _OTHER_ELLIPSES)
+    return has_cut or any(_runs(text, 0, len(text), SHORTEST_PIECE)) or any(_raw_bytes(text, 0, len(text)))
 
 
 def long_runs(text: bytes, *, all_hex: bool) -> list[Candidate]:
@@ -93,7 +101,7 @@ def _raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
         return
     for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
         yield Candidate(*escape.span(), "literal")
-    for opening in pattern(rb"[\[{(<][\s\\\"nrt]*-?\d").finditer(text, start, stop):
+    for opening in pattern(_THREE_NUMBERS).finditer(text, start, stop):
         if numbers := pattern(_NUMBERS).match(text, opening.start()):
             yield Candidate(numbers.end(), numbers.end() + 1, "numbers")
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 # Hyperscan is ten times as fast, and takes as long to start as `re` takes for this many bytes.
 _WORTH_LOADING = 1024 * 1024
+_ALIKE = 6
 _expected = 0
 
 
@@ -51,13 +52,17 @@ class Searcher:
     def ends(self, text: bytes) -> list[tuple[int, int]]:
         """Where each match ends, and the index of its pattern, from left to right."""
         found: list[tuple[int, int]] = []
-        if hyperscan := expect(len(text)):
+        if hyperscan := expect(0):
             self.database(hyperscan).scan(text, lambda index, _, end, __, ___: found.append((end, index)))
         else:
             lower = text.lower()
             for index, (literals, then, keeps_case) in enumerate(self._patterns):
                 searched = text if keeps_case else lower
-                found += [(end, index) for one in literals if one in searched for end in _ends(searched, one, then)]
+                # Many literals are spellings of one word, and start alike.
+                present = {start for start in {one[:_ALIKE] for one in literals} if start in searched}
+                found += [
+                    (end, index) for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then)
+                ]
         found.sort()
         return found
 

@@ -1,7 +1,5 @@
 """`.thoughtleaks-allow`: sorted fingerprints, one a line, each with an optional `# reason`."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

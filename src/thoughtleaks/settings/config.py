@@ -1,7 +1,5 @@
 """`.thoughtleaks.toml`, or `[tool.thoughtleaks]` in pyproject.toml."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import NamedTuple

@@ -36,6 +36,7 @@ _IS_YAML = rb"[\w$.-]+:|[\"'#]"  # A key, the end of a quoted text, or a comment
 _YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 
 _BARE_QUOTE = rb'"(?!\\)( ?[:\[])?\W{0,4}(\w*)'  # Read backwards, with the key of the string that it opens.
+_NOT_QUOTES = bytes(set(range(256)) - set(b"\"'`"))
 _NOISE = rb"[\n\x1b<&%]|\\u00"
 # A line break in another place than those where JSON has them.
 _BROKEN_WORD = rb"\n(?<![,{}\[\]]\n)(?![ \t]*[}\]])|\n(?<=\\n\",\n)"
@@ -85,15 +86,15 @@ def _objects(
 
 
 def _as_written(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
-    if key.separator.endswith(b'""'):  # CSV doubles every quote.
+    opening = key.separator.rstrip(_NOT_QUOTES) if key.holder == "string" else b""
+    if opening.endswith(b'""'):  # CSV doubles every quote.
         before, after = before.replace(b'""', b'"'), after.replace(b'""', b'"')
-    if key.holder == "string":  # Step out of the value's own string.
-        quote = key.separator.rstrip()[-1:]
-        before, after = before.rpartition(quote)[0].rstrip(b"\\"), after.partition(quote)[2]
+    if opening:  # Step out of the value's own string.
+        before, after = before.rpartition(opening[-1:])[0].rstrip(b"\\"), after.partition(opening[-1:])[2]
         # An escaped backslash at the end of a string would seem to escape its quote.
-        escapes = len(key.separator) - len(key.separator[:-1].rstrip(b"\\")) - 1
-        before, after = before.replace(b"\\\\" * (escapes + 1), b""), after.replace(b"\\\\" * (escapes + 1), b"")
-    if not key.separator.endswith(b'"') or key.separator.endswith(b'\\"'):
+        backslash = b"\\\\" * (len(opening) - len(opening[:-1].rstrip(b"\\")))
+        before, after = before.replace(backslash, b""), after.replace(backslash, b"")
+    if not opening.endswith(b'"') or opening.endswith(b'\\"'):
         before, after = _inside_string(before, after)
     return _bracketed(before, backwards=True, strings=strings), _bracketed(after, backwards=False, strings=strings)
 
