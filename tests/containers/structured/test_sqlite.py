@@ -81,7 +81,7 @@ def test_a_write_ahead_log_is_scanned_and_not_rewritten(here):
 def connected(path):
     """As the database's own program opens it, with a collation and a function of its own."""
     connection = sqlite3.connect(path, isolation_level=None)
-    connection.create_collation("Back Wards", lambda left, right: (left < right) - (left > right))
+    connection.create_collation("Back_Wards", lambda left, right: (left < right) - (left > right))
     connection.create_function("twice", 1, lambda value: value * 2, deterministic=True)
     return closing(connection)
 
@@ -104,9 +104,9 @@ KEPT = {
     "json index": "create table t(n, body check (json_valid(body)));"
     "create index i on t(json_extract(body, '$.content'));" + ROWS,
     "generated": "create table t(n, body, a as (json_extract(body, '$.content')) stored, b as (length(body)));" + ROWS,
-    "own collation": 'create table t(n collate "Back Wards" unique, body);' + ROWS,
-    "own collation as the key": 'create table t(n collate "Back Wards" primary key, body) without rowid;' + ROWS,
-    "mixed collations": 'create table t(n, body); create index i on t(n collate "Back Wards" desc, n collate nocase);'
+    "own collation": 'create table t(n collate "Back_Wards" unique, body);' + ROWS,
+    "own collation as the key": 'create table t(n collate "Back_Wards" primary key, body) without rowid;' + ROWS,
+    "mixed collations": 'create table t(n, body); create index i on t(n collate "Back_Wards" desc, n collate nocase);'
     + ROWS,
     "own function": "create table t(n, body check (twice(body) != '')); create index i on t(twice(n));" + ROWS,
     "triggers": "create table t(n, body);" + ROWS + "create trigger g after update on t begin delete from t; end;"
@@ -143,7 +143,7 @@ def test_a_database_keeps_all_but_its_blobs(here, name):
 @pytest.mark.parametrize(
     "script",
     [
-        'create table t(n, body collate "Back Wards" unique);' + ROWS,
+        'create table t(n, body collate "Back_Wards" unique);' + ROWS,
         "create table t(n, body); create index i on t(twice(body));" + ROWS,
     ],
 )
@@ -152,6 +152,11 @@ def test_an_index_that_only_its_own_program_can_order_is_refused(here, script):
     assert in_tables(data) == {fingerprint(BLOB)}
     with pytest.raises(ThoughtleaksError, match="its own program"):
         scrub_bytes(data)
+
+
+def test_a_collation_with_an_odd_name(here):
+    data = made(here, KEPT["own collation"]).replace(b"Back_Wards", b"Back-Wards")
+    assert in_tables(data) == {fingerprint(BLOB)}
 
 
 def test_removing_never_merges_rows():

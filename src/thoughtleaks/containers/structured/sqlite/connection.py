@@ -7,7 +7,7 @@ import re
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -68,7 +68,8 @@ def prepare(database: sqlite3.Connection) -> list[str]:
         return (left > right) - (left < right)
 
     for name in unknown_collations(database):
-        database.create_collation(name, compare)
+        with suppress(sqlite3.ProgrammingError):  # Python 3.10 takes only plain names. Most tables need none.
+            database.create_collation(name, compare)
     return uses
 
 
