@@ -47,16 +47,13 @@ class Versions:
                 outcome.add(found)
                 return True
         before = len(outcome.findings)
-        if not (is_plain and self._add_if_whole(self._read(text, path, None), outcome)):
+        found = self._read(text, path, None) if is_plain else Outcome()
+        if is_plain and self._last:
+            outcome.add(found)
+        else:  # The next version cannot go on from this one, and `scan` does all that any text takes.
             scan(content, path, self._policy, outcome)
         self._leaking_path = path if len(outcome.findings) > before else None
         return False
-
-    def _add_if_whole(self, found: Outcome, outcome: Outcome) -> bool:
-        """Only a text that may go on like this is worth reading here. For any other, `scan` does all that it takes."""
-        if self._last:
-            outcome.add(found)
-        return self._last is not None
 
     def _read(self, text: bytes, path: str, last: _Version | None) -> Outcome:
         """The findings of `text`: all of them, or those from where the `last` version left off."""

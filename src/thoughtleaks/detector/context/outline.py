@@ -4,7 +4,7 @@ An object's outline is its text without long strings, which are prose, and witho
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, zip_longest
 
 from ..catalog.sizes import KEY_REACH, SUPPORT_REACH
@@ -37,7 +37,8 @@ _YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 
 _BARE_QUOTE = rb'"(?!\\)( ?[:\[])?\W{0,4}(\w*)'  # Read backwards, with the key of the string that it opens.
 _NOT_QUOTES = bytes(set(range(256)) - set(b"\"'`"))
-_NOISE = rb"[\n\x1b<&%]|\\u00"
+# Between a key and its value. A formatter may move the whole string to the next line, which is no noise.
+_NOISE = rb"\n(?! +\\?[\"'][\w+/-])|[\x1b<&%]|\\u00"
 # A line break in another place than those where JSON has them.
 _BROKEN_WORD = rb"\n(?<![,{}\[\]]\n)(?![ \t]*[}\]])|\n(?<=\\n\",\n)"
 
@@ -56,7 +57,7 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
         return
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
-    is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start) and text.find(b"\n", start, end) < 0
+    is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
     if not (is_plain and key.separator.endswith((b':"', b' "'))) or pattern(_BROKEN_WORD).search(
         text, max(0, start - KEY_REACH), end + KEY_REACH
     ):
@@ -112,7 +113,12 @@ def _inside_string(before: bytes, after: bytes) -> tuple[bytes, bytes]:
 
 
 def _as_seen(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
-    return _as_written(key, strings, unwrapped(last_cell(plain(before))), unwrapped(plain(after)))
+    return _as_written(key, strings, *_seen(before, after))
+
+
+@lru_cache(maxsize=len(_RADII))
+def _seen(before: bytes, after: bytes) -> tuple[bytes, bytes]:
+    return unwrapped(last_cell(plain(before))), unwrapped(plain(after))
 
 
 def _as_yaml(column: int, in_string: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:

@@ -62,7 +62,8 @@ _ENTITIES = {
 }  # fmt: skip
 _BLANKS = b" \t\r|\xe2" + bytes(range(0x80, 0xC0))  # With every byte of a border.
 _NEXT_CHUNK = rb'"(?<!\\"),\s*"(?![\w-]+":)'  # A stream may be kept as a list of strings, cut anywhere.
-_ADJACENT_LITERALS = rb"(\\*[\"']) *[+.\\]?\n[+ ]*\1"
+_ANY_BLANKS = b"[" + _BLANKS + b"]*"
+_ADJACENT_LITERALS = rb"(\\\\*[\"']|\"|') *[+.\\]?\n[+ ]*\1"
 # `in` finds a number several times as fast as it finds a string of one byte.
 _SLASH, _PERCENT, _AMPERSAND = b"\\%&"
 
@@ -117,18 +118,15 @@ def plain_before(text: bytes, start: int) -> bytes:
 
 def unwrapped(text: bytes) -> bytes:
     """Plain text with its lines and adjacent literals joined, to mend a word that was broken in two."""
-    lines = pattern(_ADJACENT_LITERALS).sub(b"", text).split(b"\n")
-    for number, line in enumerate(lines):
-        if number > 0:
-            line = line.lstrip(_BLANKS)
-            margin = pattern(LINE_MARGIN).match(line)
-            line = line[margin.end() :].lstrip(_BLANKS) if margin else line
-        if number < len(lines) - 1:
-            line = line.rstrip(_BLANKS)
-            head, _, word = line.rpartition(b" ")
-            line = head.rstrip(_BLANKS) if word[-1:].isdigit() and pattern(SOURCE_MARGIN).fullmatch(word) else line
-        lines[number] = line
-    return b"".join(lines)
+    first, *lines = pattern(_ADJACENT_LITERALS).sub(b"", text).split(b"\n")
+    if not lines:
+        return first
+    text = b"\n".join([first.rstrip(_BLANKS), *[line.strip(_BLANKS) for line in lines[:-1]], lines[-1].lstrip(_BLANKS)])
+    text = pattern(b"\n" + either(LINE_MARGIN) + _ANY_BLANKS).sub(b"\n", text)
+    if pattern(rb":\d+\n").search(text):
+        text = pattern(b"(?m)(?:^| )" + SOURCE_MARGIN + b"\n").sub(b"\n", text)
+        text = b"\n".join(line.rstrip(_BLANKS) for line in text.split(b"\n"))
+    return text.replace(b"\n", b"")
 
 
 def last_cell(text: bytes) -> bytes:
