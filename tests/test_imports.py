@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -24,25 +25,40 @@ LAYERS = [
     "records",
     "detector",
 ]
+# Here a module or folder may import only from the lines after its own.
+DETECTOR_LAYERS = [
+    "__init__",
+    "finder resolve",
+    "window",
+    "reader strict",
+    "decide",
+    "context placeholder",
+    "read",
+    "prefilter",
+    "words",
+    "lookup position randomness traffic",
+    "records search",
+    "catalog",
+]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
+DETECTOR_LEVEL = {name: level for level, names in enumerate(DETECTOR_LAYERS) for name in names.split()}
 DETECTOR_MAY_IMPORT = {
     "__future__",
     "_thread",
     "bisect",
     "hyperscan",
     "importlib",
-    "string",
     "collections",
     "functools",
     "hashlib",
     "itertools",
-    "operator",
     "re",
     "typing",
 }
 DETECTOR_MAY_NOT_CALL = {"open", "print", "eval", "exec", "__import__", "fromhex"}
 NETWORK = {"socket", "ssl", "http", "urllib.request", "ftplib", "smtplib", "requests", "httpx", "asyncio"}
 MODULES = {path.relative_to(PACKAGE).with_suffix("").parts: path for path in sorted(PACKAGE.rglob("*.py"))}
+DETECTOR = [parts for parts in MODULES if parts[0] == "detector"]
 
 
 def nodes(parts):
@@ -58,6 +74,17 @@ def imports(parts):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
+def module_of(name):
+    """The module of the package that a dotted name is, or is defined in."""
+    path = tuple(name.split(".")[1:])
+    return next(parts for parts in ((*path, "__init__"), path, (*path[:-1], "__init__"), path[:-1]) if parts in MODULES)
+
+
+def own_imports(parts):
+    """Those inside functions and under `TYPE_CHECKING` count too."""
+    return {module_of(name) for name in imports(parts) if name.partition(".")[0] == "thoughtleaks"}
+
+
 @pytest.mark.parametrize("parts", MODULES, ids=".".join)
 def test_imports_run_downward_and_never_to_the_network(parts):
     for name in imports(parts):
@@ -69,7 +96,34 @@ def test_imports_run_downward_and_never_to_the_network(parts):
             assert top in DETECTOR_MAY_IMPORT
 
 
-@pytest.mark.parametrize("parts", [parts for parts in MODULES if parts[0] == "detector"], ids=".".join)
+def test_there_is_no_import_cycle():
+    order = TopologicalSorter({parts: own_imports(parts) for parts in MODULES}).static_order()
+    assert set(order) == set(MODULES)  # A cycle raises an error that names its modules.
+
+
+@pytest.mark.parametrize("parts", DETECTOR, ids=".".join)
+def test_imports_run_downward_inside_the_detector(parts):
+    level = DETECTOR_LEVEL[parts[1]]
+    assert not [other for other in own_imports(parts) if other[1] != parts[1] and DETECTOR_LEVEL[other[1]] <= level]
+
+
+def test_the_detector_is_used_only_through_its_interface():
+    outside = [parts for parts in MODULES if parts not in DETECTOR]
+    used = {(parts, other) for parts in outside for other in own_imports(parts) if other in DETECTOR}
+    assert used
+    assert not {(parts, other) for parts, other in used if other != ("detector", "__init__")}
+
+
+def test_few_modules_lie_loose_in_the_package():
+    assert len([parts for parts in MODULES if len(parts) == 1]) <= 8
+
+
+def test_the_detector_uses_all_that_it_may_import():
+    used = {name.partition(".")[0] for parts in DETECTOR for name in imports(parts)}
+    assert not DETECTOR_MAY_IMPORT - used
+
+
+@pytest.mark.parametrize("parts", DETECTOR, ids=".".join)
 def test_the_detector_does_no_io_and_no_decoding(parts):
     calls = [node for node in nodes(parts) if isinstance(node, ast.Call)]
     names = {getattr(call.func, "id", None) or getattr(call.func, "attr", None) for call in calls}
