@@ -18,6 +18,21 @@ STARTS = {
     "google": ["CoQB AQ", "CvQB Af", "Ci QB", "Ci IB", "Ej QK", "AY8 9a1"],
     "meta": ["Q-P aDg"],
 }
+# How real files start, as bytes, so that a mistake in the catalog's base64, or a lost entry, shows.
+FIRST_BYTES = (
+    b"\x89PNG\r\n", b"\xff\xd8\xff", b"GIF89", b"RIFF\0", b"II*\0\0", b"\0\0\1\0\1\0", b"%PDF-",
+    b"\xff\xf1X", b"\xff\xf9X",  # AAC frames.
+    b"\xff\xfb\x90", b"\xff\xf3D", b"\xff\xf3\x80", b"ID3",  # MP3.
+    b"OggS\0", b"fLaC\0", b"\x1aE\xdf\xa3", b"\0\0\0\x18ftypm",
+    b"wOFF", b"wOF2", b"\0\1\0\0\0", b"OTTO\0",
+    b"0\x82\1", b"0\x81\x89",  # DER sequences.
+    b"\0\0\0\7ssh-rsa", b"\0\0\0\x0bssh-ed", b"\0\0\0\x13ecdsa", b"openssh-k", b"Salted__",
+    b"\0asm\1", b"\x7fELF", b"MZ\x90", b"\xac\xed\0\5", b"\x93NUMPY",
+    b"\1\1\1", b"\1\2\2",  # AWS's receipt handles and encrypted keys.
+    b"\x17\n\x06er/aws", b"\x15\n\x06er/aws", b"\x21\n\x09origin_ec",  # AWS's session tokens.
+)  # fmt: skip
+TOKEN_HEADER = b'{"alg":"RS256","x5c":["'
+EVEN_BYTES = bytes(range(256)) + bytes(range(255, 0, -1))
 RUN = blob("RANDOM")
 
 
@@ -44,41 +59,20 @@ def test_each_known_format_accounts_for_a_run_but_overrules_no_key(start):
     assert found(json.dumps({"thoughtSignature": value})) == [("thought-signature", fingerprint(value))]
 
 
-@pytest.mark.parametrize(
-    "magic",
-    [
-        *(b"\x89PNG\r\n", b"\xff\xd8\xff", b"GIF89", b"RIFF\0", b"II*\0\0", b"\0\0\1\0\1\0", b"%PDF-"),
-        *(
-            b"\xff\xf1X",
-            b"\xff\xf9X",
-            b"\xff\xfb\x90",
-            b"\xff\xf3D",
-            b"\xff\xf3\x80",
-            b"ID3",
-            b"OggS\0",
-            b"fLaC\0",
-            b"\x1aE\xdf\xa3",
-            b"\0\0\0\x18ftypm",
-            b"wOFF",
-            b"wOF2",
-            b"\0\1\0\0\0",
-            b"OTTO\0",
-        ),
-        *(
-            b"0\x82\1",
-            b"0\x81\x89",
-            b"\0\0\0\7ssh-rsa",
-            b"\0\0\0\x0bssh-ed",
-            b"\0\0\0\x13ecdsa",
-            b"openssh-k",
-            b"Salted__",
-        ),
-        *(b"\0asm\1", b"\x7fELF", b"MZ\x90", b"\xac\xed\0\5", b"\x93NUMPY", b"\1\1\1", b"\1\2\2"),
-    ],
-)
+def test_every_known_format_has_real_first_bytes():
+    files = [b64(magic + EVEN_BYTES).encode() for magic in (*FIRST_BYTES, TOKEN_HEADER)]
+    assert [start for start in lookalikes.KNOWN_FORMATS if not any(file.startswith(start) for file in files)] == []
+
+
+@pytest.mark.parametrize("magic", FIRST_BYTES)
 def test_real_formats_are_known(magic):
-    assert found(b64(magic + bytes(range(256)) + bytes(range(255, 0, -1)))) == []
-    assert rules(b64(b"\xaa\xbb" + bytes(range(256)) + bytes(range(255, 0, -1)))) == ["bare-blob"]
+    assert found(b64(magic + EVEN_BYTES)) == []
+    assert rules(b64(b"\xaa\xbb" + EVEN_BYTES)) == ["bare-blob"]
+
+
+def test_the_long_header_of_a_json_web_token_is_known():
+    header, claims = b64(TOKEN_HEADER + RUN.encode() + b'"]}').rstrip("="), b64(b'{"sub":"ab"}')
+    assert found(json.dumps({"type": "redacted_thinking", "data": f"{header}.{claims}.{RUN}"})) == []
 
 
 def test_the_traffic_words_are_the_documented_ones():
