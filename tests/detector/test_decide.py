@@ -1,6 +1,7 @@
 import json
 import random
 import re
+from hashlib import sha256
 
 import pytest
 from conftest import write
@@ -8,6 +9,7 @@ from found import found, rules
 from make import STANDARD, b64, blob, expand, fingerprint, placeholder, reference_cases, thinking
 
 from thoughtleaks import detect, scan_bytes
+from thoughtleaks.detector.catalog import lookalikes
 from thoughtleaks.detector.catalog.rules import RULES
 
 
@@ -201,3 +203,17 @@ def test_strict_flags_every_text_with_a_marker_or_an_opaque_run():
 def test_strict_reports_a_blob_once(scan):
     write("a.json", json.dumps(thinking(blob())))
     assert scan("--strict").column("rule") == ["thinking-signature"]
+
+
+def test_a_blob_as_long_as_a_dummy_is_a_finding():
+    for length in (*lookalikes.DUMMIES, lookalikes.LONG_DUMMY[0]):
+        for value in (blob("GEMINI", length, seed) for seed in range(20)):
+            assert found(json.dumps({"thoughtSignature": value})) == [("thought-signature", fingerprint(value))]
+
+
+def test_a_long_dummy_is_known_by_its_digest(monkeypatch):
+    dummy = blob("GEMINI", 422) + "=="
+    text = json.dumps({"thoughtSignature": dummy})
+    assert found(text)
+    monkeypatch.setattr(lookalikes, "LONG_DUMMY", (len(dummy), sha256(dummy.encode()).hexdigest()))
+    assert found(text) == []

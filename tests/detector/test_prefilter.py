@@ -8,7 +8,7 @@ import sys
 import pytest
 from make import SPELLINGS, b64, blob, expand, transcript
 
-from thoughtleaks.detector import Finder, Search, Traffic, finder, search
+from thoughtleaks.detector import Finder, Search, Section, Traffic, finder, search
 from thoughtleaks.detector.catalog.fields import FIELDS
 from thoughtleaks.detector.catalog.rules import RULES
 from thoughtleaks.detector.context import outline
@@ -111,3 +111,42 @@ def test_ids_and_tokens_never_reach_the_stages(monkeypatch):
     monkeypatch.setitem(sys.modules, "thoughtleaks.detector.window", None)
     rows = [{"id": blob("RANDOM", 60, seed), "sha": RAW.hex(), "path": "A/Long/Path_" * 9} for seed in range(50)]
     assert matches(json.dumps(rows).encode()) == []
+
+
+def test_words_that_only_start_as_a_key_does_never_reach_the_stages(monkeypatch):
+    monkeypatch.setitem(sys.modules, "thoughtleaks.detector.window", None)
+    text = f"She thought about the reason, encrypted it, and redacted the signal {blob('RANDOM', 60)}."
+    assert matches(text.encode()) == []
+
+
+@pytest.mark.parametrize("length", [255, 256, 257, 263, 264])
+def test_a_long_run_is_seen_whole_at_any_offset(length):
+    value = "x" + blob("RANDOM", 301)[: length - 1]
+    for offset in range(17):
+        for after in ("", " ", " word" * 9):
+            places = [one[:2] for one in matches((" " * offset + value + after).encode())]
+            assert places == [(offset, offset + length)] * (length >= 256)
+
+
+@pytest.mark.parametrize("value", [f'"{blob("RANDOM", 52)}"', repr(RAW[:45]), str(list(RAW[:45]))], ids=len)
+def test_a_short_value_is_seen_beside_long_runs_and_other_keys(value):
+    run = f"token={blob('RANDOM', 299)} "
+    for offset in (0, 1, 15, 700, 5000):
+        for gap in ("", " " * 40, " " * 250):
+            pair = f"thought_signature={gap}{value}, "
+            text = " " * offset + pair + run + pair + pair + " " * offset + run + pair
+            assert [one[4].rule for one in matches(text.encode())] == ["thought-signature"] * 4
+
+
+@pytest.mark.parametrize("size", [None, 499])
+def test_a_section_has_the_matches_that_begin_in_it(size, monkeypatch):
+    data = "".join(transcript(blob("RANDOM", 72, seed)) for seed in range(90)).encode()
+    whole, row = matches(data), len(data) // 90
+    monkeypatch.setattr(finder, "SUPPORT_REACH", 1024)
+    monkeypatch.setattr(finder, "WINDOW", 2000)
+    for first, last in ((0, 30), (30, 31), (31, 77), (77, None)):
+        base = max(0, first * row - 1024)
+        part = Finder(Search(), Traffic(), Section(base, first * row, last and last * row, first + 1))
+        chunks = [data[at : at + size] for at in range(base, len(data), size)] if size else [data[base:]]
+        assert [one[:4] for one in part.matches(chunks)] == [one[:4] for one in whole[first:last]]
+        assert last is None or (part.cursor.line, part.cursor.column) == (last + 1, 1)

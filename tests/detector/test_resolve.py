@@ -53,3 +53,31 @@ def test_the_runs_that_wait_for_their_blob_are_bounded(monkeypatch):
         resolver.add(match, traffic, None)
         assert sum(len(waiting[0].value.core) for waiting in (*resolver._waiting, *resolver._compared)) < 20_000
     assert [match.fingerprint for match, _ in resolver.close()] == [fingerprint(value)]
+
+
+@pytest.mark.parametrize("glued", [0, 1, 7, 60])
+@pytest.mark.parametrize("tail", ["", "xyz", "=="])
+def test_each_copy_in_one_run_has_its_own_place(glued, tail):
+    first, second = blob("RANDOM", 299, 1), blob("RANDOM", 447, 2)
+
+    def text(first, second):
+        return f"{transcript(first)}{transcript(second)}token={'x' * glued}{first}{'y' * glued}{second}{tail}\n"
+
+    findings = scan_bytes(text(first, second).encode())[2:]
+    assert [(one.column, one.length, one.fingerprint) for one in findings] == [
+        (7 + glued, 299, fingerprint(first)),
+        (306 + 2 * glued, 447 + tail.count("="), fingerprint(second)),
+    ]
+    assert scrub_bytes(text(first, second).encode()).decode() == text(placeholder(first), placeholder(second))
+
+
+def test_of_two_blobs_that_start_alike_a_copy_is_the_longer():
+    longer = blob("RANDOM", 447)
+    text = transcript(longer[:299]) + transcript(longer) + f"token={longer} token={longer[:299]}"
+    assert [one for _, one in found(text)][2:] == [fingerprint(longer), fingerprint(longer[:299])]
+
+
+@pytest.mark.parametrize("length", [52, 139, 255])
+def test_a_short_copy_with_no_envelope_is_found_far_from_any_key(length):
+    value = blob("RANDOM", length)
+    assert found(transcript(value) + "word " * 999 + value) == [("thinking-signature", fingerprint(value))] * 2

@@ -109,3 +109,15 @@ def test_a_files_name_may_declare_it():
 def test_outside_traffic_an_envelope_does_not_make_ciphertext_of_structured_data():
     message = b64(b"\x12\xeb\2\n%/chain.exchange.MsgUpdate " * 9)
     assert rules(json.dumps({"data": message})) == []
+
+
+@pytest.mark.parametrize("offset", [0, 7, 150, 5000])
+def test_a_place_accounts_for_a_run_wherever_in_the_file_it_is(offset):
+    before, after = "claude " + "word " * offset + "\n", "\n" + "word " * offset
+    certificate = "-----BEGIN CERTIFICATE-----\n" + "<RANDOM:301>\n" * 5 + "-----END CERTIFICATE-----"
+    for template in (certificate, "https://example.com/" + "a.b/" * 99 + "?q=1&x=<RANDOM>"):
+        assert rules(before + template + after) == []
+    far = "word " * 40
+    assert rules(f"{before}image/png {far}<RANDOM> {far}image/png{after}") == ["bare-blob"]
+    assert rules(f"{before}<CLAUDE:72> is no thought{after}") == ["unkeyed-blob"]
+    assert rules(f"{before}<CLAUDE:72> {far}is no thought{after}") == []

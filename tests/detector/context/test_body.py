@@ -107,3 +107,41 @@ def test_a_body_known_only_by_its_shape_raises_no_alarm():
     inner = json.dumps({"by": "claude", "content": blob("RANDOM")}).encode()
     assert found(json.dumps({"x": b64(inner), "y": b64(gzip.compress(inner))[:300]})) == []
     assert [rule for rule, _ in found(yaml.safe_dump({"x": inner}))] == ["bare-blob"]
+
+
+@pytest.mark.parametrize("cuts", [(200, 300), (200, 400, 500)])
+def test_a_body_in_a_string_may_have_lines_of_any_width(cuts):
+    body = b64(EVENT)
+    rows = [body[start:end] for start, end in zip((0, *cuts), (*cuts, None), strict=True)]
+    assert found('{"x": "' + "\n".join(rows) + '"}') == EXPECTED
+
+
+@pytest.mark.parametrize("filler", [0, 5000])
+@pytest.mark.parametrize("header_first", [False, True])
+def test_a_compression_header_speaks_only_for_its_own_message(filler, header_first):
+    import brotli
+
+    header, body = "  content-encoding: br\n", f"  body: {b64(brotli.compress(EVENT))}\n"
+    first, second = (header, body) if header_first else (body, header)
+    between = "  note: a\n" * (filler // 10)
+    assert found(f"response:\n{first}{between}{second}response:\n") == EXPECTED
+    assert found(f"response:\n{first}{between}response:\n{second}") == []
+
+
+@pytest.mark.parametrize(
+    ("layout", "is_declared"),
+    [
+        ('{"base64_string": "%s"}', True),
+        ('{"bytes": "%s"}', True),
+        ('{"encoding": "base64", "text": "%s"}', True),
+        ('{"body": "%s", "isBase64Encoded": true}', True),
+        ('{"ENCODING": "BASE64", "BODY": "%s"}', True),
+        ('{"body": "%s", "isBase64Encoded": false}', False),
+        ('{"encoding": "base64", "other": "%s"}', False),
+        ('[{"encoding": "base64"}, {"text": "%s"}, {"encoding": "base64"}]', False),
+    ],
+)
+def test_a_declared_body_is_opened_whatever_it_starts_with(layout, is_declared):
+    text = layout % b64(b"\xfe\xfe" + EVENT)
+    assert found(text) == EXPECTED * is_declared
+    assert "bytes" in layout or found(" " * 999 + text) == EXPECTED * is_declared

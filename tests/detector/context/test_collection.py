@@ -113,3 +113,51 @@ def test_a_table_written_column_by_column(by_index, type_first):
 
 def test_names_in_source_code_are_no_headings():
     assert rules(f"f(\n    a, thought_signature,\n    1, '{A}',\n)") == []
+
+
+@pytest.mark.parametrize("cut", [3, 10, 20])
+def test_an_item_far_from_its_key_may_have_a_short_first_line(cut):
+    value = blob("RANDOM", 199)
+    text = f'{{"thought_signatures": [{NULLS}"{value[:cut]}\n{value[cut:]}"]}}'
+    assert found(text) == [("thought-signature", fingerprint(value))]
+
+
+@pytest.mark.parametrize("layout", TABLES)
+@pytest.mark.parametrize("before", ["", "A line of prose.\n" * 300], ids=["first", "after prose"])
+def test_a_heading_reaches_the_last_row_of_a_long_table(layout, before):
+    rows = [[number, "text", "a", ""] for number in range(400)]
+    text = before + TABLES[layout]([*rows, ROWS[1]]).removeprefix("\ufeff" * bool(before))
+    if layout == "cells of several lines":
+        text = text.replace("signature", "thinking_signature").replace(before, "")
+    assert found(text) == [("thinking-signature", fingerprint(ROWS[1][3]))]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        f"n,thought_signature\n1,,{A}\n",
+        f"n,thought_signature,note\n1,,{A}\n",
+        f"n,thought_signature\n1,It was {A}\n",
+        f"Well, we lost its thought_signature, and so it failed again.\n1,2,{A}\n",
+        "Prose.\n" * 400 + f"n,thought_signature\n1,\nThe end\n2,{A}\n",
+        f"<table><tr><th>n</th><th>thought_signature</th></tr></table><tr><td>1</td><td>{A}</td></tr>",
+        f"INSERT INTO a (n, thought_signature) VALUES (1, '');\nINSERT INTO b VALUES (2, '{A}');",
+    ],
+    ids=range(7),
+)
+def test_a_heading_reaches_no_further(template):
+    assert rules(template) == []
+
+
+@pytest.mark.parametrize("indentation", [0, 2, 7, 40])
+@pytest.mark.parametrize("before", ["", "a: 1\n", "# A comment.\n" * 50], ids=len)
+def test_a_yaml_list_ends_at_the_next_key_of_its_own_column(indentation, before):
+    inside, outside = blob("RANDOM", 72, 1), blob("RANDOM", 72, 2)
+    rows = ["thought_signatures:", "- null", f"- {inside}", "others:", "- null", f"- {outside}"]
+    text = before + "".join(f"{' ' * indentation}{row}\n" for row in rows)
+    assert found(text) == [("thought-signature", fingerprint(inside))]
+
+
+def test_each_of_many_collections_has_its_own_key():
+    pair = f'"thought_signatures": [null, "{A}"], "reasoning_signature": [[], [[null, "{A}"]]], "ids": [null, "{A}"], '
+    assert rules("{" + pair * 20 + "}") == ["thought-signature"] * 40

@@ -1,6 +1,6 @@
 import pytest
-from found import finds_all, rules
-from make import blob
+from found import finds_all, found, rules
+from make import blob, fingerprint, lines
 
 from thoughtleaks import scan_bytes
 
@@ -67,3 +67,9 @@ def test_what_is_no_key_of_the_value(template):
 )
 def test_a_key_is_printed_only_if_it_is_a_name(key, printed):
     assert [finding.field for finding in scan_bytes(f'{{"{key}": "{blob()}"}}'.encode())] == [printed]
+
+
+def test_a_string_that_holds_both_key_and_value_is_read_across_a_margin():
+    value = blob("RANDOM", 299)
+    text = 'log("thought_signature:' + "\nweb-1 says ".join(lines(value, 100)) + '")\n'
+    assert found(text) == [("thought-signature", fingerprint(value))]

@@ -10,6 +10,7 @@ from make import blob
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 
 RAW = random.Random(0).randbytes(90)
+ESCAPED = "".join(f"\\x{byte:02x}" for byte in RAW[:60])
 
 
 def numbers(text):
@@ -78,3 +79,31 @@ def test_a_list_that_a_log_has_cut_is_found_and_left():
     assert len(found(text)) == 1
     with pytest.raises(ThoughtleaksError, match="not closed"):
         scrub_bytes(text.encode())
+
+
+@pytest.mark.parametrize(("low", "high", "count"), [(0, 255, 1), (-128, 127, 1), (0, 256, 0), (-129, 127, 0)])
+def test_the_numbers_are_bytes_signed_or_not(low, high, count):
+    assert len(found(json.dumps({"thought_signature": [*range(1, 37), low, high]}))) == count
+
+
+@pytest.mark.parametrize("after", ["", "\n", ", 1", ")", "}", "]", ";", " x"])
+def test_a_literal_that_is_closed_is_scrubbed(after):
+    clean = scrub_bytes(f"thought_signature={RAW!r}{after}".encode()).decode()
+    assert re.sub("SCRUBBED[A-Z]+", "", clean) == f"thought_signature=b''{after}"
+
+
+@pytest.mark.parametrize("ending", ["", "\n\nIt's over.", "'s"])
+def test_a_literal_that_is_not_closed_is_found_and_left(ending):
+    for indentation in range(64):
+        text = " " * indentation + f"thought_signature=b'{ESCAPED}{ending}"
+        assert len(found(text)) == 1
+        with pytest.raises(ThoughtleaksError, match="bytes literal"):
+            scrub_bytes(text.encode())
+
+
+@pytest.mark.parametrize("quote", ["'", '"'])
+def test_adjacent_literals_are_one_blob(quote):
+    whole = found(f"thought_signature=b'{ESCAPED}'")
+    assert len(whole) == 1
+    assert found(f"thought_signature=(b'{ESCAPED[:120]}'\n    b{quote}{ESCAPED[120:]}{quote})") == whole
+    assert found(f"thought_signature=b'{ESCAPED}' 'and a text'") == whole

@@ -1,0 +1,142 @@
+"""Which of the lines after a value's first one belong to it."""
+
+import json
+
+import pytest
+from found import found
+from make import blob, fingerprint, lines, placeholder
+
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
+
+VALUE = blob("RANDOM", 999)  # It has no padding, which would show where it ends.
+
+
+def fingerprints(text):
+    return [one for _, one in found(text)]
+
+
+def wrapped(size, width=80, gap="\n"):
+    return gap.join(lines(VALUE[:size], width))
+
+
+@pytest.mark.parametrize("count", range(2, 9))
+def test_an_escape_just_past_the_width_of_even_lines(count):
+    text = '{"thoughtSignature": "' + wrapped(60 * count, 60) + '\\/Ab3"}'
+    assert fingerprints(text) == [fingerprint(VALUE[: 60 * count] + "/Ab3")]
+
+
+@pytest.mark.parametrize("odd", [2, 3, 4, 5, 8])
+@pytest.mark.parametrize(
+    "change", [lambda line: line[:30], lambda line: line * 2, lambda line: line[:29] + "\\/" + line[31:]]
+)
+def test_one_odd_line_among_even_ones(odd, change):
+    rows = lines(VALUE[:720], 60)
+    rows[odd] = change(rows[odd])
+    text = '{"thoughtSignature": "' + "\n".join(rows) + '"}'
+    assert fingerprints(text) == [fingerprint("".join(rows).replace("\\", ""))]
+
+
+@pytest.mark.parametrize("sizes", [(200, 200), (447, 299), (299, 447, 211)])
+def test_signatures_that_are_joined_by_newlines_are_several(sizes):
+    values = [blob("CLAUDE", 999, seed)[:size] for seed, size in enumerate(sizes)]
+    assert fingerprints(json.dumps({"thoughtSignature": "\n".join(values)})) == list(map(fingerprint, values))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [(VALUE[:80], blob("CLAUDE", 299)), (VALUE[:299], blob("CLAUDE", 79)), (VALUE[:299], VALUE[299:598])],
+    ids=["after a short line", "a short line", "no envelope"],
+)
+def test_other_lines_in_a_string_are_one_blob(rows):
+    assert fingerprints(json.dumps({"thoughtSignature": "\n".join(rows)})) == [fingerprint("".join(rows))]
+
+
+@pytest.mark.parametrize(
+    ("size", "gap", "tail"),
+    [
+        (320, "\n", "x7Qb"),
+        (320, "\n", "x7Q"),
+        (320, "\n", "abc"),
+        (320, "\n  ", "abcd"),
+        (316, "\n", ""),
+        (80, "\n", "x7Qb"),
+        (80, "\n", "x7QbZ3kPa"),
+        (80, "\n", "x7Q="),
+    ],
+)
+def test_a_short_last_line_belongs_to_the_blob(size, gap, tail):
+    text = f"thought_signature={wrapped(size, gap=gap)}{gap}{tail}\n"
+    assert fingerprints(text) == [fingerprint(VALUE[:size] + tail)]
+
+
+@pytest.mark.parametrize(
+    ("size", "after"),
+    [
+        (320, "Done\n"),
+        (320, "the end\n"),
+        (320, "----\n"),
+        (320, "    x7Qb\n"),
+        (320, "x7Qb: 1\n"),
+        (320, "x7Qb = 1\n"),
+        (320, "call_x7QbZ3kPa9LmT2vRw8YcN4eH\n"),
+        (320, blob("RANDOM", 151, 1)),
+        (320, placeholder(blob(length=80))),
+        (280, blob("RANDOM", 79, 1)),
+        (80, "Finished\n"),
+        (80, "x7Q\n"),
+        (80, "x7Qb and more\n"),
+        (80, "x7QbZ3kPa(1)\n"),
+    ],
+    ids=lambda one: str(one)[:12],
+)
+def test_the_next_line_is_something_else(size, after):
+    assert fingerprints(f"thought_signature={wrapped(size)}\n{after}") == [fingerprint(VALUE[:size])]
+
+
+def test_a_line_as_long_as_an_opaque_run_was_not_wrapped():
+    for width, size in ((252, 504), (256, 256), (300, 300)):
+        assert fingerprints(f"thought_signature={wrapped(2 * width, width)}\n")[0] == fingerprint(VALUE[:size])
+
+
+@pytest.mark.parametrize(
+    ("last", "belongs"), [("    x7Qb", True), ("      x7Qb", True), ("  x7Qb", False), ("    x7Qb z", False)]
+)
+def test_a_block_goes_on_while_its_lines_are_indented(last, belongs):
+    text = "a:\n  thought_signature: |\n    " + wrapped(160, gap="\n    ") + f"\n{last}\n"
+    assert fingerprints(text) == [fingerprint(VALUE[:160] + "x7Qb" * belongs)]
+
+
+def test_two_lines_show_no_width_and_are_not_scrubbed_but_three_are():
+    with pytest.raises(ThoughtleaksError, match="hides where it ends"):
+        scrub_bytes(f"thought_signature={wrapped(140)}\n".encode())
+    clean = scrub_bytes(f"thought_signature={wrapped(220)}\n".encode())
+    assert clean.decode() == "thought_signature=" + "\n".join(lines(placeholder(VALUE[:220]), 80)) + "\n"
+
+
+@pytest.mark.parametrize("padding", ["=", "=="])
+def test_the_padding_may_stand_on_a_line_of_its_own(padding):
+    size = 160 - len(padding)
+    for more, length in ((0, 160), (-1, size - 1)):  # Otherwise it is a rule under the text.
+        text = f'thought_signature="{wrapped(size + more)}\n{padding}"'
+        assert [one.length for one in scan_bytes(text.encode())] == [length]
+
+
+def test_an_open_string_is_in_doubt_only_if_its_next_line_could_be_the_rest():
+    def text(value, between):
+        return f'"thought_signature": "{value} <- "cut"\n{between}Request {blob("RANDOM", 30, 1)} failed.\n'
+
+    value = VALUE[:199]
+    assert scrub_bytes(text(value, "Retrying.\n").encode()).decode() == text(placeholder(value), "Retrying.\n")
+    with pytest.raises(ThoughtleaksError, match="hides where it ends"):
+        scrub_bytes(text(value, "").encode())
+
+
+def test_a_line_that_starts_like_an_id_belongs_to_a_blob_in_the_same_alphabet():
+    value = blob("OPENAI", 401)[:160] + "call_" + blob("OPENAI", 401)[165:299]
+    assert fingerprints("thought_signature=" + "\n".join(lines(value, 80)) + "\n") == [fingerprint(value)]
+
+
+@pytest.mark.parametrize(("width", "belongs"), [(80, False), (79, True)])
+def test_a_word_is_the_last_line_only_if_the_blob_is_incomplete_without_it(width, belongs):
+    text = f"thought_signature={wrapped(3 * width, width)}\nDone\n"
+    assert fingerprints(text) == [fingerprint(VALUE[: 3 * width] + "Done" * belongs)]
