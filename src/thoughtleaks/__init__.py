@@ -4,5 +4,5 @@ from . import vcr
 from .library import detect, scan_bytes, scrub_bytes
 from .records import Finding, ThoughtleaksError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Finding", "ThoughtleaksError", "__version__", "detect", "scan_bytes", "scrub_bytes", "vcr"]

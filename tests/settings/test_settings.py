@@ -1,5 +1,8 @@
+import hashlib
 import json
 import os
+import pickle
+import random
 from pathlib import Path
 
 import pytest
@@ -109,6 +112,17 @@ def test_allow_keeps_what_people_wrote(cli, codec, newline):
     assert cli("allow", "A" * 16, "f" * 16).status == 0
     expected = f"# Top\n# Why\n{'1' * 16}\n{'a' * 16}\n{'f' * 16}  # é\n# End\n"
     assert ALLOWLIST.read_bytes() == expected.replace("\n", newline).encode()
+
+
+def test_a_version_1_entry_for_raw_bytes_in_a_pickle_still_holds(cli, scan):
+    allowed, other = (random.Random(seed).randbytes(100) for seed in (1, 2))
+    write("a.pkl", pickle.dumps([{"thought_signature": value} for value in (allowed, other, allowed)]))
+    write(ALLOWLIST, hashlib.sha256(allowed).hexdigest()[:16] + "\n")
+    result = scan("a.pkl")
+    assert (result.column("line"), result.report["summary"]["allowed"]) == ([2], 2)
+    assert cli("scrub", "--force", "a.pkl").status == 1
+    values = [row["thought_signature"] for row in pickle.loads(Path("a.pkl").read_bytes())]
+    assert [value in (allowed, other) for value in values] == [True, False, True]
 
 
 def test_a_malformed_allowlist_names_its_line_and_is_kept(cli):

@@ -20,7 +20,7 @@ from .words import word_searcher
 if TYPE_CHECKING:
     from .catalog.rules import HIGH_RULES, RULES, RULES_BY_ID, Rule
     from .context.body import HEADER_VALUE, MESSAGE_REACH, in_message
-    from .placeholder import replacement
+    from .placeholder import fingerprint_of, replacement
     from .resolve import Resolver
 
 __all__ = [
@@ -38,6 +38,7 @@ __all__ = [
     "Search",
     "Section",
     "Traffic",
+    "fingerprint_of",
     "in_message",
     "is_binary",
     "is_catalog_key",
@@ -51,7 +52,7 @@ __all__ = [
 _LAZY = {
     ".catalog.rules": ("HIGH_RULES", "RULES", "RULES_BY_ID", "Rule"),
     ".context.body": ("HEADER_VALUE", "MESSAGE_REACH", "in_message"),
-    ".placeholder": ("replacement",),
+    ".placeholder": ("fingerprint_of", "replacement"),
     ".resolve": ("Resolver",),
 }
 _BINARY_SAMPLE = 8000

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from binascii import b2a_base64
 from bisect import bisect_right
 from typing import NamedTuple
 
 from ..containers.content import UnopenedError
 from ..containers.kinds import KINDS
-from ..detector import HIGH_RULES, Match, Traffic, is_rare_key, shows_traffic
+from ..detector import HIGH_RULES, Match, Traffic, fingerprint_of, is_rare_key, shows_traffic
 from ..records import Finding, Outcome, Policy, Problem
 from .names import without_blobs
 
@@ -70,6 +71,17 @@ class Findings:
             self._remains.append((match, site, rule))
         else:
             self._add(match, site, rule)
+
+    def allow_raw_bytes(self, cell: bytes) -> None:
+        """An allowlist of version 1 names a pickle's raw bytes by their own hash, and not by that of their base64."""
+        if fingerprint_of(cell) not in self._policy.allowed:
+            return
+        fingerprint = fingerprint_of(b2a_base64(cell).rstrip(b"=\n"))
+        self._policy = self._policy._replace(allowed=self._policy.allowed | {fingerprint})
+        kept = [finding for finding in self.outcome.findings if finding.fingerprint != fingerprint]
+        self.outcome.allowed += len(self.outcome.findings) - len(kept)
+        self.outcome.findings = kept
+        self.located = self.located and [one for one in self.located if one.finding.fingerprint != fingerprint]
 
     def close(self, unopened: list[Unopened]) -> None:
         """Leftover bytes often repeat what has been read properly, and only the rest is news."""

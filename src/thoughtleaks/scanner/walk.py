@@ -104,7 +104,10 @@ class Walk:
             )
             chunks = self._guarded(part.chunks, inner, kind)
             before = self._taken, len(self.unopened)
-            self._visit(Content.of(self.budget.metered(chunks) if part.unpacked else chunks), inner)
+            inside = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
+            if kind == "pickle" and self.policy.allowed:
+                self.findings.allow_raw_bytes(inside.head)
+            self._visit(inside, inner)
             if container.archive and before != (self._taken, len(self.unopened)):
                 inner.traffic.so_far()  # Something may ask later, and the member's text need not be kept for that.
 

@@ -50,7 +50,7 @@ MEDIA_TYPES = (
 
 # A file that has one of these, or such a name, declares its runs to be ciphertext or attachments.
 DECLARATIONS = (b"enc[aes256_gcm,", b"sealedsecret", b"content-transfer-encoding: base64")
-ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig", ".key", ".base64", ".b64")
+ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig", ".key", "base64", "b64")
 
 # By their lengths, the fingerprints of Gemini's documented dummies, encoded twice, and of one that
 # LangChain for Python sends. The plain ones are too short to be blobs.
