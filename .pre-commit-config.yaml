@@ -18,5 +18,5 @@ repos:
         name: thoughtleaks
         entry: env PYTHONPATH=src python -m thoughtleaks scan
         language: python
-        additional_dependencies: [identify, pathspec, tomli]
+        additional_dependencies: [identify, pathspec, tomli, tqdm]
         require_serial: true
