@@ -54,7 +54,7 @@ def _compressor(kind: str, like: bytes, is_large: bool) -> Any:
     if kind == "brotli":
         return module.Compressor(quality=level)
     if kind == "lz4":
-        return module.LZ4FrameCompressor(content_checksum=True)
+        return module.LZ4FrameCompressor()
     if kind == "bzip2":
         return module.BZ2Compressor()
     return module.ZstdCompressor(options={module.CompressionParameter.checksum_flag: True})

@@ -16,7 +16,7 @@ _MODULES = {
     "bzip2": "bz2",
     "xz": "lzma",
     "brotli": "brotli",
-    "lz4": "lz4.frame",
+    "lz4": f"{__package__}.lz4_frames",
     "zstd": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
 }
 # An error loses the output of the call that met it, so each call gets little input.
