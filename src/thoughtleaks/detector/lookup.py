@@ -7,7 +7,7 @@ from .catalog import fields as catalog
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.fields import Field
 from .catalog.lookalikes import DIGEST_WORDS, NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
-from .catalog.words import REASONING_WORDS
+from .catalog.words import COMMON_KEYS, REASONING_WORDS
 from .search import either, pattern
 
 _MOST_SUFFIXES = 3  # Words or numbers after a known key, as in `thought_signature_b64_1`.
@@ -66,6 +66,11 @@ def ends_a_key(word: bytes, extra_keys: tuple[str, ...]) -> bool:
 def is_telling(fields: tuple[Field, ...]) -> bool:
     """Whether these are the entries of a key that only ever holds a blob."""
     return bool(fields) and fields[0].alone == "always"
+
+
+def is_common(key: bytes) -> bool:
+    """Whether a key is too common to reach the items of its list or map."""
+    return normal(key) in names(COMMON_KEYS)
 
 
 @lru_cache(maxsize=4096)

@@ -25,7 +25,7 @@ def looks_random(piece: bytes) -> bool:
 
 def is_name(core: bytes) -> bool:
     """For the value of a reasoning key, which only plain words or one letter case may excuse."""
-    if core.islower() or core.isupper() or core.isdigit():
+    if core.islower() or core.isupper() or not pattern(rb"[A-Za-z]").search(core):  # A table's rule has no letter.
         return True
     sample = core[:100]
     if len(sample.translate(None, _LOWER + b"/+")) * 10 > len(sample) * 3:

@@ -82,7 +82,9 @@ class Reader:
         return [key, outer]
 
     def _value(self, keys: list[Key], first: Span) -> _Read:
-        text, key = self._text, keys[0]._replace(fields=keys[-1].fields) if len(keys) > 1 else keys[0]
+        text, key = self._text, keys[0]
+        if len(keys) > 1:
+            key = key._replace(fields=keys[1].fields, labels=b"" if key.fields else keys[1].labels)
         if not key.fields and key.holder == "string" and INFIX not in text[first[0] : first[0] + OPAQUE_RUN]:
             key = Key()  # With no key, the quote before it may be anybody's.
         spans, end, core, padding, form, doubt, _ = read_value(text, first, key, first[0] + LONGEST_RUN)
@@ -145,6 +147,8 @@ def _is_worth_reading(text: bytes, start: int, end: int) -> bool:
     if start > 1 and text[start - 1] == ord(".") and text[start - 2] in BASE64 + b"=":
         return False  # A later segment of a token, a cookie or a URL.
     written = text[start : min(end, start + OPAQUE_RUN)]
+    if not written.strip(b"+-_/"):
+        return False  # A table's rule.
     if len(written) >= SHORTEST_BLOB - 2:  # Its padding may make up the rest.
         return not written.islower() or _is_long_hex(written) or written.startswith(NOTICED_STARTS)
     # It is too short for a blob, so it must look like the start of one, or like one of its lines.

@@ -95,6 +95,14 @@ def test_brotli_in_hex_is_known_by_its_header():
     assert found(json.dumps([call])) == EXPECTED
 
 
+def test_brotli_is_known_by_its_header_in_a_cassette_that_a_string_holds():
+    import brotli
+    import yaml
+
+    response = {"body": {"string": brotli.compress(EVENT)}, "headers": {"Content-Encoding": ["br"]}}
+    assert found(json.dumps({"file": yaml.dump([{"response": response}])})) == EXPECTED
+
+
 def test_the_value_of_a_reasoning_key_is_never_opened():
     for value in (b64(EVENT), b64(gzip.compress(EVENT))):
         for item in ({"thoughtSignature": value}, {"type": "redacted_thinking", "data": value}):

@@ -25,6 +25,8 @@ A = "<RANDOM:72>"
         f"- thought_signature:\r\n    one: {A}\r\n    two: {A}\r\n",
         json.dumps({"yaml": f"a: 1\nthought_signatures:\n- null\n- {A}\n"}),
         f"thought_signatures=[None, '{A}', 'and the log ends here\n",
+        json.dumps({"thought_signatures": json.dumps([None, A])}),
+        f'thought_signatures,n\n"[None, \'{A}\']",1\n"[null, ""{A}""]",2\n',
     ],
     ids=lambda template: template[:40],
 )
@@ -89,6 +91,7 @@ TABLES = {
     "html": html,
     "sql": sql,
     "split json": lambda rows: json.dumps({"columns": HEADINGS, "index": [0], "data": rows}),
+    "indented split json": lambda rows: json.dumps({"columns": HEADINGS, "data": rows}, indent=2),
 }
 
 
@@ -109,6 +112,12 @@ def test_a_table_written_column_by_column(by_index, type_first):
     text = json.dumps(columns if type_first else dict(reversed(columns.items())))
     assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in ROWS]
     assert found(text.replace("thinking", "webhook")) == []
+    assert found(repr(columns)) == found(text)
+
+
+def test_an_element_is_supported_by_its_sibling():
+    assert finds_all(f"<row><type>thinking</type><signature>{A}</signature></row>", "thinking-signature")
+    assert rules(f"<row><type>push</type><signature>{A}</signature></row>") == []
 
 
 def test_names_in_source_code_are_no_headings():

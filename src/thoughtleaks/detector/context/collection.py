@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from ..catalog.words import COMMON_KEYS, TYPE_KEYS
-from ..lookup import names, normal
+from ..catalog.words import TYPE_KEYS
+from ..lookup import is_common, names
 from ..read.spelling import MARKUP, NOISE, QUOTE
 from ..records import Key, Span
 from ..search import either, pattern
@@ -18,7 +18,8 @@ _BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
 _TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
 _REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
-_BRACKET = _REST_OF_KEY + _ASSIGNS + _TYPE_NAME + b"(" + _OPENER + b")"
+# The list may stand in a string, as it does in a database's text column.
+_BRACKET = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
 _BLOCK = rb"[\w-]{0,40}(?::[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
 _LONGEST_TAG = 64
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
@@ -70,7 +71,7 @@ class Collections:
 
     def _key_of(self, span: Span) -> Key | None:
         key = key_before(self._text, span[0], self._extra_keys)
-        if not key.fields or normal(key.name) in names(COMMON_KEYS):
+        if not key.fields or is_common(key.name):
             return None
         return key._replace(collection=span, labels=_type_column(self._text, span))
 
@@ -114,9 +115,9 @@ def _end_of_block(text: bytes, start: int, newline: bytes) -> int:
 
 def _type_column(text: bytes, span: Span) -> bytes:
     """pandas writes a table column by column, so the discriminators are a list or map of their own."""
-    if not pattern(rb'\s*(?:"\d+": ?)?(?:"|null)').match(text, span[0]):
+    if not pattern(rb"""\s*(?:"?\d+"?: ?)?(?:["']|null|None)""").match(text, span[0]):
         return b""
-    column = pattern(either(*names(TYPE_KEYS)) + rb'": ?[\[{]([^\[\]{}]{0,4096})')
+    column = pattern(either(*names(TYPE_KEYS)) + rb"""["']: ?[\[{]([^\[\]{}]{0,4096})""")
     before = max(0, span[0] - _PARALLEL_REACH)
     found = column.search(text, before, span[0]) or column.search(text, span[1], span[1] + _PARALLEL_REACH)
     return found[1] if found else b""

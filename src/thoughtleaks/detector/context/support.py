@@ -12,8 +12,8 @@ from ..search import pattern
 from .outline import readings
 
 _OUTER_LEVELS = 2
-# A key, and the word that is its value. In binary data, a length stands for the colon.
-_PAIR = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=>?)|[\0-\x08\x80-\xff]+)\s*[\\\"'`:<]*(?=([a-z.]*))"
+# A key, and the word that is its value. In XML a tag's end stands for the colon, and in binary data a length.
+_PAIR = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=>?|>)|[\0-\x08\x80-\xff]+)\s*[\\\"'`:<]*(?=([a-z.]*))"
 _NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).islower())
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..catalog.sizes import SUPPORT_REACH
-from ..lookup import fields_of
+from ..lookup import fields_of, is_common
 from ..records import Key
 from ..search import either, pattern
 
@@ -19,7 +19,7 @@ class _Layout(NamedTuple):
 _NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
 _LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\n]*(?:\n|\Z)")
 _LAYOUTS = (
-    _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[' + _NAMES + rb"\]", b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
+    _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[([\w\s.,"-]+)\]', b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
     _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.
     _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<tr", b"</tr", b"</table"),
     _LINES,  # CSV, TSV, Markdown and drawn tables.
@@ -28,6 +28,7 @@ _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
 _CELL_OPENS = rb"""[\s\["'`]*b?['"]?(?:<td[^<>]*>)?"""
 _MOST_LINES = 200
 _LONGEST_HEADING = 2048
+_LONGEST_CELL = 64 * 1024
 _TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
 # A heading is followed by the end of its cell, and then by another heading or by the end of its row.
 _ENDS_A_CELL = rb"""[\w-]{0,20}["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
@@ -66,7 +67,7 @@ def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Tabl
     delimiter = max(_DELIMITERS, key=lambda one: len(pattern(one).findall(heading)))
     if layout is _LINES and heading.startswith((b"  ", b"\t")) and not pattern(rb"\||\xe2").search(heading):
         return None  # Indented names are a list in source code.
-    cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \t\"'`*") for cell in pattern(delimiter).split(heading)]
+    cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \r\n\t\"'`*") for cell in pattern(delimiter).split(heading)]
     paths = [cell.rpartition(b".") for cell in cells]
     keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)
     if any(cell.count(b" ") > 2 for cell in cells if not cell.isascii() or b"." in cell[-1:]):
@@ -75,9 +76,19 @@ def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Tabl
 
 
 def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
-    """The key of a value that begins a cell. The other cells of its row may support that key."""
+    """The key of a value that begins a cell, or is in the list or map that does. Its row may support that key."""
+    if key := _key_of_cell_at(text, table, start, end):
+        return key
+    before = text[max(0, start - _LONGEST_CELL) : start].rpartition(b"\n")[2]
+    bracket = max(map(before.rfind, b"[{"))
+    is_open = bracket > max(map(before.rfind, b"]}"))
+    key = _key_of_cell_at(text, table, start - len(before) + bracket, end) if is_open else None
+    return None if key and is_common(key.name) else key
+
+
+def _key_of_cell_at(text: bytes, table: Table, start: int, end: int) -> Key | None:
     layout, low = table.layout, max(0, start - SUPPORT_REACH)
-    opening = pattern(either(table.delimiter, rb"\A.") + _CELL_OPENS + rb"\Z")
+    opening = pattern(either(table.delimiter, rb"\A(?:<tr[^<>]*>|(?s:.))") + _CELL_OPENS + rb"\Z")
     row = start = start - text.endswith(layout.quote, 0, start)
     for _ in range(_MOST_LINES):  # A row starts outside all quotes, and its cells may hold what a row starts with.
         row = max(text.rfind(layout.row_start, low, row), text.rfind(b"\r", max(low, row - _LONGEST_HEADING), row), low)

@@ -7,7 +7,7 @@ from ..records import Key, Span, Value
 from ..search import either, pattern
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import PLACEHOLDER_START, piece_end
-from .spelling import CHAR, PAD, QUOTE, characters, one_alphabet, plain
+from .spelling import BORDER, CHAR, PAD, QUOTE, characters, one_alphabet, plain
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
@@ -19,6 +19,8 @@ _PLAIN_ENDING = rb'==|=(?=\\*["\n])|(?=\\*"(?:}|,\s*\\*"\w+\\*":))'
 _PADDING = b"(" + PAD + b")(" + PAD + b")?"
 _ENDS_A_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
 _ENDS_A_LINE = rb"[ \t]*(?:[\r\n\x1b<|\xe2]|\\+[rn]|\Z)|" + QUOTE
+_ENDS_A_LITERAL = QUOTE + rb"(?:[,;]? *(?:[)}\]#\r\n]|//|\\+[rn]|\Z)|, | ?[+.\\])"
+_HEX_ID = rb"[\da-f-]{20,}"  # A digest or a UUID.
 _ID = rb"[a-z]{2,10}[_-]"
 _WORD = rb"[A-Z]?[a-z]+|[A-Z]+"
 
@@ -123,16 +125,42 @@ class _Lines:
             return bool(self.key.fields) and looks_random(part)
         if part.startswith(PLACEHOLDER_START) or (len(part) < SHORTEST_BLOB and self._follows(_ENDS_A_KEY, end)):
             return False
-        if gap.kind == "literals":  # On one line and with no operator, it may be the next argument.
-            return bool(gap.margin) or self._follows(PAD, end) or looks_random(part)
-        if min(self.width, len(part)) >= _SHORTEST_SIGNATURE and provider_of(one_alphabet(part[:8])):
+        if self.key.holder != "block" and (self._is_another_value(gap, part) or self._is_in_another_cell(gap, end)):
             return False
+        if gap.kind == "literals":
+            return self._fits_literal(gap, part, end)
         if self.key.holder == "string":
             return self._fits_string(part, end)
         if self.key.holder == "block":
             indentation = plain(self._first_line(self.pieces[0][0])).rpartition(b"\n")[2]
             return self._follows(PAD + b"|" + _ENDS_A_LINE, end) and len(gap.margin) >= len(indentation)
         return self._fits_wrapping(gap, part, end)
+
+    def _is_another_value(self, gap: Gap, part: bytes) -> bool:
+        """Whether the piece is a second blob, or an id in another alphabet than the value's."""
+        if min(self.width, len(part)) >= _SHORTEST_SIGNATURE and provider_of(one_alphabet(part[:8])):
+            return True
+        if pattern(_HEX_ID).fullmatch(part):
+            return not pattern(_HEX_ID).fullmatch(self.parts[0])
+        is_open_string = gap.kind == "wrap" and self.key.holder == "string"
+        return (
+            not is_open_string and bool(pattern(_ID).match(part)) and not pattern(b"[_-]").search(b"".join(self.parts))
+        )
+
+    def _is_in_another_cell(self, gap: Gap, end: int) -> bool:
+        """Only a table that is drawn with lines wraps its cells, and each within its column."""
+        if self.key.labels and not self.key.collection and gap.margin.isascii():
+            return True
+        if not self._follows(b" *" + either(BORDER) + rb" *[\w+/-]", end):
+            return False
+        first_line = plain(self._first_line(self.pieces[0][0]))
+        return len(pattern(BORDER).findall(gap.margin)) != len(pattern(BORDER).findall(first_line))
+
+    def _fits_literal(self, gap: Gap, part: bytes, end: int) -> bool:
+        """With no operator between two strings, the second may be the next argument, item or cell."""
+        if gap.margin.strip() or self._follows(PAD, end) or looks_random(part):
+            return True
+        return bool(gap.margin) and self._follows(_ENDS_A_LITERAL, end)
 
     def _fits_string(self, part: bytes, end: int) -> bool:
         """The piece ends the string or fills its line. Otherwise it is a word in the margin."""
@@ -146,8 +174,6 @@ class _Lines:
         line = self.width if self.margins else len(self._first_line(self.pieces[0][1]))
         if self.width < self.widest * _FULL_LINE or (len(part) > 100 and len(part) * _FULL_LINE > line):
             return False  # The last line was short, or this one is too long to be its like.
-        if pattern(_ID).match(part) and not pattern(b"[_-]").search(b"".join(self.parts)):
-            return False  # An id, in another alphabet than the value's.
         if self._follows(PAD, end) or (len(part) >= _LONG_WORD and (len(part) == self.width or looks_random(part))):
             return True
         # What is left is a short tail, or the first word of the next line.

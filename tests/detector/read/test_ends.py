@@ -1,0 +1,43 @@
+"""A value with no padding ends where it should, whatever stands next to it."""
+
+import json
+
+import pytest
+from found import found
+from make import blob, fingerprint
+
+from thoughtleaks import scrub_bytes
+
+NEIGHBOURS = ["2", "abcd", "Alice", "call_9dk3Jd82Kslq0Pqm", "550e8400-e29b-41d4-a716-446655440000", "a3f5c2d19e" * 4]
+LAYOUTS = {
+    "quoted csv": '"id","thought_signature"\n"{n}","{a}"\n"{n}","{b}"\n"{n}",""\n',
+    "csv": "id,thought_signature\r\n{n},{a}\r\n{n},{b}\r\n{n},\r\n",
+    "csv, first column": "thought_signature,id\n{a},{n}\n{b},{n}\n",
+    "sqlite's shell": "id|thought_signature\n{n}|{a}\n{n}|{b}\n{n}|\n",
+    "markdown": "| id | thought_signature |\n|--|:" + "-" * 80 + "|\n| {n} | {a} |\n| {n} | {b} |\n| {n} | |\n",
+    "markdown, first column": "| thought_signature | id |\n|--|--|\n| {a} | {n} |\n| {b} | {n} |\n| none | {n} |\n",
+    "grid": "| thought_signature | id |\n+" + "=" * 80 + "+\n| {a} | {n} |\n+" + "-" * 80 + "+\n| {b} | {n} |\n",
+    "html, first column": "<tr><th>thought_signature</th><th>id</th></tr>"
+    "<tr>\n<td>{a}</td><td>{n}</td></tr><tr class='b'><td>{b}</td><td>{n}</td></tr>",
+    "log": "{n} thought_signature={a}\n{n} thought_signature={b}\n{n} done\n",
+    "arguments": 'run --thought-signature "{a}" "{n}"\nrun --thought-signature "{b}" \\\n  "{n}"\n',
+    "clojure": '{{:thought-signature "{a}"\n "{n}" 1 :x {{:thought-signature "{b}" "{n}" 2}}}}\n',
+}
+
+
+def placeholder(value):
+    return json.loads(scrub_bytes(json.dumps({"thought_signature": value}).encode()))["thought_signature"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("length", [72, 400])
+def test_a_neighbour_is_no_part_of_the_blob(layout, length):
+    a, b = (blob("GEMINI", length, seed).rstrip("=") for seed in (0, 1))
+    for neighbour in NEIGHBOURS:
+        text = LAYOUTS[layout].format(a=a, b=b, n=neighbour)
+        assert [mark for _, mark in found(text)] == [fingerprint(a), fingerprint(b)], neighbour
+        assert scrub_bytes(text.encode()).decode() == text.replace(a, placeholder(a)).replace(b, placeholder(b))
+
+
+def test_a_rule_of_dashes_is_no_blob():
+    assert found(json.dumps({"thought_signature": "-" * 80})) == []
