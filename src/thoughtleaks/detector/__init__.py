@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from .catalog.sizes import SUPPORT_REACH
 from .finder import Finder, Section
-from .lookup import fields_of
+from .lookup import fields_of, is_rare
 from .records import Body, Match, Search
 from .search import expect
 from .traffic import Traffic, shows_traffic
@@ -84,4 +84,4 @@ def is_catalog_key(key: str) -> bool:
 
 def is_rare_key(key: str) -> bool:
     """Whether a column of this name is reason enough to expect blobs."""
-    return any(field.alone in ("always", "in traffic") for field in fields_of(key.encode(errors="replace")))
+    return is_rare(fields_of(key.encode(errors="replace")))

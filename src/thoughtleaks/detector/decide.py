@@ -58,7 +58,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     bare = "bare-blob" if is_bare and is_ciphertext(value.core) and not declares_ciphertext(text, search.name) else None
     # Under a common key such as `data`, an envelope counts at any length.
     in_traffic = "unkeyed-blob" if provider and (key.fields or length >= OPAQUE_RUN) else bare
-    return Verdict(bare if bare and not has_real_key(text, key, span[0]) else None, in_traffic, provider)
+    return Verdict(bare if bare and not has_real_key(text, key, span[0], search.name) else None, in_traffic, provider)
 
 
 def _field_of(key: Key, value: Value, provider: str | None, support: Support) -> tuple[Field | None, bool]:
@@ -66,7 +66,7 @@ def _field_of(key: Key, value: Value, provider: str | None, support: Support) ->
     if not key.fields:
         return None, False
     if is_telling(key.fields):
-        return key.fields[0], True
+        return key.fields[0], not key.is_behind_code or provider is not None
     if value.core.startswith(lookalikes.KNOWN_FORMATS) and all(field.alone == "never" for field in key.fields):
         return None, False
     if field := support.field_of(key, (value.pieces[0][0], value.end)):

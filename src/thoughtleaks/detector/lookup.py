@@ -68,6 +68,11 @@ def is_telling(fields: tuple[Field, ...]) -> bool:
     return bool(fields) and fields[0].alone == "always"
 
 
+def is_rare(fields: tuple[Field, ...]) -> bool:
+    """Whether these are the entries of a key that, in model traffic, only ever holds a blob."""
+    return any(field.alone in ("always", "in traffic") for field in fields)
+
+
 def is_common(key: bytes) -> bool:
     """Whether a key is too common to reach the items of its list or map."""
     return normal(key) in names(COMMON_KEYS)

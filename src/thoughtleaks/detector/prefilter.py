@@ -19,16 +19,17 @@ _IN_RUN, _OUTSIDE = b"a", b" "
 _MASK = bytes(_IN_RUN[0] if byte in RUN_BYTES else _OUTSIDE[0] for byte in range(256))
 _SEPARATOR = 16  # Bytes between a word and its value, where nothing is spelled oddly.
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
-_HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)" + either(HEX_TEXT, HEX_CONTAINER), 64
+_HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER), 64
 
 _CUT, _OTHER_ELLIPSES = rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)", ("\u2026".encode(), b"\\u2026")
 _FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
 _HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
 # An item may have its index before it, as in the JSON of a Uint8Array.
 BYTE_ITEM = rb'(?:\\*"\d+\\*": ?)?(0x[\da-fA-F]{1,2}|-?\d{1,3})(?![\w.])'
-ITEM_GAP = rb"(?:[,\s]|\\+[nrt])+"
-_THREE_NUMBERS = rb"[\[{(<](?=(?:[\s\\\"nrt:,-]*\d[\da-fA-Fx]*\b){3})"
-_NUMBERS = rb"[\[{(<](?:\s|\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
+ITEM_GAP = rb"(?:[,\s]|- |\\+[nrt])+"
+_OPENS_A_LIST = rb"[\[{(<:](?:(?<!:)|(?=\r?\n *- ))"  # A bracket, or the colon before a YAML list.
+_THREE_NUMBERS = _OPENS_A_LIST + rb"(?=(?:[\s\\\"nrt:,-]*\d[\da-fA-Fx]*\b){3})"
+_NUMBERS = _OPENS_A_LIST + rb"(?:\s|- |\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
 
 
 def has_any_value(text: bytes) -> bool:

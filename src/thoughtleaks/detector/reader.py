@@ -27,7 +27,7 @@ _Read = tuple[list[Key], Value]
 _INFIX_KEY = Key(INFIX, fields_of(INFIX), is_real=True)
 _VALUE_OPENERS = (b":", b"=", b"(", b"{", b"[")
 _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"[,:}\]]'
-_WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}"
+_WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}"
 _LONGEST_JOINT = 12  # Between two blobs in one string.
 _PIECES_AFTER_KEY = 20  # The key itself, some fillers, and the value's first piece.
 
@@ -91,6 +91,8 @@ class Reader:
         if 0 <= (infix := core.find(INFIX, 0, OPAQUE_RUN)) < len(core) - len(INFIX):
             keys, core = [_INFIX_KEY], core[infix + len(INFIX) :]
             spans = after_characters(text, spans, infix + len(INFIX))
+        elif core.startswith(b"0x") and _is_long_hex(core[2:]):
+            core, spans = core[2:], after_characters(text, spans, 2)
         form = "hex" if _is_long_hex(core) else form
         return keys, Value(spans, end, one_alphabet(core), padding, form, doubt)
 
@@ -150,7 +152,7 @@ def _is_worth_reading(text: bytes, start: int, end: int) -> bool:
     if not written.strip(b"+-_/"):
         return False  # A table's rule.
     if len(written) >= SHORTEST_BLOB - 2:  # Its padding may make up the rest.
-        return not written.islower() or _is_long_hex(written) or written.startswith(NOTICED_STARTS)
+        return not written.islower() or _is_long_hex(written.removeprefix(b"0x")) or written.startswith(NOTICED_STARTS)
     # It is too short for a blob, so it must look like the start of one, or like one of its lines.
     if len(written) >= sizes.SHORTEST_CUT and (written.startswith(NOTICED_STARTS) or _is_enveloped(written)):
         return True

@@ -1,4 +1,4 @@
-"""The words that the prefilter looks for. All but a patch's heading are derived from the catalog."""
+"""The words that the prefilter looks for. They are derived from the catalog."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, NOTICED_STARTS
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.sizes import SHORTEST_CUT
-from .catalog.words import COMMON_KEYS
+from .catalog.words import COMMON_KEYS, PATCH_HEADINGS
 from .lookup import all_fields
 from .search import Pattern, Searcher, either
 
@@ -66,7 +66,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
         *(("starts", one) for one in _envelopes()),
         ("starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         ("declarations", Pattern(DECLARING_WORDS)),
-        ("hunks", Pattern((b"@@ -",))),
+        ("hunks", Pattern(PATCH_HEADINGS)),
         ("codings", Pattern((CODING_HEADER,), CODING_VALUE)),
         *_supports(),
     ]

@@ -32,7 +32,7 @@ FIRST_BYTES = (
     b"\x17\n\x06er/aws", b"\x15\n\x06er/aws", b"\x21\n\x09origin_ec",  # AWS's session tokens.
 )  # fmt: skip
 TOKEN_HEADER = b'{"alg":"RS256","x5c":["'
-EVEN_BYTES = bytes(range(256)) + bytes(range(255, 0, -1))
+EVEN_BYTES = bytes(step * number % 256 for step in (101, 157) for number in range(256))
 RUN = blob("RANDOM")
 
 

@@ -121,3 +121,8 @@ def test_a_place_accounts_for_a_run_wherever_in_the_file_it_is(offset):
     assert rules(f"{before}image/png {far}<RANDOM> {far}image/png{after}") == ["bare-blob"]
     assert rules(f"{before}<CLAUDE:72> is no thought{after}") == ["unkeyed-blob"]
     assert rules(f"{before}<CLAUDE:72> {far}is no thought{after}") == []
+
+
+def test_a_tables_heading_accounts_for_its_column_outside_model_traffic():
+    assert rules("id,payload\n1,<RANDOM>\n", "a.csv") == []
+    assert rules("role,payload\nassistant,<RANDOM>\n", "a.csv") == ["bare-blob"]

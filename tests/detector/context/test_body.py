@@ -3,8 +3,10 @@ import bz2
 import gzip
 import json
 import lzma
+import pickle
 import textwrap
 import zlib
+from functools import partial
 
 import make
 import pytest
@@ -39,11 +41,29 @@ def test_a_body_is_opened_under_any_key_and_written_back_alike(encoding, pack):
     assert placeholder(BLOB).encode() in (data if b"delta" in data[:60] else zlib.decompress(data, 47))
 
 
+@pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize(
-    "pack", [bz2.compress, lzma.compress, make.zstd().compress, lambda data: make.zipped({"a": data}), make.event]
+    "pack",
+    [
+        *(bz2.compress, lzma.compress, make.zstd().compress, lambda data: make.zipped({"a": data})),
+        *(partial(zlib.compress, level=level) for level in (1, 4, 6, 9)),
+        *(partial(lambda protocol, data: pickle.dumps({"a": data.decode()}, protocol), number) for number in (2, 4, 5)),
+        *(partial(lambda codec, data: data.decode().encode(codec), name) for name in ("utf-8-sig", "utf-16")),
+    ],
 )
-def test_each_container_is_known_in_base64(pack):
+def test_each_container_is_known_by_its_first_bytes(encoding, pack):
+    assert found(f"x = '{ENCODINGS[encoding][0](pack(EVENT))}'") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "pack", [make.event, lambda data: "你好".encode() * 20 + data, lambda data: b"\x81\xda" + data]
+)
+def test_base64_is_opened_wherever_its_text_starts(pack):
     assert found(f"x = '{b64(pack(EVENT))}'") == EXPECTED
+
+
+def test_hex_may_have_a_prefix():
+    assert found(f"INSERT INTO t VALUES (1,0x{EVENT.hex().upper()}),(2,0x{EVENT.hex()});") == EXPECTED * 2
 
 
 @pytest.mark.parametrize(
@@ -52,6 +72,7 @@ def test_each_container_is_known_in_base64(pack):
         lambda chunks: json.dumps({"chunks": chunks}),
         lambda chunks: json.dumps({"chunks": [{"ms": 1, "b64": chunk, "n": 2} for chunk in chunks]}, indent=1),
         lambda chunks: "".join(json.dumps({"t": 1.5, "data": chunk}) + "\n" for chunk in chunks),
+        lambda chunks: json.dumps([[0.5, chunk] for chunk in chunks]),
         lambda chunks: yaml.safe_dump({"chunks": chunks}),
         lambda chunks: json.dumps({"text": json.dumps(chunks)}),
     ],
@@ -150,6 +171,6 @@ def test_a_compression_header_speaks_only_for_its_own_message(filler, header_fir
     ],
 )
 def test_a_declared_body_is_opened_whatever_it_starts_with(layout, is_declared):
-    text = layout % b64(b"\xfe\xfe" + EVENT)
+    text = layout % b64(b"\0\0\0 " + EVENT)  # It starts as a video does.
     assert found(text) == EXPECTED * is_declared
     assert "bytes" in layout or found(" " * 999 + text) == EXPECTED * is_declared

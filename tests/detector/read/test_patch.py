@@ -40,6 +40,16 @@ def test_the_marker_column_is_no_part_of_the_text(kind, change, spell):
     assert scrub_bytes(patched(BLOB).encode()).decode() == patched(placeholder(BLOB))
 
 
+@pytest.mark.parametrize(
+    ("heading", "marker"),
+    [("@@@ -1,1 -1,1 +1,9 @@@", "++"), ("*** Add File: a", "+"), ("*** Update File: a\n@@", "-"), ("```diff", "+")],
+)
+@pytest.mark.parametrize("spell", [str, json.dumps])
+def test_other_kinds_of_patch(heading, marker, spell):
+    text = spell(f"Here:\n{heading}\n" + textwrap.indent(TEXTS["block"](BLOB), marker) + "\n")
+    assert [one for _, one in found(text)] == [fingerprint(BLOB)]
+
+
 def test_a_body_keeps_its_number_of_lines():
     text = patch("", make.cassette(gzip.compress(transcript(BLOB).encode())).decode())
     clean = scrub_bytes(text.encode()).decode()

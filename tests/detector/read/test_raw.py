@@ -31,8 +31,10 @@ def numbers(text):
         "ThoughtSignature:[]uint8{" + ", ".join(map(hex, RAW)) + "}",
         "ThoughtSignature:[" + " ".join(map(str, RAW)) + "]",
         "thought_signature: <<" + ", ".join(map(str, RAW)) + ">>",
+        f"thoughtSignature: Buffer.from({list(RAW)})",
+        f"redacted_content: Blob {{\n  inner: {list(RAW)},\n}}",
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_list_of_numbers_is_found_and_scrubbed_as_one(text):
     (finding,) = scan_bytes(text.encode())
@@ -41,6 +43,16 @@ def test_a_list_of_numbers_is_found_and_scrubbed_as_one(text):
     assert re.fullmatch(rb"SCRUBBED[ABEFQRUV]{20}A+", numbers(clean))
     assert len(numbers(clean)) == len(numbers(text))
     assert ("0x" in clean) == ("0x" in text)
+
+
+def test_a_yaml_list_of_numbers_is_found():
+    text = "a:\n  redacted_content:\n" + "".join(f"  - {byte}\n" for byte in RAW)
+    assert found(text) == found(json.dumps({"redacted_content": list(RAW)})) != []
+
+
+def test_hex_in_an_sql_dump():
+    text = f"INSERT INTO t(a,thought_signature) VALUES(1,X'{RAW.hex()}');"
+    assert found(text) == found(json.dumps({"thought_signature": RAW.hex()})) != []
 
 
 def test_numbers_have_one_fingerprint_in_any_layout():

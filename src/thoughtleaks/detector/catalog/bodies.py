@@ -2,12 +2,13 @@
 
 # A body that starts as gzip, JSON or an event stream does is noticed even if it is short or wrapped.
 GZIP_STARTS = (b"H4sI", b"1f8b08")
-TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT", b"7b22", b"6576656e74", b"646174613a")
+TEXT_STARTS = (b"eyJ", b"ewog", b"ew0K", b"W3si", b"ZXZlbn", b"ZGF0YT", b"7b22", b"7B22", b"6576656e74", b"646174613a")
 NOTICED_STARTS = (*GZIP_STARTS, *TEXT_STARTS)
 # Base64 of other containers' first bytes.
 CONTAINER_STARTS = (
     *GZIP_STARTS,
-    b"eJ", b"eNo", b"eNp", b"eNq", b"eNr",  # zlib.
+    *b"eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr".split(),  # zlib, at each level.
+    b"//5", b"/v8A",  # UTF-16.
     b"KLUv/", b"QlpoO", b"/Td6WF", b"BCJNG",  # Zstandard, bzip2, xz and lz4.
     b"UEsDB", b"U1FMaXRl", b"UEFSM",  # Zip, SQLite and Parquet.
     b"gASV", b"gAWV", b"gAJ9", b"gAN9", b"gAJd", b"gANd",  # Pickles.
@@ -27,6 +28,11 @@ CODING_HEADER, CODING_VALUE = b"content-encoding", rb"\W{1,9}(?:n\W{1,24}|\W{0,1
 
 # Base64 keeps the top bit of each byte in a fixed place, and in ASCII that bit is clear. Ten
 # groups of ciphertext pass for text once in 10**10 times.
-BASE64_TEXT = rb"(?:[CDG-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]){10}"
+TEXT_GROUP = rb"[CDG-Za-f][A-HQ-Xg-nw-z0-3][ABEFIJMNQRUVYZcdghklopstwx014589][\w+/-]"
+BASE64_TEXT = b"(?:" + TEXT_GROUP + b"){10}"
 HEX_TEXT = rb"(?:[2-7][\da-fA-F]|0[9adAD]){20}"
-HEX_CONTAINER = rb"(?i:1f8b08|789c|78da|28b52ffd|504b0304)"
+# The first bytes of the containers above, and byte-order marks.
+HEX_CONTAINER = (
+    rb"(?i:1f8b08|78(?:01|5e|9c|da)|28b52ffd|425a683\d31|fd377a58|04224d18|504b0304|800[45]95|800[23][57]d"
+    rb"|efbbbf|fffe..00|feff00)"
+)

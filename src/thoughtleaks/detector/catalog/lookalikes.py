@@ -49,8 +49,10 @@ MEDIA_TYPES = (
 )
 
 # A file that has one of these, or such a name, declares its runs to be ciphertext or attachments.
-DECLARATIONS = (b"enc[aes256_gcm,", b"sealedsecret", b"content-transfer-encoding: base64")
+DECLARATIONS = (b"enc[aes256_gcm,", b"enc[pkcs7,", b"{cipher}", b"sealedsecret", b"content-transfer-encoding: base64")
 ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig", ".key", "base64", "b64")
+# In these, every value has a column's heading for its key.
+TABLE_FILES = (".csv", ".tsv")
 
 # By their lengths, the fingerprints of Gemini's documented dummies, encoded twice, and of one that
 # LangChain for Python sends. The plain ones are too short to be blobs.

@@ -14,9 +14,13 @@ COMMON_KEYS = "data content id token reasoning think encrypted"
 TYPE_KEYS = "type kind status"
 # Source code, serialisers and debug dumps put these between a key and its value.
 FILLERS = (
-    "b r u f s rb br binary str string stringvalue value byte bytes bytearray uint8 u8 vec buffer "
-    "uint8array some ptr new snapshot optional len cap int array list cdata"
-)
+    "b r u f s x rb br binary str string stringvalue value byte bytes bytearray uint8 u8 vec buffer "
+    "uint8array some ptr new snapshot optional len cap int array list cdata just protected private td dd"
+)  # And these before a list of bytes, as in `Buffer.from([` or `Blob { inner: [`.
+BYTES_MAKERS = "from from_list byte_array_of blob"
+
+# A patch's lines follow one of these: in git's form, in Markdown, and in the form that coding agents write.
+PATCH_HEADINGS = (b"@@ -", b"```diff", b"*** add file:", b"*** update file:")
 
 # The markers of `--strict`, each with a pattern that the text must also hold.
 MARKERS = (

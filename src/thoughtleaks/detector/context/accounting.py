@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ..catalog.lookalikes import DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, VAGUE_KEYS
+from ..catalog.lookalikes import DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, TABLE_FILES, VAGUE_KEYS
 from ..catalog.sizes import OPAQUE_RUN
 from ..catalog.words import REASONING_WORDS
 from ..lookup import all_fields, is_naming, names, normal
@@ -50,9 +50,11 @@ def continues_a_run(text: bytes, first: Span) -> bool:
     return last_line is not None and first[1] - first[0] < min(OPAQUE_RUN, 2 * len(last_line[0]))
 
 
-def has_real_key(text: bytes, key: Key, start: int) -> bool:
+def has_real_key(text: bytes, key: Key, start: int, name: str) -> bool:
     """Whether the run stands under any key, element or header that says something."""
     if key.is_real and (not _is_vague(key.name) or key.parent.startswith(b"<")):
+        return True
+    if start > 0 and name.lower().endswith(TABLE_FILES):
         return True
     before = plain_before(text, start)
     if not pattern(_IN_LIST).search(before):

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from ..catalog import bodies
-from ..catalog.lookalikes import MEDIA_FORMATS
+from ..catalog.lookalikes import KNOWN_FORMATS, MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..read.pieces import piece_end
@@ -16,12 +16,19 @@ from ..records import Body, Key, Span, Value
 from ..search import either, pattern
 
 _SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
+_STARTS_A_GROUP = bytes.maketrans(b"GHIJKLMNOPQRSTUVWXYZbcde", b"a" * 24)  # Of printable ASCII.
+_GROUPS_OF_A_BLOB = SHORTEST_BLOB // 3
 
 _THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
 _NEAR = 300
 _CHUNK_REACH = 400
 _SAME_STREAM = rb"[^\]:]*(?::[^\]:]*){0,4}"  # A chunk's object may hold its time, but no headers.
-_NEXT_ITEM = rb"""\\*["'],(?:\s|\\+n)*\\*["'](?![\w-]*\\*["']:)|["']?\r?\n *- (?:!!binary \|\s+)?["']?"""
+# In a list of strings, in a list of pairs with a time, and in YAML.
+_NEXT_ITEM = either(
+    rb"""\\*["'],(?:\s|\\+n)*\\*["'](?![\w-]*\\*["']:)""",
+    rb'"\s*\],\s*\[\s*[\d.]+,\s*"',
+    rb"""["']?\r?\n *- (?:!!binary \|\s+)?["']?""",
+)
 
 MESSAGE_REACH = 16 * 1024  # From a body to the headers of its request or response.
 _MESSAGE = rb"""(?i)(?<![\w-])(?:request|response)s?["']?: *[\r\n{]|\n *- body:"""
@@ -38,16 +45,28 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     has_shape = is_text or start.startswith(bodies.CONTAINER_STARTS) or start[16:].startswith(bodies.EVENT_HEADERS)
     has_shape = has_shape or bool(pattern(bodies.HEX_CONTAINER).match(start))
     is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith(bodies.NOTICED_STARTS)
-    kind = _declared_kind(text, (first[0], value.end))
-    if not kind and not (has_shape and is_noticed) and not _is_compressed_response(text, (first[0], value.end)):
-        return None
     span = first[0], value.end
+    kind = _declared_kind(text, span)
+    if not (kind or (is_noticed and (has_shape or _holds_text(value.core))) or _is_compressed_response(text, span)):
+        return None
     codings = [] if is_text or start.startswith(bodies.GZIP_STARTS) else in_message(text, span, _CODING)
     # Other binary data, such as protobuf, comes as whole messages.
     chunks = list(islice(_chunks(text, key, value, is_text=is_text), None if has_shape or codings else 1))
     is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
     coding = codings[0][1].decode().lower() if codings else None
     return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, coding)
+
+
+def _holds_text(core: bytes) -> bool:
+    """Whether base64 spells enough ASCII for a blob anywhere, as after a frame's header or another script's words."""
+    if core.startswith(KNOWN_FORMATS):
+        return False
+    starts, at = core[::4].translate(_STARTS_A_GROUP), 0
+    while (at := starts.find(b"a" * _GROUPS_OF_A_BLOB, at)) >= 0:
+        if pattern(b"(?:%s){%d}" % (bodies.TEXT_GROUP, _GROUPS_OF_A_BLOB)).match(core, 4 * at):
+            return True
+        at += _GROUPS_OF_A_BLOB // 4
+    return False
 
 
 def _declared_kind(text: bytes, value: Span) -> Literal["yaml-binary", "base64"] | None:

@@ -15,7 +15,7 @@ _OPENER = rb"[\[{(]|%(?:25)*[57]B"
 _CLOSER = rb"[\]})]|%(?:25)*[57]D"
 _BYTES_LITERAL = rb"""\bb(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
 _BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
-_TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) )?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
+_TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) | (?=\{))?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
 _REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 # The list may stand in a string, as it does in a database's text column.

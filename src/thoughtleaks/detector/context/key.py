@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
-from ..catalog.words import FILLERS
-from ..lookup import ends_a_key, fields_of, is_telling, names, normal
+from ..catalog.words import BYTES_MAKERS, FILLERS
+from ..lookup import ends_a_key, fields_of, is_rare, is_telling, names, normal
 from ..randomness import BASE64
 from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
@@ -22,8 +22,14 @@ _SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?\\*"?'
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler.
 _BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
-# A closing tag is no key, and nor is the last word of a comment that stands before the value.
-_NO_KEY = rb"</\w+>|(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)"
+# These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
+# private property, and the last word of a comment that stands before the value.
+_NO_KEY = either(
+    rb"</\w+>",
+    rb"(?:```\w*|<<[~-]?[A-Z_]*)(?=\r?\n|\Z)",
+    rb':"[\w\\]+"(?=:private)',
+    rb"(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)",
+)
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -62,20 +68,23 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     gateway = before[-1:] in b";#:" and pattern(either(*GATEWAY_PREFIXES) + rb"\Z").search(before)
     before = before[: gateway.start()] if gateway else before.removesuffix(BYTES_PREFIX)
     rest, name, separator = _split(before)
-    if separator[-1:] == b">" and (element := pattern(_ELEMENT).search(before[:-1])):
+    is_attribute = separator[-1:] == b">" and not is_telling(fields_of(name, extra_keys))
+    if is_attribute and (element := pattern(_ELEMENT).search(before[:-1])):
         rest, name, separator = before[: element.start(1)], element[1], before[element.end(1) :]
     holder = _holder(rest, separator)
     if not _separates(separator):
         name = b""
     # Logs and headings write a key as two words.
     two_words = rest[len(rest[:-1].rstrip(_WORD)) :] + name if rest.endswith(b" ") and name else name
-    if is_telling(fields_of(two_words, extra_keys)) and not is_telling(fields_of(name, extra_keys)):
+    if is_rare(fields_of(two_words, extra_keys)) and not is_rare(fields_of(name, extra_keys)):
         name = two_words
-    if rest.endswith(b"&") or (holder == "string" and not fields_of(name, extra_keys)):
-        name = _telling_key_in_statement(before, extra_keys) or name
-    fields = fields_of(name, extra_keys)
+    makes_bytes = separator.endswith((b"(", b"[", b"{")) and normal(name) in names(BYTES_MAKERS)
+    may_follow_code = makes_bytes or rest.endswith(b"&") or (holder == "string" and not fields_of(name, extra_keys))
+    earlier = _telling_key_in_statement(before, extra_keys) if may_follow_code else None
+    name = earlier or name
     is_real = bool(name) and _is_real(rest, separator)
-    return Key(name, fields, separator, holder, _parent(rest), is_real, bool(gateway))
+    key = Key(name, fields_of(name, extra_keys), separator, holder, _parent(rest), is_real, bool(gateway))
+    return key._replace(is_behind_code=True) if earlier and not makes_bytes else key
 
 
 def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
@@ -94,7 +103,7 @@ def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
 
 
 def _is_filler(word: bytes) -> bool:
-    return normal(word) in names(FILLERS) or word.isdigit() or word.startswith(b"0x")
+    return normal(word) in names(FILLERS) or word.isdigit() or bool(pattern(rb"0x|x[\da-f]{2}\Z").match(word))
 
 
 def _separates(separator: bytes) -> bool:
@@ -128,6 +137,6 @@ def _parent(rest: bytes) -> bytes:
 
 def _telling_key_in_statement(before: bytes, extra_keys: tuple[str, ...]) -> bytes | None:
     """Code may stand between the two: `KEY: Final = decode("`, or `expect(part.key).toBe("`, `key: &anchor `."""
-    statement = pattern(_STATEMENT).match(before.rstrip(b"\\\"'`")[::-1])
+    statement = pattern(_STATEMENT).match(before.rstrip(b"\\\"'`{")[::-1])
     words = pattern(rb"[\w-]+").findall(statement[0][::-1]) if statement else ()
     return next((word for word in words if is_telling(fields_of(word, extra_keys))), None)

@@ -5,15 +5,23 @@ from functools import lru_cache
 from itertools import islice
 
 from ..catalog.fields import Field
-from ..catalog.words import TYPE_KEYS
+from ..catalog.words import FILLERS, TYPE_KEYS
 from ..lookup import names, normal
 from ..records import Key, Span
-from ..search import pattern
+from ..search import either, pattern
 from .outline import readings
 
 _OUTER_LEVELS = 2
-# A key, and the word that is its value. In XML a tag's end stands for the colon, and in binary data a length.
-_PAIR = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=>?|>)|[\0-\x08\x80-\xff]+)\s*[\\\"'`:<]*(?=([a-z.]*))"
+# In XML a tag's end stands for a key's colon, and in binary data a length.
+_KEY = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=|>)|[\0-\x08\x80-\xff])"
+# A discriminator follows its key, after whatever punctuation and fillers a language puts between them.
+_PUNCTUATION = rb"[^a-z,;]{1,80}"
+_TYPE = (
+    either(*names(TYPE_KEYS))
+    + rb"(?:\\*[\"'],|</key|[\"'] to)?"
+    + (b"(?:" + _PUNCTUATION + either(*names(FILLERS)) + b"(?![a-z]))?" + _PUNCTUATION)
+    + b"(?=([a-z.]+))"
+)
 _NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).islower())
 
 
@@ -62,8 +70,8 @@ def _supported(text: bytes, key: Key, value: Span) -> Iterator[Field]:
 def _fields_in(fields: tuple[Field, ...], before: bytes, after: bytes, depth: int) -> list[Field]:
     """The fields that an object supports, which is `depth` levels out from the value's own."""
     before = before.lower().translate(None, b"_-")
-    pairs = pattern(_PAIR).findall(before + b"," + after.lower().translate(None, b"_-"))
-    keys, types = {key for key, _ in pairs}, {word for key, word in pairs if key.endswith(names(TYPE_KEYS))}
+    outline = before + b"," + after.lower().translate(None, b"_-")
+    keys, types = set(pattern(_KEY).findall(outline)), set(pattern(_TYPE).findall(outline))
     parent = before.rstrip(_NOT_LETTERS).removesuffix(b"param")  # The last word before the nested object.
     return [
         field

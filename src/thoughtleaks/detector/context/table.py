@@ -14,6 +14,7 @@ class _Layout(NamedTuple):
     row_end: bytes
     table_end: bytes  # A pattern.
     quote: bytes = b'"'
+    delimiter: bytes = b""  # Between a row's cells, if not that between the headings.
 
 
 _NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
@@ -21,11 +22,12 @@ _LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\
 _LAYOUTS = (
     _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[([\w\s.,"-]+)\]', b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
     _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.
+    _Layout(rb"\nCOPY [^(\n]+\(" + _NAMES + rb"\) FROM stdin", b"\n", b"\n", rb"\n\\\.", b"\0", b"\t"),  # PostgreSQL's.
     _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<tr", b"</tr", b"</table"),
     _LINES,  # CSV, TSV, Markdown and drawn tables.
 )
 _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
-_CELL_OPENS = rb"""[\s\["'`]*b?['"]?(?:<td[^<>]*>)?"""
+_CELL_OPENS = rb"""[\s\["'`]*[bxX]?['"]?(?:<td[^<>]*>)?"""
 _MOST_LINES = 200
 _LONGEST_HEADING = 2048
 _LONGEST_CELL = 64 * 1024
@@ -72,7 +74,7 @@ def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Tabl
     keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)
     if any(cell.count(b" ") > 2 for cell in cells if not cell.isascii() or b"." in cell[-1:]):
         return None  # A sentence.
-    return Table(0, 0, keys, delimiter, layout) if any(key.fields for key in keys) else None
+    return Table(0, 0, keys, layout.delimiter or delimiter, layout) if any(key.fields for key in keys) else None
 
 
 def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:

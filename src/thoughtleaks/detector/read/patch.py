@@ -2,23 +2,25 @@
 
 from ..search import pattern
 
-_HEADING = rb"\d+(?:,\d+)? \+\d+(?:,\d+)? @@[^\n\\]{0,200}(\n|\\+n)"
+_HEADING = rb"(?:(?<!-)|\d+(?:,\d+)?(?: [+-]\d+(?:,\d+)?)+ @@(?P<merge>@)?)[^\n\\]{0,200}(?:\\+r)?(?P<newline>\n|\\+n)"
 # A window of a large patch may begin in the middle of a hunk.
-_ADDED_LINES = rb"[^\n]*(?=(\n)\+)(?=(?:\n\+[^\n]*){20})"
+_ADDED_LINES = rb"[^\n]*(?P<merge>)(?=(?P<newline>\n)\+)(?=(?:\n\+[^\n]*){20})"
 
 
 def without_markers(text: bytes, headings: list[int]) -> bytes:
-    """`text` with a space for each marker, so that all offsets stay. `headings` end after `@@ -`."""
+    """`text` with a space for each marker, so that all offsets stay. `headings` are where those words end."""
     parts: list[bytes] = []
     done = 0
     hunks = [pattern(_ADDED_LINES).match(text), *(pattern(_HEADING).match(text, at) for at in headings)]
     for hunk in filter(None, hunks):
-        newline = hunk[1]  # The patch may stand in a string.
-        start = max(done, hunk.start(1))
-        other_line = rb"\n(?![ +\r\n\\-])" if newline == b"\n" else rb"\\n(?![ +\\-])|\n"
+        newline = hunk["newline"]  # The patch may stand in a string.
+        start = max(done, hunk.start("newline"))
+        other_line = rb"\n(?![ +@\r\n\\-])" if newline == b"\n" else rb"\\n(?![ +@\\-])|\n"
         ending = pattern(other_line).search(text, start)
         end = ending.start() if ending else len(text)
         lines = text[start:end].replace(newline + b"+", newline + b" ").replace(newline + b"-", newline + b" ")
+        if hunk["merge"]:  # It has a column for each parent.
+            lines = lines.replace(newline + b" +", newline + b"  ").replace(newline + b" -", newline + b"  ")
         parts += (text[done:start], lines)
         done = end
     return b"".join((*parts, text[done:])) if parts else text
