@@ -41,6 +41,7 @@ class Reader:
         self._support = Support(text)
         self.done = 0  # Where the last value ended.
         self.last_key, self._last_span = Key(), (0, 0)
+        self._last_escape = 0  # Every literal that opens before this one has been tried.
 
     def read(self, candidate: Candidate) -> Iterator[tuple[Value, Verdict | Body | None]]:
         """The values that begin in `candidate`, or that reach into it from an earlier line."""
@@ -135,7 +136,8 @@ class Reader:
 
     def _raw_bytes(self, candidate: Candidate) -> _Read | None:
         text, start = self._text, candidate.start
-        literals = raw.literal_openings(text, max(self.done, start - KEY_REACH // 2), start)
+        literals = raw.literal_openings(text, max(self.done, self._last_escape, start - KEY_REACH // 2), start)
+        self._last_escape = start if candidate.form == "literal" else self._last_escape
         for inside, quote in literals if candidate.form == "literal" else [(start, b"")]:
             keys = self._keys(inside, inside)
             if any(key.fields for key in keys):
