@@ -4,13 +4,13 @@ import json
 import pytest
 from conftest import write
 from found import found
-from make import blob, fingerprint, transcript
+from make import b64, blob, fingerprint, transcript
 from make import run as opaque
 
 from thoughtleaks import scan_bytes, scrub_bytes
 from thoughtleaks.containers.content import chunks_of
 from thoughtleaks.detector import SUPPORT_REACH, Finder, Search, Traffic, finder, reader, traffic
-from thoughtleaks.detector.context import outline
+from thoughtleaks.detector.context import body, outline
 
 SHORT = blob("RANDOM", 72)
 
@@ -76,3 +76,18 @@ def test_lines_and_columns_count_code_points_after_a_byte_order_mark():
     text = "\ufeffé😀" + transcript(SHORT) + "\r\n\n  " + transcript(SHORT)
     column = transcript(SHORT).index(SHORT) + 3
     assert [(one.line, one.column) for one in streamed(text)] == [(1, column), (4, column)]
+
+
+def test_a_long_text_is_never_held_whole(monkeypatch):
+    monkeypatch.setattr(finder, "WINDOW", 100_000)
+    chunks = iter([(transcript(SHORT) + " " * 100_000).encode()] * 50)
+    assert next(Finder(Search(), Traffic()).matches(chunks)).fingerprint == fingerprint(SHORT)
+    assert len(list(chunks)) > 40
+
+
+def test_a_body_is_read_whole_however_long_it_is(monkeypatch):
+    for module in (reader, body):
+        monkeypatch.setattr(module, "LONGEST_RUN", 4000)
+    for words in range(540, 620, 8):  # In some of these, the blob lies across the limit.
+        text = json.dumps({"x": b64(("word " * words + transcript(blob())).encode())})
+        assert found(text) == [("thinking-signature", fingerprint(blob()))]

@@ -81,3 +81,9 @@ def test_of_two_blobs_that_start_alike_a_copy_is_the_longer():
 def test_a_short_copy_with_no_envelope_is_found_far_from_any_key(length):
     value = blob("RANDOM", length)
     assert found(transcript(value) + "word " * 999 + value) == [("thinking-signature", fingerprint(value))] * 2
+
+
+def test_a_copy_waits_for_its_blob_across_megabytes_of_other_runs():
+    value = blob("RANDOM")
+    text = f"token={value} " + f"token={blob('RANDOM', 99_999)} " * 30 + transcript(value)
+    assert found(text) == [("thinking-signature", fingerprint(value))] * 2

@@ -38,3 +38,8 @@ def test_each_marker_is_placed_and_a_blob_keeps_its_rule():
         ("thinking-signature", text.index(RUN), 299),
         ("reasoning-marker", text.rindex("reasoning"), 27),
     ]
+
+
+def test_a_run_that_is_long_only_with_the_letter_of_an_escape_is_placed_as_it_stands():
+    run = "MII" + RUN[:252]
+    assert strictly(f"It said \\n{run}") == [("long-run", 9, 256, fingerprint("n" + run))]

@@ -124,10 +124,11 @@ def test_names_in_source_code_are_no_headings():
     assert rules(f"f(\n    a, thought_signature,\n    1, '{A}',\n)") == []
 
 
-@pytest.mark.parametrize("cut", [3, 10, 20])
-def test_an_item_far_from_its_key_may_have_a_short_first_line(cut):
-    value = blob("RANDOM", 199)
-    text = f'{{"thought_signatures": [{NULLS}"{value[:cut]}\n{value[cut:]}"]}}'
+@pytest.mark.parametrize("first_line", ["x7Q", "Qbzk", "x7QbZ3kPa9LmT2vRw8Yc"])
+@pytest.mark.parametrize("others", [NULLS, '"unavailable", ' * 300], ids=["nulls", "words"])
+def test_an_item_far_from_its_key_may_have_a_short_first_line(first_line, others):
+    value = first_line + blob("RANDOM", 199)
+    text = f'{{"thought_signatures": [{others}"{first_line}\n{value[len(first_line) :]}"]}}'
     assert found(text) == [("thought-signature", fingerprint(value))]
 
 
@@ -170,3 +171,14 @@ def test_a_yaml_list_ends_at_the_next_key_of_its_own_column(indentation, before)
 def test_each_of_many_collections_has_its_own_key():
     pair = f'"thought_signatures": [null, "{A}"], "reasoning_signature": [[], [[null, "{A}"]]], "ids": [null, "{A}"], '
     assert rules("{" + pair * 20 + "}") == ["thought-signature"] * 40
+
+
+@pytest.mark.parametrize("rows_before", [0, 20_000])
+def test_a_heading_reaches_past_a_long_cell(rows_before):
+    text = "n,note,thought_signature\n" + "1234,a,\n" * rows_before + f"1,{'word ' * 40_000},{A}\n"
+    assert finds_all(text, "thought-signature")
+
+
+def test_a_heading_of_three_words_in_another_language_is_no_sentence():
+    assert finds_all(f"Durée en secondes,thought_signature,n\n1,{A},2\n", "thought-signature")
+    assert rules(f"Voilà ce que nous perdons,thought_signature,n\n1,{A},2\n") == []

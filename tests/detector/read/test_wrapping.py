@@ -140,3 +140,27 @@ def test_a_line_that_starts_like_an_id_belongs_to_a_blob_in_the_same_alphabet():
 def test_a_word_is_the_last_line_only_if_the_blob_is_incomplete_without_it(width, belongs):
     text = f"thought_signature={wrapped(3 * width, width)}\nDone\n"
     assert fingerprints(text) == [fingerprint(VALUE[: 3 * width] + "Done" * belongs)]
+
+
+@pytest.mark.parametrize("width", [10, 13, 19])
+def test_a_narrow_line_in_a_string_belongs_to_the_blob_if_it_looks_random(width):
+    rows = [VALUE[:80], "x7QbZ3kPa9LmT2vRw8Yc"[:width], VALUE[80:160]]
+    assert fingerprints('{"thoughtSignature": "' + "\n".join(rows) + '"}') == [fingerprint("".join(rows))]
+
+
+@pytest.mark.parametrize("cut", range(1, 52, 2))
+@pytest.mark.parametrize("gap", ["\nweb-1 says ", " | 0.02 |\n| 2 | "])
+def test_a_margin_anywhere_in_the_shortest_blob(cut, gap):
+    text = f'thought_signature="{VALUE[:cut]}{gap}{VALUE[cut:52]}", role="model"'
+    assert fingerprints(text) == [fingerprint(VALUE[:52])]
+
+
+def test_with_no_reasoning_key_a_quote_holds_nothing_but_a_block_does():
+    value, more = blob("CLAUDE", 299), blob("RANDOM", 39)
+    assert fingerprints(f'claude: "{value}\nweb-1 says {more}"\n') == [fingerprint(value)]
+    assert fingerprints(f"claude: |\n  {value}\n  {more}\n") == [fingerprint(value + more)]
+
+
+def test_a_signature_hidden_in_an_id_is_read_across_a_logs_margin():
+    text = '{"ref": "call_1__thought__' + wrapped(299, 100, "\nweb-1 says ") + '"}'
+    assert found(text) == [("thought-signature", fingerprint(VALUE[:299]))]
