@@ -132,9 +132,9 @@ def by_hooks_path():
 
 
 def by_a_link():
-    shutil.move(".git/hooks", "shared")
-    Path(".git/hooks").symlink_to("../shared")
-    return "shared,"
+    shutil.move(".git/hooks", "common")
+    Path(".git/hooks").symlink_to("../common")
+    return "common,"
 
 
 def by_lefthook():

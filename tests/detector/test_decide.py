@@ -53,6 +53,8 @@ def test_reference_cases(cli, content, default, strict):
         ('<entry key="thoughtSignature"><RANDOM:72></entry>', ["thought-signature"]),
         ("--\nCOPY t (id, thought_signature) FROM stdin;\n1\t<RANDOM:72>\n\\.\n2\t<RANDOM:72>", ["thought-signature"]),
         ("The encrypted content <CLAUDE:200> could not be verified.", ["encrypted-reasoning"]),
+        ("aws sts decode --encoded-message <RANDOM>", []),
+        ("example.com. IN DNSKEY 257 3 8 <RANDOM>", []),
         ('redacted_data = decode("<CLAUDE>")', ["redacted-thinking"]),
         ('redacted_data = redact(\n    "<RANDOM:72>")', []),
         ('Part{ThoughtSignature: []byte("<RANDOM>")}', ["thought-signature"]),

@@ -55,7 +55,7 @@ def _changes(written: bytes, pieces: list[Span], match: Match) -> Iterator[_Chan
     if form == "hex":
         placeholder = b"".join(b"%02x" % byte for byte in placeholder)
     at = 0
-    for start, end, is_escape in [(*pieces[0], False)] if form == "literal" else units(written, pieces):
+    for start, end, is_escape in [(*piece, False) for piece in pieces] if form == "literal" else units(written, pieces):
         width = 1 if is_escape else end - start
         yield (
             start,

@@ -1,3 +1,4 @@
+import ast
 import io
 import json
 import pprint
@@ -154,17 +155,24 @@ def test_a_bytes_literal_is_found_and_scrubbed(spell):
 @pytest.mark.parametrize(
     "text",
     [
-        pprint.pformat({"thought_signature": RAW}),
         "\n".join(lines(f"thought_signature={RAW!r}", 80)),
         printed(json.dumps(f"Part(thought_signature={RAW!r})"), 80, "object", "ansi"),
         printed(json.dumps(f"Part(thought_signature={RAW!r})"), 80, "object", "html"),
     ],
-    ids=["pprint", "wrapped", "ansi", "html"],
+    ids=["wrapped", "ansi", "html"],
 )
 def test_a_broken_bytes_literal_is_found_and_not_rewritten(text):
     assert [finding.rule for finding in scan_bytes(text.encode())] == ["thought-signature"]
     with pytest.raises(ThoughtleaksError, match="bytes literal"):
         scrub_bytes(text.encode())
+
+
+@pytest.mark.parametrize(("remove", "value"), [(False, rb"SCRUBBED[ABEFQRUV]{20}A+"), (True, b"")])
+def test_adjacent_bytes_literals_are_scrubbed_as_one(remove, value):
+    text = pprint.pformat({"thought_signature": RAW, "z": b"other"})
+    clean = ast.literal_eval(scrub_bytes(text.encode(), remove=remove).decode())
+    assert re.fullmatch(value, clean.pop("thought_signature"))
+    assert (clean, text.count("\n") > 2) == ({"z": b"other"}, True)
 
 
 def test_protobuf_text_format():

@@ -44,7 +44,7 @@ MEDIA_TYPES = (
     rb"\b(?:image|audio|video|font)\\*/[a-z]",
     rb"application\\*/(?:pdf|zip|gzip|wasm|pkcs|x-)",
     rb"format\W{2,9}(?:mp3|wav|pcm|png|jpe?g|pdf)",
-    rb"audio[._]delta|<meta\s",
+    rb"audio[._]delta|<meta\s|\sIN\s+(?:DNSKEY|RRSIG)\s",
     rb"(?:file|mime|media)_?type\W{1,4}[:=]\W{1,4}(?!text|application)\w",
 )
 

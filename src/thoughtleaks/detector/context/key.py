@@ -82,7 +82,7 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     may_follow_code = makes_bytes or rest.endswith(b"&") or (holder == "string" and not fields_of(name, extra_keys))
     earlier = _telling_key_in_statement(before, extra_keys) if may_follow_code else None
     name = earlier or name
-    is_real = bool(name) and _is_real(rest, separator)
+    is_real = bool(name) and (_is_real(rest, separator) or before.startswith(b"--", len(rest)))  # Or an option.
     key = Key(name, fields_of(name, extra_keys), separator, holder, _parent(rest), is_real, bool(gateway))
     return key._replace(is_behind_code=True) if earlier and not makes_bytes else key
 

@@ -34,7 +34,7 @@ def read_literal(text: bytes, start: int, quote: bytes) -> Value | None:
         return None
     after = plain(text[end + len(quote) : end + len(quote) + 40])
     is_closed = text.startswith(quote, end) and after[:1] in b',)}]>;" \\\r\n'
-    is_whole = is_closed and len(pieces) == 1 and not pattern(_NOISE).search(written)
+    is_whole = is_closed and not pattern(_NOISE).search(written)
     return Value(pieces, end, written, 0, "literal", None if is_whole else "a bytes literal is wrapped or coloured")
 
 
