@@ -18,7 +18,8 @@ _HEAD = 16 * 1024
 
 class _Version(NamedTuple):
     path: str
-    settled: memoryview  # A text that starts with these bytes has the same findings before `resume`.
+    # A text that starts with these bytes holds every blob that `walk` knows, and has the same findings before `resume`.
+    settled: memoryview
     resume: Match
     open_findings: set[Finding]  # Those from there on.
     walk: Walk
@@ -75,10 +76,10 @@ class Versions:
         found = walk.close().outcome
         found.files = 1
         # Model traffic that is appended could change any earlier verdict, so it must be there already.
-        if matches and walk.traffic.so_far() and not self._policy.strict:
+        if matches and matches[-1].end < len(text) and walk.traffic.so_far() and not self._policy.strict:
             resume = _first_open(matches, len(text))
             later = {one for one in found.findings if (one.line, one.column) >= (resume.line, resume.column)}
-            self._last = _Version(path, memoryview(text)[: resume.end], resume, later, walk)
+            self._last = _Version(path, memoryview(text)[: matches[-1].end + 1], resume, later, walk)
         return found
 
 
