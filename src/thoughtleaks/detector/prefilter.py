@@ -62,7 +62,9 @@ def candidates(text: bytes, runs: list[Candidate], words: Words, places: list[Sp
     def is_answered(word: int, reach: int) -> bool:
         """Whether a long run holds the word, or starts so soon after it that it is the word's value."""
         index = bisect_right(starts, word + reach)
-        return index > 0 and runs[index - 1].end - word > reach
+        if index == 0 or runs[index - 1].end - word <= reach:
+            return False
+        return reach < 0 or text.find(b"\\", starts[index - 1], starts[index - 1] + _SEPARATOR) < 0  # Or raw bytes.
 
     keys = [word for word in words.keys + words.common_keys if not is_answered(word, _SEPARATOR)]
     declarations = [word for word in words.declarations if not is_answered(word, _SEPARATOR)]

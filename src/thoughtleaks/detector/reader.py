@@ -61,7 +61,7 @@ class Reader:
         for piece in pieces(text, start, end, start + LONGEST_RUN, is_run=True):
             if not _is_worth_reading(text, *piece):
                 continue
-            if text[piece[0] - 1] not in b"\"'" and is_in_binary(text, piece[0]):
+            if not _is_quoted(text, piece[0]) and is_in_binary(text, piece[0]):
                 return self._in_binary(piece)
             keys = self._keys(*piece)
             starts_value = keys[0].fields or keys[0].separator.rstrip(b" \\\"'").endswith(_VALUE_OPENERS)
@@ -161,6 +161,11 @@ def _is_worth_reading(text: bytes, start: int, end: int) -> bool:
     return (
         len(written) >= sizes.SHORTEST_PIECE and looks_random(written) and not pattern(_WHOLE_STRING).match(text, start)
     )
+
+
+def _is_quoted(text: bytes, start: int) -> bool:
+    """In binary data, what looks like a quote may be the second byte of a length."""
+    return text[start - 1] in b"\"'" and (start < 2 or ord(" ") <= text[start - 2] <= ord("~"))
 
 
 def _is_enveloped(written: bytes) -> bool:

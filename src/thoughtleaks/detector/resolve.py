@@ -26,6 +26,7 @@ class _Blob(NamedTuple):
     size: int
     fingerprint: str
     verdict: Verdict
+    is_sure: bool  # Of where it ends. Only then does it tell where a copy ends.
 
 
 class Resolver(Generic[Place]):
@@ -71,7 +72,8 @@ class Resolver(Generic[Place]):
 
     def _remember(self, match: Match) -> None:
         core = match.value.core
-        self._new_blobs.append(_Blob(core[_PROBE], len(core), match.fingerprint, match.verdict))
+        is_sure = match.value.framing != "unconfirmed" and not match.value.doubt
+        self._new_blobs.append(_Blob(core[_PROBE], len(core), match.fingerprint, match.verdict, is_sure))
         if 0 < len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
             self.has_plain_blob = True
 
@@ -80,7 +82,8 @@ class Resolver(Generic[Place]):
         self._waiting_size -= match.length + _MATCH_SIZE
         for blob in self._new_blobs:
             alike = self._blobs.setdefault(blob.probe, {})
-            if len(alike) < _MOST_ALIKE and (blob.verdict.field or blob.fingerprint not in alike):
+            known = alike.get(blob.fingerprint)
+            if len(alike) < _MOST_ALIKE and (not known or (blob.verdict.field and blob.is_sure >= known.is_sure)):
                 alike[blob.fingerprint] = blob
         self._new_blobs = []
         copies = [] if match.verdict.field else list(self._copies_in(match))
@@ -100,7 +103,7 @@ class Resolver(Generic[Place]):
                 continue
             blob = max(same, key=lambda one: (one.verdict.field is not None, one.size))
             verdict = Verdict(blob.verdict.rule_in_traffic, None, blob.verdict.provider)
-            yield _narrowed(match, at, blob.size)._replace(verdict=verdict, fingerprint=blob.fingerprint)
+            yield _narrowed(match, at, blob)._replace(verdict=verdict, fingerprint=blob.fingerprint)
             at += blob.size
             last = at + _MOST_GLUED
 
@@ -110,12 +113,12 @@ def _rule(match: Match, traffic: Traffic) -> str | None:
     return in_traffic if in_traffic and in_traffic != rule and traffic.so_far() else rule
 
 
-def _narrowed(match: Match, skip: int, size: int) -> Match:
+def _narrowed(match: Match, skip: int, blob: _Blob) -> Match:
     """The match of a copy, which may be only a part of its run."""
-    value, (start, end) = match.value, match.value.pieces[0]
-    framing = value.framing if value.framing == "text" else "confirmed"
+    value, (start, end), size = match.value, match.value.pieces[0], blob.size
+    framing = "confirmed" if blob.is_sure and value.framing != "text" else value.framing
     if size == len(value.core):
-        return match._replace(value=value._replace(doubt=None, framing=framing))
+        return match._replace(value=value._replace(doubt=None if blob.is_sure else value.doubt, framing=framing))
     if end - start != len(value.core):
         return match._replace(value=value._replace(doubt="a copy of a blob is joined to other text"))
     is_tail = skip + size == len(value.core)

@@ -62,6 +62,10 @@ def test_base64_is_opened_wherever_its_text_starts(pack):
     assert found(f"x = '{b64(pack(EVENT))}'") == EXPECTED
 
 
+def test_a_body_in_a_string_that_is_wrapped_widely():
+    assert found('{"x": "' + "\n".join(make.lines(b64(EVENT), 300)) + '"}') == EXPECTED
+
+
 def test_hex_may_have_a_prefix():
     assert found(f"INSERT INTO t VALUES (1,0x{EVENT.hex().upper()}),(2,0x{EVENT.hex()});") == EXPECTED * 2
 

@@ -22,6 +22,7 @@ A = "<RANDOM:72>"
         f'["thoughtSignatures"]=>\n  array(2) {{\n    [0]=>\n    NULL\n    [1]=>\n    string(72) "{A}"\n  }}',
         f"<thoughtSignatures>\n  <item>a</item>\n  <item>{A}</item>\n</thoughtSignatures>",
         "a:\n  thought_signatures:\n" + "  - null\n" * 500 + f"  - {A}\n\n  - {A}\n",
+        f'"thought_signatures":\n- null\n- {A}\n',
         f"- thought_signature:\r\n    one: {A}\r\n    two: {A}\r\n",
         json.dumps({"yaml": f"a: 1\nthought_signatures:\n- null\n- {A}\n"}),
         f"thought_signatures=[None, '{A}', 'and the log ends here\n",

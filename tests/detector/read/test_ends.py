@@ -4,9 +4,9 @@ import json
 
 import pytest
 from found import found
-from make import blob, fingerprint
+from make import blob, event, fingerprint
 
-from thoughtleaks import scrub_bytes
+from thoughtleaks import ThoughtleaksError, scrub_bytes
 
 NEIGHBOURS = ["2", "abcd", "Alice", "call_9dk3Jd82Kslq0Pqm", "550e8400-e29b-41d4-a716-446655440000", "a3f5c2d19e" * 4]
 LAYOUTS = {
@@ -41,3 +41,16 @@ def test_a_neighbour_is_no_part_of_the_blob(layout, length):
 
 def test_a_rule_of_dashes_is_no_blob():
     assert found(json.dumps({"thought_signature": "-" * 80})) == []
+
+
+def test_a_keyless_blob_in_binary_data_does_not_confirm_its_own_end():
+    data = event(b"\0\1gemini\2\0" + blob("GEMINI", 400).rstrip("=").encode() + b"B\3abc")
+    with pytest.raises(ThoughtleaksError, match="confirms where"):
+        scrub_bytes(data)
+
+
+@pytest.mark.parametrize("length", [4400, 5004])
+def test_the_last_byte_of_a_length_may_look_like_a_quote(length):
+    value = (blob("GEMINI", 400).rstrip("=") * 20)[:length]
+    data = b"\0\1gemini\x12" + bytes([length % 128 + 128, length // 128]) + value.encode() + b"B\3abc"
+    assert [mark for _, mark in found(data)] == [fingerprint(value)]

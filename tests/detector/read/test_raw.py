@@ -50,6 +50,12 @@ def test_a_yaml_list_of_numbers_is_found():
     assert found(text) == found(json.dumps({"redacted_content": list(RAW)})) != []
 
 
+@pytest.mark.parametrize("escape", ["\\x%02x", "\\%03o"])
+def test_a_literal_in_which_every_byte_is_escaped(escape):
+    literal = "".join(escape % byte for byte in RAW)
+    assert [len(found(" " * offset + f"thought_signature=b'{literal}'")) for offset in range(8)] == [1] * 8
+
+
 def test_hex_in_an_sql_dump():
     text = f"INSERT INTO t(a,thought_signature) VALUES(1,X'{RAW.hex()}');"
     assert found(text) == found(json.dumps({"thought_signature": RAW.hex()})) != []

@@ -10,7 +10,7 @@ from ..catalog.lookalikes import KNOWN_FORMATS, MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..read.pieces import piece_end
-from ..read.spelling import HEX, one_alphabet, plain
+from ..read.spelling import HEX, QUOTE, one_alphabet, plain
 from ..read.wrapping import read_value
 from ..records import Body, Key, Span, Value
 from ..search import either, pattern
@@ -98,8 +98,9 @@ def _chunks(text: bytes, key: Key, chunk: Value, *, is_text: bool) -> Iterator[V
     key, start = Key(key.name, holder=key.holder), chunk.pieces[0][0]
     opening = text[max(0, start - _NEAR) : start]
     opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
+    is_open = not chunk.padding and not pattern(QUOTE).match(text, chunk.end)
     # Other values are cut at a limit, and do not trust a quote that has no known key.
-    if chunk.end - start > LONGEST_RUN // 2 or (key.holder == "string" and len(chunk.pieces) > 1):
+    if chunk.end - start > LONGEST_RUN // 2 or (key.holder == "string" and (len(chunk.pieces) > 1 or is_open)):
         chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
     while True:
         yield chunk

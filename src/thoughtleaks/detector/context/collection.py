@@ -20,7 +20,7 @@ _REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 # The list may stand in a string, as it does in a database's text column.
 _BRACKET = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
-_BLOCK = rb"[\w-]{0,40}(?::[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
+_BLOCK = rb"[\w-]{0,40}(?:[\"']?:[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
 _LONGEST_TAG = 64
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
 _OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
