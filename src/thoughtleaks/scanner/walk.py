@@ -131,8 +131,10 @@ class Walk:
         """What a container yields before it fails. A library's message may quote data, so it is dropped."""
         try:
             yield from items
-        except (LimitError, SuspectError, MemoryError):
+        except (LimitError, SuspectError):
             raise
+        except MemoryError:  # A damaged size has the same effect.
+            self.unopened.append(Unopened(site, kind, UnopenedError("is damaged, or too large for memory", sound=True)))
         except UnopenedError as error:
             self.unopened.append(Unopened(site, kind, error))
         except Exception as error:

@@ -191,3 +191,13 @@ def test_one_bad_table_hides_no_other(here, scan, cli, damage):
     assert result.column("reason", "errors") == ["sqlite data in bad is damaged or cut short"]
     assert cli("scrub", "--force", "a.db").status == 2
     assert (here / "a.db").read_bytes() == data
+
+
+def test_a_size_that_sqlite_cannot_make_room_for_is_an_error_of_that_file(monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    data = make.database(["create table t(a)"])
+    monkeypatch.setattr("thoughtleaks.containers.structured.sqlite.connection.prepare", fail)
+    with pytest.raises(ThoughtleaksError, match="sqlite data is damaged, or too large for memory"):
+        scan_bytes(data)
