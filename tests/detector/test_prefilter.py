@@ -60,7 +60,7 @@ def test_the_findings_are_the_same_with_the_prefilter_off(seed):
 def library(monkeypatch):
     def use(is_there):
         search._hyperscan.cache_clear()
-        monkeypatch.setattr(search, "_WORTH_LOADING", 0)
+        monkeypatch.setattr(search, "WORTH_LOADING", 0)
         if not is_there:
             monkeypatch.setitem(sys.modules, "hyperscan", None)
         assert bool(search.expect(0)) == is_there

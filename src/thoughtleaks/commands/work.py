@@ -26,10 +26,10 @@ def spread(
 ) -> Iterator[Result]:
     """The task's result for each batch of items, in no fixed order."""
     total = sum(sizes) + _ITEM_COST * len(items)
+    prepare(sum(sizes))
     if total < _LARGE_JOB:
         yield task(items)
         return
-    prepare(total)
     workers = jobs or cores()
     batches = _batches(items, sizes, max(_LARGE_JOB // 16, total // (workers * batches_a_worker)))
     if min(workers, len(batches)) > 1:

@@ -13,7 +13,7 @@ from .catalog.sizes import SUPPORT_REACH
 from .finder import Finder, Section
 from .lookup import fields_of, is_rare
 from .records import Body, Match, Search
-from .search import expect
+from .search import WORTH_LOADING, expect
 from .traffic import Traffic, shows_traffic
 from .words import word_searcher
 
@@ -67,7 +67,7 @@ def __getattr__(name: str) -> object:
 
 def prepare(size: int) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
-    if hyperscan := expect(size):
+    if size >= WORTH_LOADING and (hyperscan := expect(size)):
         word_searcher(())[0].database(hyperscan)
         import_module(".window", __name__)
 

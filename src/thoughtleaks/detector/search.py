@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-# Hyperscan is ten times as fast, and takes as long to start as `re` takes for this many bytes.
-_WORTH_LOADING = 1024 * 1024
+# Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
+WORTH_LOADING = 640 * 1024
 _ALIKE = 6
 _expected = 0
 
@@ -26,7 +26,7 @@ def expect(size: int) -> Any:
     """Notes that `size` more bytes will be searched. Returns Hyperscan once it pays, if it is here."""
     global _expected
     _expected += size
-    return _hyperscan() if _expected >= _WORTH_LOADING else None
+    return _hyperscan() if _expected >= WORTH_LOADING else None
 
 
 @cache

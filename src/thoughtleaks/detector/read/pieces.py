@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..catalog.sizes import SHORTEST_CUT
 from ..records import Span
-from ..search import pattern
+from ..search import either, pattern
 from .spelling import CHAR, ESCAPED_CHAR, MARKUP
 
 PLACEHOLDER_START = b"SCRUBBED"
@@ -13,6 +14,10 @@ PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"
 _PIECE = CHAR + b"*(?:" + ESCAPED_CHAR + CHAR + b"*)*"
 # These stand for no base64 character, so their letters belong to no piece.
 _OTHER_ESCAPE = rb"\\+(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrt])?|%(?:25)*[\da-fA-F]{2}|&(?:amp;)*#?\w{2,8};|[=#;]+"
+_SKIPPED = either(MARKUP, _OTHER_ESCAPE)
+# Escaped text and bytes are millions of pieces that are too short for any value to start with.
+_CRUMB = CHAR + b"{0,%d}(?!" % (SHORTEST_CUT - 1) + ESCAPED_CHAR + b")" + _SKIPPED
+_CRUMBS = either(rb"(?:\\x\w\w){1,1000}(?=\\)", _CRUMB) + b"{1,1000}"
 _ESCAPE_BYTES = b"=\\%&#;"
 _SHORT = 400  # Up to here, `re` is quicker than a search for each of those bytes.
 _LONG_START = CHAR + b"{8}"
@@ -20,14 +25,17 @@ _COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
 
 
 def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = False) -> Iterator[Span]:
-    """The pieces that begin between `start` and `stop`, which `is_run` if it is a candidate. None passes `limit`."""
+    """The pieces that begin between `start` and `stop`. None passes `limit`.
+
+    If that span `is_run`, a candidate, then pieces that are too short to start a value may be left out.
+    """
     if text[start - 1 : start] == b"[" and text[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS):
         colour = pattern(rb"[\d;]*[mK]").match(text, start)
         start = colour.end() if colour else start
     while start < stop:
         end = piece_end(text, start, limit, stop * is_run)
         if end == start:
-            skipped = pattern(MARKUP + b"|" + _OTHER_ESCAPE).match(text, start)
+            skipped = pattern(_CRUMBS if is_run else _SKIPPED).match(text, start)
             end = skipped.end() if skipped else start + 1
         elif text.find(PLACEHOLDER_START, start, end) < 0:
             yield start, end
