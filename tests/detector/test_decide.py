@@ -55,6 +55,7 @@ def test_reference_cases(cli, content, default, strict):
         ("The encrypted content <CLAUDE:200> could not be verified.", ["encrypted-reasoning"]),
         ("aws sts decode --encoded-message <RANDOM>", []),
         ("example.com. IN DNSKEY 257 3 8 <RANDOM>", []),
+        ("type: thinking\n-----BEGIN PGP SIGNATURE-----\n\n<RANDOM:64>\n", []),
         ('redacted_data = decode("<CLAUDE>")', ["redacted-thinking"]),
         ('redacted_data = redact(\n    "<RANDOM:72>")', []),
         ('Part{ThoughtSignature: []byte("<RANDOM>")}', ["thought-signature"]),

@@ -20,7 +20,7 @@ def shared(data, count, policy=Policy()):  # noqa: B008
     shares = []
     for number in range(count):
         with closing(files.read(path, len(data))[0]) as content:
-            shares.append(scan_share(content, path, policy, (number, count), prefilter=True))
+            shares.append(scan_share(content, path, policy, (number, count), ()))
     if None in shares:
         return None
     outcome = joined(shares)

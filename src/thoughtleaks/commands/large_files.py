@@ -34,13 +34,15 @@ def _scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome |
         with closing(content):
             if not (content.repeatable and can_be_shared(content.head, file[0], policy)):
                 return None
-        for prefilter in (True, False):
-            task = partial(_scan_shares, file, policy, workers, prefilter)
+        pieces: tuple[bytes, ...] = ()
+        for is_second_pass in (False, True):  # The second is for the copies of short blobs that have no envelope.
+            task = partial(_scan_shares, file, policy, workers, pieces)
             batches = spread(task, range(workers), [size] * workers, workers)
             shares = [share for _, share in sorted(pair for batch in batches for pair in batch) if share]
             if len(shares) < workers:
                 return None
-            if not prefilter or not any(share.resolver.has_plain_blob for share in shares):
+            pieces = tuple({piece for share in shares for piece in share.resolver.plain_pieces})
+            if is_second_pass or not pieces:
                 outcome = joined(shares)
                 outcome.files, outcome.bytes = 1, size
                 return outcome
@@ -48,10 +50,8 @@ def _scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome |
 
 
 def _scan_shares(
-    file: files.File, policy: Policy, count: int, prefilter: bool, numbers: Sequence[int]
+    file: files.File, policy: Policy, count: int, pieces: tuple[bytes, ...], numbers: Sequence[int]
 ) -> list[tuple[int, Share | None]]:
     content, _ = files.read(*file)
     with closing(content):
-        return [
-            (number, scan_share(content, file[0], policy, (number, count), prefilter=prefilter)) for number in numbers
-        ]
+        return [(number, scan_share(content, file[0], policy, (number, count), pieces)) for number in numbers]

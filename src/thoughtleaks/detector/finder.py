@@ -70,7 +70,7 @@ class Finder:
         is_thorough = search.strict or not search.prefilter
         if not (is_thorough or expect(len(text)) or has_any_value(text)):
             return [], span[1]
-        words = words_in(text, search.extra_keys)
+        words = words_in(text, search.extra_keys, search.pieces)
         runs = long_runs(text, all_hex=bool(words.codings))
         if not (runs or any(words) or base or is_thorough):
             return [], span[1]

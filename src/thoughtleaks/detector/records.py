@@ -19,6 +19,7 @@ class Search(NamedTuple):
     name: str = ""  # The file's name, which may declare it encrypted.
     bare_blobs: bool = True  # False where opaque runs are to be expected, as in binary data.
     prefilter: bool = True
+    pieces: tuple[bytes, ...] = ()  # Of known blobs. A run that holds one is a candidate.
 
 
 class Candidate(NamedTuple):

@@ -17,6 +17,7 @@ Other = TypeVar("Other")
 MOST_KEPT = 32 * 1024 * 1024  # Bytes of runs that wait to be compared with a blob found later.
 _MATCH_SIZE = 800
 _PROBE = slice(24, 40)  # Past the envelope, which many blobs share.
+_LONGEST_PIECE = 16  # Of letters and digits, which no spelling escapes.
 _MOST_GLUED = 64  # Characters before a copy in the same run: a length, a tag or a wrapper.
 _MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
 
@@ -38,7 +39,8 @@ class Resolver(Generic[Place]):
         self._compared: list[tuple[Match, Traffic, Place]] = []
         self._new_blobs: list[_Blob] = []  # Most files have no run to compare, so the index waits too.
         self._blobs: dict[bytes, dict[str, _Blob]] = {}
-        self.has_plain_blob = False  # It is short and has no envelope, so the prefilter cannot see its copies.
+        # A piece of each blob that is short and has no envelope. Only with these can the prefilter see its copies.
+        self.plain_pieces: set[bytes] = set()
 
     def add(self, match: Match, traffic: Traffic, place: Place) -> bool:
         """True if the match is settled at once, as a blob under its `rule_in_traffic`."""
@@ -75,7 +77,7 @@ class Resolver(Generic[Place]):
         is_sure = match.value.framing != "unconfirmed" and not match.value.doubt
         self._new_blobs.append(_Blob(core[_PROBE], len(core), match.fingerprint, match.verdict, is_sure))
         if 0 < len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
-            self.has_plain_blob = True
+            self.plain_pieces.add(max(core.replace(b"+", b"/").split(b"/"), key=len)[:_LONGEST_PIECE])
 
     def _compare_oldest(self) -> None:
         match, traffic, place = self._waiting.popleft()

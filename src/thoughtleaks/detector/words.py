@@ -30,7 +30,7 @@ class Words(NamedTuple):
     keys: list[int]
     common_keys: list[int]  # Also the tails of keys. These end at the start of the value, or inside it.
     declarations: list[int]  # Of an encoded body.
-    starts: list[int]  # The first characters of a blob or a body.
+    starts: list[int]  # The first characters of a blob or a body, or a piece of a known blob.
     hunks: list[int]  # Of a patch.
     codings: list[int]  # Headers that name a compression with no first bytes of its own.
 
@@ -38,10 +38,11 @@ class Words(NamedTuple):
 _NO_WORDS = Words([], [], [], [], [], [])
 
 
-def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
+def words_in(text: bytes, extra_keys: tuple[str, ...], pieces: tuple[bytes, ...] = ()) -> Words:
     searcher, meanings = word_searcher(extra_keys)
     ends = searcher.ends(text)
-    if not ends:
+    copies = _piece_searcher(pieces).ends(text) if pieces else []
+    if not (ends or copies):
         return _NO_WORDS
     found: dict[str | bytes, list[int]] = {kind: [] for kind in Words._fields}
     for end, index in ends:
@@ -50,7 +51,12 @@ def words_in(text: bytes, extra_keys: tuple[str, ...]) -> Words:
     for key in found:  # What is left are the common keys whose support the text holds.
         words.common_keys.extend(end for end, _ in _key_searcher(key).ends(text))
     words.common_keys.sort()
-    return words
+    return words._replace(starts=sorted(words.starts + [end for end, _ in copies])) if copies else words
+
+
+@lru_cache(maxsize=1)
+def _piece_searcher(pieces: tuple[bytes, ...]) -> Searcher:
+    return Searcher([Pattern((piece,), keeps_case=True) for piece in pieces])
 
 
 @lru_cache(maxsize=32)

@@ -32,11 +32,13 @@ def can_be_shared(head: bytes, path: str, policy: Policy) -> bool:
     return kind in _SHARED_KINDS and policy.unpack if kind else not (is_binary(head) and is_media(path))
 
 
-def scan_share(content: Content, path: str, policy: Policy, share: tuple[int, int], *, prefilter: bool) -> Share | None:
+def scan_share(
+    content: Content, path: str, policy: Policy, share: tuple[int, int], pieces: tuple[bytes, ...]
+) -> Share | None:
     """Scans the k-th of n shares. None means that the file must be scanned whole after all."""
     # Past this part of the limit, the scan of the whole file tells whether the limit itself is passed.
     policy = policy._replace(max_unpacked_bytes=policy.max_unpacked_bytes // share[1])
-    walk, kind = Walk(path, policy, Traffic()).anew(prefilter=prefilter), kind_of(content.head, path, None)
+    walk, kind = Walk(path, policy, Traffic()).anew(pieces=pieces), kind_of(content.head, path, None)
     site, end = walk.top(content), (1, 1)
     try:
         if kind:

@@ -17,6 +17,7 @@ from .findings import Findings, Site, Step, Unopened
 from .limits import Budget, LimitError, SuspectError
 
 _Item = TypeVar("_Item")
+_MOST_PIECES = 1000  # With more, it is quicker to read every run than to search for each piece.
 
 
 def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match] | None = None) -> Findings:
@@ -31,8 +32,8 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
             walk.anew(searches=False).enter(content, kind, walk.top(content))
             walk = walk.anew()
             walk.enter(content, kind, walk.top(content))
-        if walk.resolver.has_plain_blob and content.repeatable:
-            walk = walk.anew(prefilter=False)
+        if walk.resolver.plain_pieces and content.repeatable:
+            walk = walk.anew(pieces=tuple(walk.resolver.plain_pieces))
             walk.enter(content, kind, walk.top(content))
     except LimitError as error:
         walk.findings.outcome.errors.append(Problem(walk.path, str(error)))
@@ -46,12 +47,13 @@ class Walk:
         self.findings = Findings(path, policy, locate=locate)
         self.resolver: Resolver[Site] = Resolver()
         self.unopened: list[Unopened] = []
-        self._searches = self._prefilter = True
+        self._searches = True
+        self._plain_pieces: tuple[bytes, ...] = ()
         self._taken = 0
 
-    def anew(self, *, searches: bool = True, prefilter: bool = True) -> Walk:
+    def anew(self, *, searches: bool = True, pieces: tuple[bytes, ...] = ()) -> Walk:
         walk = Walk(self.path, self.policy, self.traffic, locate=self.findings.located is not None)
-        walk._searches, walk._prefilter = searches, prefilter
+        walk._searches, walk._plain_pieces = searches, pieces
         return walk
 
     def top(self, content: Content) -> Site:
@@ -65,7 +67,8 @@ class Walk:
 
     def search_at(self, site: Site) -> Search:
         bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
-        return Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, self._prefilter)
+        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, pieces=self._plain_pieces)
+        return search if len(search.pieces) <= _MOST_PIECES else search._replace(prefilter=False, pieces=())
 
     def enter(self, content: Content, kind: str | None, site: Site) -> None:
         if not kind:

@@ -20,8 +20,8 @@ _MOST_FILLERS = 8
 _SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?\\*"?'
 # A comma or a semicolon may end the key, as in `put("key", "`. A later one has ended its value.
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
-# The value has begun already, with characters that were taken for punctuation or for a filler.
-_BEGUN = rb"[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
+# The value has begun already, with characters that were taken for punctuation or for a filler, or a PEM block has.
+_BEGUN = rb"\A-----|[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 # These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
 # private property, and the last word of a comment that stands before the value.
 _NO_KEY = either(
