@@ -92,12 +92,14 @@ def _key_of_cell_at(text: bytes, table: Table, start: int, end: int) -> Key | No
     layout, low = table.layout, max(0, start - SUPPORT_REACH)
     opening = pattern(either(table.delimiter, rb"\A(?:<tr[^<>]*>|(?s:.))") + _CELL_OPENS + rb"\Z")
     row = start = start - text.endswith(layout.quote, 0, start)
+    quotes = 0
     for _ in range(_MOST_LINES):  # A row starts outside all quotes, and its cells may hold what a row starts with.
+        later = row
         row = max(text.rfind(layout.row_start, low, row), text.rfind(b"\r", max(low, row - _LONGEST_HEADING), row), low)
-        parts = text[row:start].replace(b"\\" + layout.quote, b"").split(layout.quote)
-        if len(parts) % 2 == 1 or row == low:
+        quotes += text.count(layout.quote, row, later) - text.count(b"\\" + layout.quote, row, later)
+        if quotes % 2 == 0 or row == low:
             break
-    outside_quotes = b"".join(parts[::2])
+    outside_quotes = b"".join(text[row:start].replace(b"\\" + layout.quote, b"").split(layout.quote)[::2])
     index = len(pattern(table.delimiter).findall(outside_quotes))
     if index >= len(table.keys) or not opening.search(outside_quotes[-_LONGEST_HEADING:]):
         return None
