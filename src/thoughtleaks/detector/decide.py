@@ -1,5 +1,6 @@
 """The one decision: given a value and its keys, which rule is it under?"""
 
+from functools import lru_cache
 from hashlib import sha256
 
 from .catalog import lookalikes
@@ -36,7 +37,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
         if field:
             rule = "truncated-blob" if is_cut else field.rule
             provider = FERNET_PROVIDER if value.core.startswith(FERNET) else field.provider or provider
-            return Verdict(rule if is_certain else None, rule, provider, _printable(key, field))
+            return _keyed(rule, is_certain, provider, key.name, field)
 
     if value.form in ("literal", "numbers") or any(is_telling(key.fields) for key in keys):
         return None
@@ -102,7 +103,9 @@ def _is_opaque(value: Value) -> bool:
     return min(longest, len(value.core)) + value.padding >= OPAQUE_RUN and bool(pattern(rb"\d").search(value.core))
 
 
-def _printable(key: Key, field: Field) -> str:
+@lru_cache(maxsize=256)  # A million findings then share a few of these.
+def _keyed(rule: str, is_certain: bool, provider: str | None, key: bytes, field: Field) -> Verdict:
     """The key goes into reports, so it must be a name, and not the end of some run."""
-    is_short = len(key.name) <= _LONGEST_PRINTED_KEY and not pattern(rb"\d.{16}|[^ -~]").search(key.name)
-    return key.name.decode() if is_short else field.keys.split()[0].lstrip("*")
+    is_short = len(key) <= _LONGEST_PRINTED_KEY and not pattern(rb"\d.{16}|[^ -~]").search(key)
+    printed = key.decode() if is_short else field.keys.split()[0].lstrip("*")
+    return Verdict(rule if is_certain else None, rule, provider, printed)

@@ -58,6 +58,7 @@ class Resolver(Generic[Place]):
     def absorb(self, other: "Resolver[Other]") -> Iterator[tuple[Match, Traffic, Other]]:
         """Learns the blobs of another section of the file. Gives what is unsettled there, to be added here."""
         self._new_blobs += (*other._new_blobs, *(blob for alike in other._blobs.values() for blob in alike.values()))
+        other._new_blobs, other._blobs = [], {}
         yield from (*other._compared, *other._waiting)
 
     def close(self) -> Iterator[tuple[Match, Place]]:
