@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import atheris
+import lz4.frame
 import msgpack
 import pyarrow
 
@@ -73,6 +74,12 @@ def containers_seeds() -> Iterator[bytes]:
     yield from (leak.decode().encode(codec) for codec in ("utf-16", "utf-32"))
     rows = [("insert into t values (?)", make.transcript(make.blob(length=size))) for size in (72, 1500)]
     yield make.database(("pragma page_size = 512",), ("create table t(a)",), *rows, ("delete from t where 1",))
+
+
+def lz4_seeds() -> Iterator[bytes]:
+    text = make.transcript(make.blob(length=72)).encode() * 3
+    for checks in (False, True):
+        yield lz4.frame.compress(text, block_checksum=checks, content_checksum=checks, store_size=checks) * 2
 
 
 def parsers(data: bytes) -> None:
@@ -163,6 +170,7 @@ def spreadsheet_seeds() -> Iterator[bytes]:
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "detector": (detector, detector_seeds),
     "containers": (containers, containers_seeds),
+    "lz4": (containers, lz4_seeds),
     "parsers": (parsers, parsers_seeds),
     "parquet": (containers, parquet_seeds),
     "arrow": (containers, arrow_seeds),
