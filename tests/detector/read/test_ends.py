@@ -9,6 +9,7 @@ from make import blob, event, fingerprint
 from thoughtleaks import ThoughtleaksError, scrub_bytes
 
 NEIGHBOURS = ["2", "abcd", "Alice", "call_9dk3Jd82Kslq0Pqm", "550e8400-e29b-41d4-a716-446655440000", "a3f5c2d19e" * 4]
+NEIGHBOURS += ["2026-01-02T10:00:00Z"]  # A log's margin looks the same.
 LAYOUTS = {
     "quoted csv": '"id","thought_signature"\n"{n}","{a}"\n"{n}","{b}"\n"{n}",""\n',
     "csv": "id,thought_signature\r\n{n},{a}\r\n{n},{b}\r\n{n},\r\n",
@@ -19,6 +20,7 @@ LAYOUTS = {
     "grid": "| thought_signature | id |\n+" + "=" * 80 + "+\n| {a} | {n} |\n+" + "-" * 80 + "+\n| {b} | {n} |\n",
     "html, first column": "<tr><th>thought_signature</th><th>id</th></tr>"
     "<tr>\n<td>{a}</td><td>{n}</td></tr><tr class='b'><td>{b}</td><td>{n}</td></tr>",
+    "inline elements": "<p>thought_signature: <code>{a}</code><b>{n}</b></p><p>thought_signature: <b>{b}</b>{n}</p>",
     "log": "{n} thought_signature={a}\n{n} thought_signature={b}\n{n} done\n",
     "arguments": 'run --thought-signature "{a}" "{n}"\nrun --thought-signature "{b}" \\\n  "{n}"\n',
     "clojure": '{{:thought-signature "{a}"\n "{n}" 1 :x {{:thought-signature "{b}" "{n}" 2}}}}\n',
@@ -54,3 +56,9 @@ def test_the_last_byte_of_a_length_may_look_like_a_quote(length):
     value = (blob("GEMINI", 400).rstrip("=") * 20)[:length]
     data = b"\0\1gemini\x12" + bytes([length % 128 + 128, length // 128]) + value.encode() + b"B\3abc"
     assert [mark for _, mark in found(data)] == [fingerprint(value)]
+
+
+def test_an_element_inside_a_blob_does_not_end_it():
+    value = blob("GEMINI", 400)
+    text = f"thought_signature: {value[:100]}<b>{value[100:110]}</b>{value[110:]}"
+    assert [mark for _, mark in found(text)] == [fingerprint(value)]

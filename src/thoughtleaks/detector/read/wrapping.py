@@ -20,6 +20,7 @@ _PADDING = b"(" + PAD + b")(" + PAD + b")?"
 _ENDS_A_KEY = either(QUOTE + rb"? ?:", b"=" + QUOTE + rb"?\w", QUOTE + b"? = ")
 _ENDS_A_LINE = rb"[ \t]*(?:[\r\n\x1b<|\xe2]|\\+[rn]|\Z)|" + QUOTE
 _ENDS_A_LITERAL = QUOTE + rb"(?:[,;]? *(?:[)}\]#\r\n]|//|\\+[rn]|\Z)|, | ?[+.\\])"
+_CLOSES_AN_ELEMENT = rb"</(?:code|a|b|i|u|em|strong)>"
 _HEX_ID = rb"[\da-f-]{20,}"  # A digest or a UUID.
 _ID = rb"[a-z]{2,10}[_-]"
 _WORD = rb"[A-Z]?[a-z]+|[A-Z]+"
@@ -119,8 +120,10 @@ class _Lines:
             self._add(list(zip(starts, range(end + step, end + step * (lines + 1), step), strict=True)), part)
 
     def _continues(self, gap: Gap, part: bytes, end: int) -> bool:
-        if gap.kind == "invisible":
-            return True
+        if gap.kind == "invisible":  # A colour may change anywhere, but other elements mostly hold a whole value.
+            if not pattern(_CLOSES_AN_ELEMENT).search(self.text, self.pieces[-1][1], gap.end):
+                return True
+            return not self._is_another_value(gap, part) and (self._follows(PAD, end) or looks_random(part))
         if gap.kind == "mask":
             return bool(self.key.fields) and looks_random(part)
         if part.startswith(PLACEHOLDER_START) or (len(part) < SHORTEST_BLOB and self._follows(_ENDS_A_KEY, end)):
