@@ -35,7 +35,6 @@ DETECTOR_LAYERS = [
     "context placeholder",
     "read",
     "prefilter",
-    "words",
     "lookup position randomness traffic",
     "records search",
     "catalog",

@@ -18,6 +18,8 @@ _INTERRUPTED = 130
 def entry_point() -> int:
     """`main` in a process of its own, which makes few cycles and need not look for them so often."""
     gc.set_threshold(50_000)
+    # Once glibc has freed a block this large, it reuses the memory of files, which saves a tenth of a large scan.
+    bytes(30 * 1024 * 1024)
     status = main()
     gc.freeze()  # Spares the last collection at exit.
     return status

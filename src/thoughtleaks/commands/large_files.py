@@ -9,6 +9,7 @@ from functools import partial
 from ..records import Outcome, Policy
 from ..scanner.shares import Share, can_be_shared, joined, scan_share
 from ..sources import files
+from .file_names import scan_names
 from .work import cores, spread
 
 
@@ -22,6 +23,7 @@ def without_shared(
     for file in listed:
         if workers > 1 and file[1] >= too_large and (found := _scan_in_shares(file, policy, workers)):
             outcome.add(found)
+            outcome.add(scan_names((file[0],), policy))
         else:
             rest.append(file)
     return rest

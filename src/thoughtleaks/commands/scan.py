@@ -79,7 +79,6 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
     if files.STDIN in options.paths:
         _scan_stdin(policy, outcome)
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
-    outcome.add(scan_names((path for path, _ in listed), policy))
     if any(size >= _LARGE_FILE for _, size in listed):
         from .large_files import without_shared
 
@@ -88,7 +87,7 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
 
 
 def _scan_files(policy: Policy, listed: Sequence[files.File]) -> Outcome:
-    outcome = Outcome()
+    outcome = scan_names((path for path, _ in listed), policy)
     for path, likely_size in listed:
         try:
             content, size = files.read(path, likely_size)

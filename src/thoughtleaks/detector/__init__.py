@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 from .catalog.sizes import SUPPORT_REACH
 from .finder import Finder, Section
 from .lookup import fields_of, is_rare
+from .prefilter.words import word_searcher
 from .records import Body, Match, Search
 from .search import WORTH_LOADING, expect
 from .traffic import Traffic, shows_traffic
-from .words import word_searcher
 
 if TYPE_CHECKING:
     from .catalog.rules import HIGH_RULES, RULES, RULES_BY_ID, Rule
@@ -67,8 +67,8 @@ def __getattr__(name: str) -> object:
 
 def prepare(size: int) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
-    if size >= WORTH_LOADING and (hyperscan := expect(size)):
-        word_searcher(())[0].database(hyperscan)
+    if size >= WORTH_LOADING and expect(size):
+        word_searcher(())[0].database()
         import_module(".window", __name__)
 
 

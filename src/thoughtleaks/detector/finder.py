@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from .catalog.sizes import LONGEST_RUN, SUPPORT_REACH
 from .position import Cursor
-from .prefilter import has_any_value, long_runs
+from .prefilter.runs import has_any_value, is_suspect, long_runs, outside_of
+from .prefilter.words import words_in
 from .records import Key, Match, Search
 from .search import expect
 from .traffic import Traffic
-from .words import words_in
 
 WINDOW = 4 * 1024 * 1024
 _HEAD = 16 * 1024
@@ -70,8 +70,10 @@ class Finder:
         is_thorough = search.strict or not search.prefilter
         if not (is_thorough or expect(len(text)) or has_any_value(text)):
             return [], span[1]
-        words = words_in(text, search.extra_keys, search.pieces)
-        runs = long_runs(text, all_hex=bool(words.codings))
+        runs = long_runs(text)
+        words = words_in(text, search, runs and outside_of(text, runs))
+        if runs and not words.codings:  # A body that only a header calls compressed may start with anything.
+            runs = [run for run in runs if is_suspect(text, *run)]
         if not (runs or any(words) or base or is_thorough):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.

@@ -7,7 +7,7 @@ from .catalog import sizes
 from .catalog.bodies import NOTICED_STARTS
 from .catalog.envelopes import INFIX
 from .catalog.sizes import KEY_REACH, LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
-from .context.collection import Collection, Collections
+from .context.collection import Collection, key_around
 from .context.key import key_before
 from .context.support import Support
 from .decide import decide
@@ -37,7 +37,7 @@ class Reader:
 
     def __init__(self, text: bytes, search: Search, key_words: list[int], collections: list[Collection]) -> None:
         self._text, self._search = text, search
-        self._key_words, self._collections = key_words, Collections(text, collections, search.extra_keys)
+        self._key_words, self._collections = key_words, collections
         self._support = Support(text)
         self.done = 0  # Where the last value ended.
         self.last_key, self._last_span = Key(), (0, 0)
@@ -77,7 +77,7 @@ class Reader:
             if not between or (between.isspace() and last.holder != "nothing"):
                 return [last._replace(collection=last.collection or self._last_span)]
         key = key_before(text, start, self._search.extra_keys)
-        outer = self._collections.key_around(start, end)
+        outer = self._collections and key_around(text, self._collections, start, end)
         if not outer or (key.is_real and is_naming(key.name) and not (outer.labels or _is_enveloped(text[start:end]))):
             return [key]
         return [key, outer]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from .catalog.rules import HIGH_RULES
-from .catalog.sizes import OPAQUE_RUN
+from .catalog.sizes import MOST_GLUED, OPAQUE_RUN
 from .lookup import provider_of
 from .placeholder import fingerprint_of
 from .records import Match, Value, Verdict
@@ -18,7 +18,6 @@ MOST_KEPT = 32 * 1024 * 1024  # Bytes of runs that wait to be compared with a bl
 _MATCH_SIZE = 800
 _PROBE = slice(24, 40)  # Past the envelope, which many blobs share.
 _LONGEST_PIECE = 16  # Of letters and digits, which no spelling escapes.
-_MOST_GLUED = 64  # Characters before a copy in the same run: a length, a tag or a wrapper.
 _MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
 
 
@@ -95,7 +94,7 @@ class Resolver(Generic[Place]):
 
     def _copies_in(self, match: Match) -> Iterator[Match]:
         """A run may hold several known blobs, with a few other characters around each."""
-        core, at, last = match.value.core, 0, _MOST_GLUED
+        core, at, last = match.value.core, 0, MOST_GLUED
         while self._blobs and at <= min(last, len(core) - _PROBE.stop):
             alike = self._blobs.get(core[at + _PROBE.start : at + _PROBE.stop])
             same = alike and [
@@ -108,7 +107,7 @@ class Resolver(Generic[Place]):
             verdict = Verdict(blob.verdict.rule_in_traffic, None, blob.verdict.provider)
             yield _narrowed(match, at, blob)._replace(verdict=verdict, fingerprint=blob.fingerprint)
             at += blob.size
-            last = at + _MOST_GLUED
+            last = at + MOST_GLUED
 
 
 def _rule(match: Match, traffic: Traffic) -> str | None:

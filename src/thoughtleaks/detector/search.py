@@ -1,9 +1,12 @@
 """Searching for many patterns at once, with the standard library or, in a large job, with Hyperscan."""
 
+from __future__ import annotations
+
 import re
 from _thread import _local
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 # Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
@@ -45,36 +48,57 @@ class Pattern(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, patterns: Sequence[Pattern]) -> None:
-        self._patterns = patterns
+    def __init__(self, patterns: Sequence[Pattern], *, once: bool = False) -> None:
+        """With `once`, only whether there is a match counts, and the search may stop at the first."""
+        self._patterns, self._once = patterns, once
         self._thread = _local()  # Two threads must not scan with one database.
 
-    def ends(self, text: bytes) -> list[tuple[int, int]]:
-        """Where each match ends, and the index of its pattern, from left to right."""
+    def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[tuple[int, int]]:
+        """Where each match in the text or in its `spans` ends, and the index of its pattern, from left to right."""
         found: list[tuple[int, int]] = []
-        if hyperscan := expect(0):
-            self.database(hyperscan).scan(text, lambda index, _, end, __, ___: found.append((end, index)))
-        else:
-            lower = text.lower()
-            for index, (literals, then, keeps_case) in enumerate(self._patterns):
-                searched = text if keeps_case else lower
-                # Many literals are spellings of one word, and start alike.
-                present = {start for start in {one[:_ALIKE] for one in literals} if start in searched}
-                found += [
-                    (end, index) for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then)
-                ]
+        database = self.database()
+
+        def note(index: int, _start: int, end: int, _flags: int, offset: int) -> None:
+            found.append((offset + end, index))
+
+        for start, stop in spans or [(0, len(text))]:
+            if database:
+                database.scan([memoryview(text)[start:stop] if spans else text], note, 0, start)
+            else:
+                ends = islice(self._ends_without_library(text[start:stop]), 1 if self._once else None)
+                found += [(start + end, index) for end, index in ends]
         found.sort()
         return found
 
-    def database(self, hyperscan: Any) -> Any:
-        if not hasattr(self._thread, "database"):
-            self._thread.database = hyperscan.Database()
-            self._thread.database.compile(
-                expressions=[either(*map(re.escape, one.literals)) + one.then for one in self._patterns],
-                ids=list(range(len(self._patterns))),
-                flags=[0 if one.keeps_case else hyperscan.HS_FLAG_CASELESS for one in self._patterns],
+    def _ends_without_library(self, text: bytes) -> Iterator[tuple[int, int]]:
+        lower = text.lower()
+        for index, (literals, then, keeps_case) in enumerate(self._patterns):
+            searched = text if keeps_case else lower
+            # Many literals are spellings of one word, and start alike.
+            present = {start for start in {one[:_ALIKE] for one in literals} if start in searched}
+            yield from (
+                (end, index) for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then)
             )
+
+    def database(self) -> Any:
+        """The patterns as Hyperscan has compiled them, if it is in use."""
+        if not (hyperscan := _expected >= WORTH_LOADING and _hyperscan()):
+            return None
+        if not hasattr(self._thread, "database"):
+            # In this mode it compiles no extra matchers for tiny texts, which would take twice as long as the rest.
+            database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
+            once = hyperscan.HS_FLAG_SINGLEMATCH * self._once
+            database.compile(
+                expressions=[_expression(one) for one in self._patterns],
+                ids=list(range(len(self._patterns))),
+                flags=[once | (0 if one.keeps_case else hyperscan.HS_FLAG_CASELESS) for one in self._patterns],
+            )
+            self._thread.database = database
         return self._thread.database
+
+
+def _expression(one: Pattern) -> bytes:
+    return either(*map(re.escape, one.literals)).replace(b"\0", rb"\0") + (one.then and either(one.then))
 
 
 def _ends(text: bytes, literal: bytes, then: bytes) -> Iterator[int]:

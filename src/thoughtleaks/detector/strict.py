@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from .catalog.sizes import OPAQUE_RUN
 from .catalog.words import MARKERS
-from .prefilter import long_runs
+from .prefilter.runs import long_runs
 from .read.pieces import PLACEHOLDER, pieces
 from .read.spelling import characters, one_alphabet
 from .records import Span, Value
@@ -15,7 +15,7 @@ _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 
 def opaque_runs(text: bytes) -> Iterator[Value]:
     """Each with its escapes undone or, where that leaves none, exactly as it stands."""
-    for start, end, _ in long_runs(text, all_hex=True):
+    for start, end in long_runs(text):
         spelled = [span for span in pieces(text, start, end, end) if _is_opaque(characters(text[slice(*span)]))]
         for first, last in spelled or _literal_runs(text[start:end], start):
             padding = len(text[last : last + 2]) - len(text[last : last + 2].lstrip(b"="))

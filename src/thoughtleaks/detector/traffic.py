@@ -4,12 +4,11 @@ from .catalog.words import TRAFFIC_WORDS
 from .search import Pattern, Searcher
 
 _MOST_KEPT = 8 * 1024 * 1024
-_FIRST_PAGE = 16 * 1024  # What a text has at all, it mostly has early.
-_WORDS = Searcher([Pattern(tuple(TRAFFIC_WORDS.encode().split()))])
+_WORDS = Searcher([Pattern(tuple(TRAFFIC_WORDS.encode().split()))], once=True)
 
 
 def shows_traffic(text: bytes) -> bool:
-    return bool(_WORDS.ends(text[:_FIRST_PAGE]) or (len(text) > _FIRST_PAGE and _WORDS.ends(text)))
+    return bool(_WORDS.ends(text))
 
 
 class Traffic:

@@ -4,17 +4,18 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import prefilter, strict
+from . import strict
 from .catalog.rules import HIGH_RULES
 from .catalog.sizes import KEY_REACH, LONGEST_RUN
 from .context.collection import Collection, collections_at
-from .context.table import table_of_file
+from .context.table import Table, table_of_file
 from .placeholder import fingerprint_of
 from .position import Cursor, silenced_lines
+from .prefilter.places import candidates, places_of_values
+from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
 from .records import Body, Candidate, Key, Match, Search, Span, Value, Verdict
-from .words import Words
 
 _HEADINGS_REACH = 2048
 _Judged = tuple[Value, Verdict | Body]
@@ -32,16 +33,18 @@ class Window(NamedTuple):
 
 
 def read_window(
-    window: Window, runs: list[Candidate], words: Words, search: Search, cursor: Cursor
+    window: Window, runs: list[Span], words: Words, search: Search, cursor: Cursor
 ) -> tuple[list[Match], Window]:
     """The matches, and the window as far as it was read. A value that crosses `stop` is left for the next."""
     text = without_markers(window.text, words.hunks)
     collections = _collections(text, window, words, search)
     stop = _stop_before_collections(window, collections)
-    places = [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
-    reader = Reader(text, search, sorted(words.keys + words.common_keys), collections)
+    words = _from(words, window.start)
+    places = places_of_values(text, words, runs)
+    reader = Reader(text, search, [key for key, _ in places], collections)
     reader.done, reader.last_key = window.start, window.last_key or Key()
-    judged, stop, last_key = _read(reader, prefilter.candidates(text, runs, _from(words, window.start), places), stop)
+    places += [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
+    judged, stop, last_key = _read(reader, candidates(text, runs, words, places), stop)
     if search.strict:
         judged = _with_strict(text, judged, (window.start, stop))
     return list(_placed(window, judged, cursor)), window._replace(stop=stop, last_key=last_key)
@@ -56,7 +59,7 @@ def _collections(text: bytes, window: Window, words: Words, search: Search) -> l
     collections = collections_at(text, words.keys, search.extra_keys)
     may_have_headings = window.base > 0 or any(word < _HEADINGS_REACH for word in words.keys[:1])
     if table := may_have_headings and table_of_file(window.head, search.extra_keys):
-        others = [one for one in collections if not one.table or one.table.keys != table.keys]
+        others = [one for one in collections if not isinstance(one.head, Table) or one.head.keys != table.keys]
         return [Collection(0, len(text), False, table), *others]
     return collections
 
@@ -70,10 +73,10 @@ def _stop_before_collections(window: Window, collections: list[Collection]) -> i
     return window.stop
 
 
-def _read(reader: Reader, candidates: list[Candidate], stop: int) -> tuple[list[_Judged], int, Key | None]:
+def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[_Judged], int, Key | None]:
     judged: list[_Judged] = []
     last_end, last_key = reader.done, reader.last_key
-    for candidate in candidates:
+    for candidate in found:
         if candidate.end <= reader.done:
             continue
         if candidate.start >= stop:

@@ -16,8 +16,12 @@ CONTAINER_STARTS = (
 # An AWS event stream starts with lengths. This is its first header, in base64.
 EVENT_HEADERS = (b"CzpldmVudC10eXBl", b"DTptZXNzYWdlLXR5cG")
 
-# Each declaration below holds one of these words.
-DECLARING_WORDS = (b"!binary", b":binary>", b"base64")
+# Each declaration below holds one of these words, with what follows it.
+DECLARING_WORDS = (
+    ((b"!binary", b":binary>", b"body_base64", b"bodybase64"), b""),
+    ((b"base64",), b"_?(?:string|body|content|encoded)"),
+    ((b"encoding",), b".{1,16}base64"),
+)
 YAML_TAG = rb"(?:!!?binary|!<tag:yaml\.org,2002:binary>)\s+(?:[|>][-+\d]*\s+)?"
 # Patterns for keys that hold a body.
 DECLARING_KEYS = rb'base64_?(?:string|body|content)|body_?base64|\A\{"bytes'

@@ -6,14 +6,15 @@ MEDIA_FORMATS = (
     b"SUQz", b"T2dnUw", b"ZkxhQ", b"GkXfo", b"//F", b"//l", b"//u", b"//N", b"//O",  # Sound and video.
     b"d09GR", b"d09GM", b"AAEAAA", b"T1RUTw",  # Fonts.
 )  # fmt: skip
-KNOWN_FORMATS = (
+# These wrap no text, and so are never opened unless the file declares them to be a body.
+CLOSED_FORMATS = (
     *MEDIA_FORMATS,
-    b"MII", b"MIG", b"AAAA",  # Certificates, and what starts with a length, as SSH keys and MP4 do.
-    b"b3BlbnNzaC", b"U2FsdGVkX1",  # OpenSSH's and OpenSSL's own files.
+    b"MII", b"MIG", b"b3BlbnNzaC", b"U2FsdGVkX1",  # Certificates, and OpenSSH's and OpenSSL's own files.
     b"AGFzbQ", b"f0VMR", b"TVqQ", b"rO0AB", b"k05VTVBZ",  # Programs and serialised objects.
     b"AQEB", b"AQIC", b"FwoGZXIv", b"FQoGZXIv", b"IQoJb3Jp",  # Cloud tokens.
-    b"eyJ",  # A JSON web token.
 )  # fmt: skip
+# What starts with a length, as SSH keys, MP4 and event streams do, and JSON, as a web token does.
+KNOWN_FORMATS = (*CLOSED_FORMATS, b"AAAA", b"eyJ")
 
 # In model traffic, a key accounts for a run only if it holds one of these words.
 NAMING_WORDS = (

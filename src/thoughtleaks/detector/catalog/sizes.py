@@ -6,6 +6,8 @@ SHORTEST_PIECE = 24  # Wherever a line break falls in the shortest blob, one sid
 SHORTEST_CUT = 6  # Fewer characters of an envelope before an ellipsis could be any word.
 OPAQUE_RUN = 256  # From this length on, a run is suspect even with no key.
 LONGEST_RUN = 16 * 1024 * 1024  # A longer run is read in parts, so that memory stays bounded.
+MOST_GLUED = 64  # Characters before a copy of a blob in the same run: a length, a tag or a wrapper.
 
+SEPARATOR = 16  # Bytes between a key and its value, or after the value, where nothing is spelled oddly.
 KEY_REACH = 600  # Bytes from a key to its value. Colours written as HTML take most of them.
 SUPPORT_REACH = 256 * 1024  # Bytes from a value to its discriminator, across a long text.

@@ -3,10 +3,9 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from ..catalog.words import TYPE_KEYS
-from ..lookup import is_common, names
+from ..lookup import is_common
 from ..read.spelling import MARKUP, NOISE, QUOTE
-from ..records import Key, Span
+from ..records import Key
 from ..search import either, pattern
 from .key import key_before
 from .table import Table, key_of_cell, table_at
@@ -25,68 +24,51 @@ _LONGEST_TAG = 64
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
 _OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
 _DEEPEST = 16  # Brackets that nest deeper are never closed, and are no collection.
-_PARALLEL_REACH = 64 * 1024
 
 
 class Collection(NamedTuple):
     start: int
     end: int
     is_open: bool  # The text ends before the collection does.
-    table: Table | None = None
+    head: Key | Table  # What its values stand under.
 
 
 def collections_at(text: bytes, words: list[int], extra_keys: tuple[str, ...]) -> list[Collection]:
-    """The lists, maps and tables that may belong to the keys in which the `words` end, in order."""
+    """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
     found: dict[int, Collection] = {}
+    opens_nothing = pattern(_OPENS_NOTHING).match
     for word in words:
-        if pattern(_OPENS_NOTHING).match(text, word - 1):
+        if opens_nothing(text, word - 1):
             continue
         if opening := pattern(_BRACKET).match(text, word - 1) or pattern(_BLOCK).match(text, word - 1):
-            found[opening.end()] = found.get(opening.end()) or _collection(text, opening.end(), opening[1])
+            start = opening.end()
+            if start not in found and (key := key_before(text, start, extra_keys)).fields and not is_common(key.name):
+                found[start] = _collection(text, start, opening[1], key)
         elif table := table_at(text, word, extra_keys):
             found[table.start] = Collection(table.start, table.end, table.end == len(text), table)
     return [found[start] for start in sorted(found)]
 
 
-class Collections:
-    """Most collections hold no run, so their keys are read only when one is asked for."""
-
-    def __init__(self, text: bytes, collections: list[Collection], extra_keys: tuple[str, ...]) -> None:
-        self._text, self._collections, self._extra_keys = text, collections, extra_keys
-        self._starts = [collection.start for collection in collections]
-        self._keys: dict[int, Key | None] = {}
-
-    def key_around(self, start: int, end: int) -> Key | None:
-        """The key of the innermost collection that holds the value from `start` to `end`."""
-        index = bisect_right(self._starts, start)
-        for first, last, _, table in reversed(self._collections[max(0, index - _DEEPEST) : index]):
-            if start < last:
-                if table:
-                    return key_of_cell(self._text, table, start, end)
-                if first not in self._keys:
-                    self._keys[first] = self._key_of((first, last))
-                if key := self._keys[first]:
-                    return key
-        return None
-
-    def _key_of(self, span: Span) -> Key | None:
-        key = key_before(self._text, span[0], self._extra_keys)
-        if not key.fields or is_common(key.name):
-            return None
-        return key._replace(collection=span, labels=_type_column(self._text, span))
+def key_around(text: bytes, collections: list[Collection], start: int, end: int) -> Key | None:
+    """The key of the innermost collection that holds the value from `start` to `end`."""
+    index = bisect_right(collections, start, key=lambda collection: collection.start)
+    for _, last, _, head in reversed(collections[max(0, index - _DEEPEST) : index]):
+        if start < last:
+            return key_of_cell(text, head, start, end) if isinstance(head, Table) else head
+    return None
 
 
-def _collection(text: bytes, start: int, opener: bytes) -> Collection:
+def _collection(text: bytes, start: int, opener: bytes, key: Key) -> Collection:
     if opener.endswith((b"\n", b"n")):
         end = _end_of_block(text, start, opener)
-        return Collection(start, end, end == len(text))
-    if opener == b">":
+    elif opener == b">":
         name = text[max(0, start - _LONGEST_TAG) : start].rpartition(b"<")[2]
         end = text.find(b"</" + name, start) if pattern(rb"[\w:-]+>").fullmatch(name) else start
     else:
         end = _closing_bracket(text, start)
-    # A log may have cut it, and then it ends with its line.
-    return Collection(start, end if end >= 0 else text.find(b"\n", start) % (len(text) + 1), end < 0)
+    is_open = end in (-1, len(text))
+    end = end if end >= 0 else text.find(b"\n", start) % (len(text) + 1)  # A log may have cut it.
+    return Collection(start, end, is_open, key._replace(collection=(start, end)))
 
 
 def _closing_bracket(text: bytes, start: int) -> int:
@@ -111,13 +93,3 @@ def _end_of_block(text: bytes, start: int, newline: bytes) -> int:
     inside = rb" {%d}(?:- |[ \r\n])|[ \r]*\n" % column
     outside = pattern(newline.replace(b"\\", b"\\\\") + b"(?!" + inside + b")").search(text, start - len(newline))
     return max(start, outside.start()) if outside else len(text)
-
-
-def _type_column(text: bytes, span: Span) -> bytes:
-    """pandas writes a table column by column, so the discriminators are a list or map of their own."""
-    if not pattern(rb"""\s*(?:"?\d+"?: ?)?(?:["']|null|None)""").match(text, span[0]):
-        return b""
-    column = pattern(either(*names(TYPE_KEYS)) + rb"""["']: ?[\[{]([^\[\]{}]{0,4096})""")
-    before = max(0, span[0] - _PARALLEL_REACH)
-    found = column.search(text, before, span[0]) or column.search(text, span[1], span[1] + _PARALLEL_REACH)
-    return found[1] if found else b""

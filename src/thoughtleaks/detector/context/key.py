@@ -17,18 +17,21 @@ _LONGEST_KEY = 64
 _MOST_FILLERS = 8
 
 # A key as JSON and YAML write it. Nothing further back can change what it means.
-_SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?\\*"?'
+_SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?(?:\\*"|[\[{])?'
 # A comma or a semicolon may end the key, as in `put("key", "`. A later one has ended its value.
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler, or a PEM block has.
 _BEGUN = rb"\A-----|[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 # These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
 # private property, and the last word of a comment that stands before the value.
+_BEFORE_VALUE = rb"(?=\s*b?[\"']?\Z)"
 _NO_KEY = either(
     rb"</\w+>",
-    rb"(?:```\w*|<<[~-]?[A-Z_]*)(?=\r?\n|\Z)",
+    rb"```\w*(?=\r?\n|\Z)",
+    rb"<<[~-]?[A-Z_]*(?=\r?\n|\Z)",
     rb':"[\w\\]+"(?=:private)',
-    rb"(?:(?:#|//)[^\n\"':=]*(?=\n)|/\*[^\n]*\*/)(?=\s*b?[\"']?\Z)",
+    rb"#[^\n\"':=]*(?=\n)" + _BEFORE_VALUE,
+    rb"/(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_VALUE,
 )
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
@@ -36,7 +39,7 @@ _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
 def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
     near = text[max(0, start - _LONGEST_KEY) : start]
-    opening = len(near.rstrip(b'\\": ').rstrip(_WORD)) - 2
+    opening = len(near.rstrip(b'\\": [{').rstrip(_WORD)) - 2
     if opening >= 0 and (key := _simple_key(near[opening:], extra_keys)):
         return key
     before = pattern(_NO_KEY).sub(b"", plain_before(text, start))
@@ -51,7 +54,7 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
 @lru_cache(maxsize=1024)
 def _simple_key(before: bytes, extra_keys: tuple[str, ...]) -> Key | None:
     """A file repeats the same few keys, so they are read once."""
-    if not pattern(_SIMPLE_KEY).fullmatch(before) or _is_filler(before[2:].strip(b'\\": ')):
+    if not pattern(_SIMPLE_KEY).fullmatch(before) or _is_filler(before[2:].strip(b'\\": [{')):
         return None
     return _last_key(before, extra_keys)
 

@@ -10,7 +10,7 @@ from itertools import islice, zip_longest
 from ..catalog.sizes import KEY_REACH, SUPPORT_REACH
 from ..read.spelling import last_cell, plain, unwrapped
 from ..records import Key, Span
-from ..search import either, pattern
+from ..search import pattern
 
 _RADII = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
 _LONGEST_NAME = 64
@@ -18,19 +18,25 @@ _MOST_OWN_TOKENS = 4000  # These two bound the work for one value. Outer objects
 _MOST_OUTER_TOKENS = 60
 _OPEN_REACH = 400  # With no bracket to say where the object ends, only what is near counts.
 
-# A string ends at a quote with as many backslashes as the one that began it.
-_TRIPLE_QUOTED = b"'''.*?'''|" + b'""".*?"""'
-_FORWARDS = either(
-    _TRIPLE_QUOTED,
-    rb'(?<!\\)(\\*)"[^"\\]*(?:(?!\1")\\+[^\\][^"\\]*)*(?:\1"|)',
-    rb"(?<!\\)(\\*)'[^'\\]*(?:(?!\2')\\+[^\\][^'\\]*)*(?:\2'|)",
+# A token is a bracket or a string, which ends at a quote with as many backslashes as the one that began it.
+# Short strings with no escape stay in the outline as they are, so a dozen of them can be passed in one step.
+_NEXT_TOKEN = b"(?s)%s(?:%s%s){0,12}(?P<token>[{}()]|'''.*?'''|\"\"\".*?\"\"\"|%s|%s|\\\\+|\\Z)"
+_BETWEEN = rb"""[^{}()"'\\]*(?:\\+[nrt][^{}()"'\\]*)*"""
+_FORWARDS = _NEXT_TOKEN % (
+    _BETWEEN,
+    rb"""(\\*["'])[^"'\\]{1,%d}\1""" % _LONGEST_NAME,
+    _BETWEEN,
+    rb'(\\*)"[^"\\]*(?:(?!\3")\\+[^\\][^"\\]*)*(?:\3"|)',
+    rb"(\\*)'[^'\\]*(?:(?!\4')\\+[^\\][^'\\]*)*(?:\4'|)",
 )
-_BACKWARDS = either(
-    _TRIPLE_QUOTED,
-    rb'"(\\*)(?!\\)[^"]*(?:"(?!\1(?!\\))[^"]*)*(?:"\1|\Z)',
-    rb"'(\\*)(?!\\)[^']*(?:'(?!\2(?!\\))[^']*)*(?:'\2|\Z)",
+_BACKWARDS = _NEXT_TOKEN % (
+    rb"""[^{}()"']*""",
+    rb"""(["']\\*)[^"'\\]{1,%d}\1(?!\\)""" % _LONGEST_NAME,
+    rb"""[^{}()"']*""",
+    rb'"(\\*)(?!\\)[^"]*(?:"(?!\3(?!\\))[^"]*)*(?:"\3|\Z)',
+    rb"'(\\*)(?!\\)[^']*(?:'(?!\4(?!\\))[^']*)*(?:'\4|\Z)",
 )
-_YAML_KEY = rb"(?m)^([ -]{0,%d})([^ \r\n-][^\n]{0,%d})"
+_YAML_KEY = rb"\n([ -]{0,%d})([^ \r\n-][^\n]{0,%d})"
 _IS_YAML = rb"[\w$.-]+:|[\"'#]"  # A key, the end of a quoted text, or a comment.
 # The line of a YAML key, read backwards from its value. JavaScript's would follow a comma or a bracket.
 _YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
@@ -131,22 +137,22 @@ def _as_yaml(column: int, in_string: bool, before: bytes, after: bytes) -> tuple
 
 def _bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[_Half]:
     """`text` starts at the value or, going `backwards`, ends there. `strings` says to trust quotes."""
-    tokens = b"(?s)[{}()]|" + (_BACKWARDS if backwards else _FORWARDS) if strings else b"[{}]"
+    tokens = (_BACKWARDS if backwards else _FORWARDS) if strings else b"(?P<token>[{}])"
     direction, leaving = (-1, b"{(") if backwards else (1, b"})")
     text = text[::direction]
     kept: list[bytes] = []
     depth, done, budget = 0, 0, _MOST_OWN_TOKENS
     for token in pattern(tokens).finditer(text):
-        start, end = token.span()
+        start, end = token.span("token")
         is_bracket = end - start == 1 and text[start] in b"{}()"
         if depth == 0:
             kept.append(text[done : start if is_bracket or end - start > _LONGEST_NAME else end])
-        done, budget = end, budget - 1
+        done, budget = end, budget - 1 - text.count(b'"', done, start) // 2
         if is_bracket:
             depth += -1 if text[start] in leaving else 1
-        if depth < 0 or budget == 0:
+        if depth < 0 or budget <= 0:
             yield b"".join(kept)[::direction], True
-            if budget == 0:
+            if budget <= 0:
                 return
             kept, depth, budget = [], 0, _MOST_OUTER_TOKENS
     kept.append(b"" if depth else text[done : done + _OPEN_REACH])
@@ -155,7 +161,7 @@ def _bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[_Half
 
 def _indented(text: bytes, column: int, *, backwards: bool) -> Iterator[_Half]:
     """The same for YAML, where the value's key stands at `column`. `text` holds whole lines."""
-    lines = pattern(_YAML_KEY % (column, _LONGEST_NAME)).findall(text)
+    lines = pattern(_YAML_KEY % (column, _LONGEST_NAME)).findall(b"\n" + text)
     direction = -1 if backwards else 1
     kept: list[bytes] = []
     is_open = True  # Going backwards, an item's mapping has begun at its dash.

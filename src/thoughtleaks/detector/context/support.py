@@ -12,6 +12,7 @@ from ..search import either, pattern
 from .outline import readings
 
 _OUTER_LEVELS = 2
+_PARALLEL_REACH = 64 * 1024
 # In XML a tag's end stands for a key's colon, and in binary data a length.
 _KEY = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=|>)|[\0-\x08\x80-\xff])"
 # A discriminator follows its key, after whatever punctuation and fillers a language puts between them.
@@ -51,8 +52,8 @@ def _best(fields: Iterator[Field]) -> Field | None:
 
 
 def _supported(text: bytes, key: Key, value: Span) -> Iterator[Field]:
-    if key.labels:
-        cells = {normal(cell) for cell in pattern(rb"[\w.-]{4,40}").findall(key.labels)}
+    if labels := key.labels or (key.collection and _type_column(text, key.collection)):
+        cells = {normal(cell) for cell in pattern(rb"[\w.-]{4,40}").findall(labels)}
         yield from (field for field in key.fields if not cells.isdisjoint(names(field.types)))
     if key.parent:
         yield from _fields_in(key.fields, key.parent, b"", _OUTER_LEVELS)
@@ -79,3 +80,13 @@ def _fields_in(fields: tuple[Field, ...], before: bytes, after: bytes, depth: in
         if (depth <= field.depth and not types.isdisjoint(names(field.types)))
         or (parent.endswith(names(field.under)) if depth else not keys.isdisjoint(names(field.beside)))
     ]
+
+
+def _type_column(text: bytes, span: Span) -> bytes:
+    """pandas writes a table column by column, so the discriminators are a list or map of their own."""
+    if not pattern(rb"""\s*(?:"?\d+"?: ?)?(?:["']|null|None)""").match(text, span[0]):
+        return b""
+    column = pattern(either(*names(TYPE_KEYS)) + rb"""["']: ?[\[{]([^\[\]{}]{0,4096})""")
+    before = max(0, span[0] - _PARALLEL_REACH)
+    found = column.search(text, before, span[0]) or column.search(text, span[1], span[1] + _PARALLEL_REACH)
+    return found[1] if found else b""

@@ -4,14 +4,15 @@ from ..search import pattern
 
 _HEADING = rb"(?:(?<!-)|\d+(?:,\d+)?(?: [+-]\d+(?:,\d+)?)+ @@(?P<merge>@)?)[^\n\\]{0,200}(?:\\+r)?(?P<newline>\n|\\+n)"
 # A window of a large patch may begin in the middle of a hunk.
-_ADDED_LINES = rb"[^\n]*(?P<merge>)(?=(?P<newline>\n)\+)(?=(?:\n\+[^\n]*){20})"
+_ADDED_LINES = rb"(?P<merge>)(?=(?P<newline>\n)\+)(?=(?:\n\+[^\n]*){20})"
 
 
 def without_markers(text: bytes, headings: list[int]) -> bytes:
     """`text` with a space for each marker, so that all offsets stay. `headings` are where those words end."""
     parts: list[bytes] = []
     done = 0
-    hunks = [pattern(_ADDED_LINES).match(text), *(pattern(_HEADING).match(text, at) for at in headings)]
+    hunks = [pattern(_ADDED_LINES).match(text, text.find(b"\n"))]
+    hunks += (pattern(_HEADING).match(text, at) for at in headings)
     for hunk in filter(None, hunks):
         newline = hunk["newline"]  # The patch may stand in a string.
         start = max(done, hunk.start("newline"))

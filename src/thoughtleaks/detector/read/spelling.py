@@ -29,11 +29,12 @@ PAD = either(
     rb"&(?:amp;)*(?:#[xX]0*3[dD]|#0*61|equals);",
 )
 
-_ESC = rb"(?:\x1b|\\{1,64}(?:u001[bB]|x1[bB]|033|e)|\^\[)"
-_COLOUR = _ESC + rb"\[[\d;:]{0,40}[mK]"
-_LINK = _ESC + rb"\]8;[^\x1b\\\n]{0,500}" + _ESC + rb"\\\\?"
-_TAG = rb"</?(?:span|a|font|b|i|u|em|strong|code|mark|wbr)(?: [^<>\n]{0,500})?>"
-MARKUP = either(_COLOUR, _LINK, _TAG)
+# These follow the first byte, since a pattern that starts with a set of bytes is five times as quick to search for.
+_REST_OF_ESC = rb"(?:(?<=\x1b)|(?<=\\)\\{0,63}(?:u001[bB]|x1[bB]|033|e)|(?<=\^)\[)"
+_COLOUR = rb"\[[\d;:]{0,40}[mK]"
+_LINK = rb"\]8;[^\x1b\\\n]{0,500}[\x1b\\^]" + _REST_OF_ESC + rb"\\\\?"
+_TAG = rb"(?<=<)/?(?:span|a|font|b|i|u|em|strong|code|mark|wbr)(?: [^<>\n]{0,500})?>"
+MARKUP = either(rb"[\x1b\\^<]" + either(_REST_OF_ESC + either(_COLOUR, _LINK), _TAG))
 
 # A notebook, like pprint, ends each line's string and opens the next.
 ESCAPED_NEWLINE = rb"\\\\{0,63}(?:r\\{1,64})?n(?:\\*[\"'],?(?:\s|\\+n){1,200}\\*[\"'])?"
@@ -52,7 +53,7 @@ NOISE = either(
 )
 
 _CODED = either(
-    rb"\\{1,256}u(00[0-7][\da-fA-F]|25[0-7][\da-f])",
+    rb"\\\\{0,255}u(00[0-7][\da-fA-F]|25[0-7][\da-f])",
     rb"%(?:25)*([0-7][\da-fA-F])",
     rb"&(?:amp;)*(?:#[xX]0*([0-7]?[\da-fA-F])|#0*(?P<decimal>1[01]\d|12[0-7]|\d\d)|(?P<name>[a-z]{2,6}));",
 )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import re
 import subprocess
+import sys
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import IO, NamedTuple
 
 from ...containers.content import CHUNK, Content
@@ -15,7 +15,6 @@ from .run import GitError, git, is_partial_clone, listing, records, started
 DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
 _WHOLE = 32 * CHUNK
 NOWHERE = 2**63  # The order of an object that no commit brought in, such as a tag.
-_DESCRIPTION = re.compile(r"^(\w+) (blob|commit|tag) (\d+) (.*)", re.MULTILINE)
 
 
 class GitObject(NamedTuple):
@@ -40,9 +39,10 @@ def present(named: Mapping[str, str]) -> list[GitObject]:
     return [GitObject(name, kind, int(size), named[name]) for name, kind, size, _ in rows]
 
 
-def descriptions(output: bytes) -> list[tuple[str, str, str, str]]:
+def descriptions(output: bytes) -> list[list[str]]:
     """The id, kind, size and path of all but the trees in an answer to DESCRIBE."""
-    return _DESCRIPTION.findall(os.fsdecode(output))
+    rows = (row.split(" ", 3) for row in records(output, b"\n"))
+    return [row for row in rows if row[1] in ("blob", "commit", "tag")]
 
 
 def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
@@ -53,6 +53,7 @@ def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content
     with listing(wanted.id for wanted in objects) as ids, started(command, ids, stderr=subprocess.DEVNULL) as process:
         output = process.stdout
         assert output is not None
+        _widen(output)
         for wanted in objects:
             if output.readline() != f"{wanted.id} {wanted.kind} {wanted.size}\n".encode():
                 raise GitError(f"git could not read object {wanted.id}")
@@ -64,6 +65,15 @@ def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content
                 data = output.read(wanted.size)
                 _check_end(output, wanted, wanted.size - len(data))
                 yield wanted, Content(data if wanted.kind == "blob" else _message(data))
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """With Linux's 64 KiB, git would wait while each large object is scanned, and the scan for the next object."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # The system may allow less.
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, CHUNK)
 
 
 def _chunks(output: IO[bytes], wanted: GitObject) -> Iterator[bytes]:

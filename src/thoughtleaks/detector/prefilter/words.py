@@ -1,23 +1,27 @@
 """The words that the prefilter looks for. They are derived from the catalog."""
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from .catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, NOTICED_STARTS
-from .catalog.envelopes import ENVELOPES, INFIX
-from .catalog.sizes import SHORTEST_CUT
-from .catalog.words import COMMON_KEYS, PATCH_HEADINGS
-from .lookup import all_fields
-from .search import Pattern, Searcher, either
+from ..catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, NOTICED_STARTS
+from ..catalog.envelopes import ENVELOPES, INFIX
+from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
+from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS
+from ..lookup import all_fields
+from ..randomness import is_name
+from ..records import Search, Span
+from ..search import Pattern, Searcher, either
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
 _TAIL, _SHORTEST_HEAD = 4, 6
+_NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
 _ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
-_RUN = rb"""[\w+/-][^\s"']{36}"""  # Longer than a UUID.
+_RUN = rb"[\w+/-][\w+/\\%%-]{%d}" % (SHORTEST_PIECE - 1)
 # What follows a common key, if its value is long, wrapped, coloured, escaped or raw.
 _BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
-_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|[\\"']*(?:[\w+/-]{37}|[\w+/-]{0,36}""" + either(_BREAK) + b")"
+_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|[\\"']*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
 _MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|[:=] ?""" + either(_SPELLED_VALUE) + b")"
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
@@ -28,30 +32,36 @@ class Words(NamedTuple):
     """Where each kind of word ends."""
 
     keys: list[int]
-    common_keys: list[int]  # Also the tails of keys. These end at the start of the value, or inside it.
+    common_keys: list[int]  # These end at the start of the value, or inside it.
+    tails: list[int]  # Of keys that a line break may have split, and pieces of known blobs. All end in a value.
     declarations: list[int]  # Of an encoded body.
-    starts: list[int]  # The first characters of a blob or a body, or a piece of a known blob.
+    blob_starts: list[int]
+    body_starts: list[int]
     hunks: list[int]  # Of a patch.
     codings: list[int]  # Headers that name a compression with no first bytes of its own.
 
 
-_NO_WORDS = Words([], [], [], [], [], [])
+_NO_WORDS = Words([], [], [], [], [], [], [], [])
 
 
-def words_in(text: bytes, extra_keys: tuple[str, ...], pieces: tuple[bytes, ...] = ()) -> Words:
-    searcher, meanings = word_searcher(extra_keys)
-    ends = searcher.ends(text)
-    copies = _piece_searcher(pieces).ends(text) if pieces else []
+def words_in(text: bytes, search: Search, spans: list[Span]) -> Words:
+    searcher, meanings = word_searcher(search.extra_keys)
+    ends = searcher.ends(text, spans)
+    copies = _piece_searcher(search.pieces).ends(text, spans) if search.pieces else []
     if not (ends or copies):
         return _NO_WORDS
     found: dict[str | bytes, list[int]] = {kind: [] for kind in Words._fields}
     for end, index in ends:
         found.setdefault(meanings[index], []).append(end)
     words = Words(*[found.pop(kind) for kind in Words._fields])
-    for key in found:  # What is left are the common keys whose support the text holds.
-        words.common_keys.extend(end for end, _ in _key_searcher(key).ends(text))
+    for key, supports in found.items():  # What is left are the common keys whose support the text holds.
+        uses = [end for end, _ in _key_searcher(key).ends(text, spans)]
+        nearest = {bisect(uses, support) + step for support in supports for step in range(-_NEAREST, _NEAREST)}
+        words.common_keys.extend(use for index, use in enumerate(uses) if index in nearest)
     words.common_keys.sort()
-    return words._replace(starts=sorted(words.starts + [end for end, _ in copies])) if copies else words
+    words.tails[:] = [end for end in words.tails if not is_name(text[end - SHORTEST_PIECE : end])]
+    words.tails[:] = sorted(words.tails + [end for end, _ in copies])
+    return words
 
 
 @lru_cache(maxsize=1)
@@ -69,9 +79,9 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
     rows: list[tuple[str | bytes, Pattern]] = [
         *_keys(extra_keys),
-        *(("starts", one) for one in _envelopes()),
-        ("starts", Pattern(NOTICED_STARTS, keeps_case=True)),
-        ("declarations", Pattern(DECLARING_WORDS)),
+        *(("blob_starts", one) for one in _envelopes()),
+        ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
+        *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
         ("codings", Pattern((CODING_HEADER,), CODING_VALUE)),
         *_supports(),
@@ -84,8 +94,8 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     heads = {key[: max(_SHORTEST_HEAD, len(key) - _TAIL + 1)] for key in keys.difference(COMMON_KEYS.split())}
     # A head that holds a shorter one adds nothing.
     yield "keys", Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
-    tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} if len(key) >= _TAIL}
-    yield "common_keys", Pattern(_spellings(tails), _ASSIGNS + _RUN)
+    tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL}
+    yield "tails", Pattern(_spellings(tails), _ASSIGNS + _RUN)
     # A plural holds a list or a map. It ends before its bracket, as a whole key does.
     yield "keys", Pattern(_spellings(tail for tail in tails if tail.endswith("s")), rb"""_{0,2}\\*["']""")
 

@@ -1,0 +1,85 @@
+"""From the words and long runs of a text to its candidates."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from ..catalog.sizes import KEY_REACH, MOST_GLUED, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
+from ..catalog.words import BYTES_MAKERS, FILLERS
+from ..lookup import names, normal
+from ..randomness import BASE64, looks_random
+from ..records import Candidate, Span
+from ..search import either, pattern
+from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
+from .words import Words
+
+# From a key to the next long piece, or to the next word that could be a key itself, across what is plainly neither.
+_PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
+_GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + b")*"
+_SHORT_WORD = rb"(?!/[/*]|-?\d\w*\W{1,6}\d)[\w+/-]{1,23}(?![\w+/-])"  # It starts no comment, and no list of numbers.
+_OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}\\*["'`\[{])"""  # Code may stand between a telling key and a literal.
+_ENDS_A_KEY = either(rb"""(?(quote)\\*["'] ?:|(?!))""", rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])" + _OPENS_NO_VALUE)
+_OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
+_NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s)*?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (_GAP, _SHORT_WORD, _GAP, _OTHER_KEY)
+_NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
+
+
+def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
+    """From each key to as far as its value may begin, unless it has none, or has one of the long `runs`."""
+    places = [(key, end) for key in _unanswered(text, words.keys, runs) if (end := _reach(text, key))]
+    places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
+    for word in _unanswered(text, words.common_keys, runs):
+        is_plain = not text[word - SHORTEST_PIECE : word].strip(BASE64)
+        places.append((word, word + (2 * SHORTEST_BYTES if is_plain else KEY_REACH)))
+    return sorted(places)
+
+
+def _reach(text: bytes, word: int) -> int | None:
+    at, limit = word, word + KEY_REACH
+    # A line break may split a key near its end, and then its last letters are no other key.
+    while text[word + 2 : word + 3].isalpha() and (token := pattern(_NEXT_TOKEN).match(text, at, limit)):
+        at, piece = token.end(), token["piece"]
+        if piece and (len(piece) >= SHORTEST_BLOB - 2 or looks_random(piece)):
+            return at
+        if not piece and normal(token["key"]) not in _NO_KEYS:
+            return None
+    return limit
+
+
+def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) -> list[Candidate]:
+    """The long `runs`, with what stands in the `places` and after the other `words`, in order."""
+    found = [Candidate(start, end, "base64") for start, end in runs]
+    declared = [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, runs)]
+    for start, end in _merged(places + declared):
+        found += short_runs(text, run_start(text, start), end)
+    for start, end in _merged(places):
+        found += raw_bytes(text, max(0, start - SEPARATOR), end)
+    # Deeper inside a piece, the first characters of a blob or a body are there by chance.
+    for starts, depth in ((words.blob_starts, MOST_GLUED + SEPARATOR), (words.body_starts, SEPARATOR)):
+        for word in _unanswered(text, starts, runs, reach=-1):
+            before = text[max(0, word - depth) : word]
+            if (outside := before.rstrip(BASE64)) or word < depth:
+                found.append(Candidate(word - len(before) + len(outside.rstrip(ESCAPE_BYTES)), word, "base64"))
+    return sorted(found)
+
+
+def _unanswered(text: bytes, words: list[int], runs: list[Span], reach: int = SEPARATOR) -> list[int]:
+    """Without the words that a long run holds, or follows so soon that it is their value."""
+    if not runs:
+        return words
+    left = []
+    for word in words:
+        start, end = runs[bisect_right(runs, (word + reach, len(text))) - 1]
+        # Behind a backslash, it may be raw bytes.
+        if not start <= word + reach < end or (reach > 0 and text.find(b"\\", start, start + SEPARATOR) >= 0):
+            left.append(word)
+    return left
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,123 @@
+"""What could be a value by its characters alone: runs, and raw bytes."""
+
+from collections.abc import Iterator
+
+from ..catalog.bodies import HEX_CONTAINER, HEX_TEXT
+from ..catalog.lookalikes import CLOSED_FORMATS
+from ..catalog.sizes import OPAQUE_RUN, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
+from ..randomness import BASE64, looks_random
+from ..records import Candidate, Span
+from ..search import Pattern, Searcher, either, pattern
+
+ESCAPE_BYTES = b"=\\%&#;"  # Padding and escapes are written with these.
+_IN_RUN, _OUTSIDE, _BACKSLASH = b"a \\"
+_MASK = bytes(_IN_RUN if byte in BASE64 + ESCAPE_BYTES else _OUTSIDE for byte in range(256))
+_PLAIN_MASK = bytes(_IN_RUN if byte in BASE64 else _OUTSIDE for byte in range(256))
+_NOT_BASE64 = Searcher([Pattern(tuple(bytes([byte]) for byte in set(range(256)).difference(BASE64)))], once=True)
+_STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
+_SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
+_WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
+_HEX_BODY = rb"(?:[^=]{0,40}=|\\+[nrtx])?(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER)
+_PEM_IN_A_STRING = rb"[A-Z]+-----\\"
+
+_CUT, _OTHER_ELLIPSES = rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)", ("\u2026".encode(), b"\\u2026")
+_FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
+_HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
+# An item may have its index before it, as in the JSON of a Uint8Array.
+BYTE_ITEM = rb'(?:\\*"\d+\\*": ?)?(0x[\da-fA-F]{1,2}|-?\d{1,3})(?![\w.])'
+ITEM_GAP = rb"(?:[,\s]|- |\\+[nrt])+"
+_OPENS_A_LIST = rb"[\[{(<:](?:(?<!:)|(?=\r?\n *- ))"  # A bracket, or the colon before a YAML list.
+_THREE_NUMBERS = _OPENS_A_LIST + rb"(?=(?:[\s\\\"nrt:,-]*\d[\da-fA-Fx]*\b){3})"
+_NUMBERS = _OPENS_A_LIST + rb"(?:\s|- |\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP + rb"){%d})" % (SHORTEST_BYTES - 1)
+
+
+def has_any_value(text: bytes) -> bool:
+    """Without the search library it is quicker to ask first whether anything could be a word's value."""
+    has_cut = bool(pattern(_CUT).search(text)) or any(ellipsis in text for ellipsis in _OTHER_ELLIPSES)
+    return has_cut or any(short_runs(text, 0, len(text))) or any(raw_bytes(text, 0, len(text)))
+
+
+def long_runs(text: bytes) -> list[Span]:
+    mask = text[::_STRIDE].translate(_MASK)
+    found: list[Span] = []
+    last = 0
+    while (first := mask.find(_SAMPLED_RUN, last)) >= 0:
+        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
+        start, stop = first and (first - 1) * _STRIDE, last * _STRIDE
+        low, high = start + OPAQUE_RUN // 2, stop - OPAQUE_RUN // 2
+        # Pictures can be most of a text, and a search crosses them five times as fast as `translate`.
+        if high - low > _WORTH_A_SEARCH and not _NOT_BASE64.ends(text, [(low, high)]):
+            found.append((run_start(text, low), _runs(text[high - 1 : stop], high - 1, 1)[0][1]))
+        else:
+            found += _runs(text[start:stop], start, OPAQUE_RUN)
+    return found
+
+
+def is_suspect(text: bytes, start: int, end: int) -> bool:
+    """Whether a long run could be a blob or a body even though no word of the catalog stands before it."""
+    if text.startswith(CLOSED_FORMATS, start):
+        return _holds_any(b"=", text, start, end)  # Something else follows its padding.
+    letters = text[start:end:_STRIDE]
+    if letters.islower() or letters.isupper() or letters.isdigit():
+        return bool(pattern(_HEX_BODY).match(text, start))
+    if not text[start : start + SHORTEST_PIECE].strip(BASE64):
+        return True
+    # It may be a row of escapes, or of short lines in a string.
+    has_piece = b"a" * SHORTEST_PIECE in text[start:end].translate(_PLAIN_MASK)
+    return has_piece and not pattern(_PEM_IN_A_STRING).match(text, start)
+
+
+def outside_of(text: bytes, runs: list[Span]) -> list[Span]:
+    """The text without the insides of those runs that are one value, where a word can only be chance."""
+    spans, done = [], 0
+    for start, end in runs:
+        if text.startswith(CLOSED_FORMATS, start):
+            has_lines = _holds_any(b"\\", text, start, end) and text.find(b"\\n", start, end - SEPARATOR) >= 0
+            is_one_value = not (has_lines or _holds_any(b"=", text, start, end))
+        else:
+            is_one_value = end - start > _WORTH_A_SEARCH and not _holds_any(ESCAPE_BYTES, text, start + SEPARATOR, end)
+        if is_one_value:
+            spans.append((done, start + SEPARATOR))
+            done = end - SEPARATOR
+    return [*spans, (done, len(text))]
+
+
+def short_runs(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+    place = text[start:stop]
+    if _BACKSLASH in place:  # The lines of a text in a string are no one run.
+        place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
+    for first, last in _runs(place, start, SHORTEST_PIECE):
+        # Most short runs are names. One that has escapes is left for the reader to take apart.
+        run = text[first:last]
+        if len(run) >= SHORTEST_BLOB - 2 or last == stop or looks_random(run) or run.translate(None, BASE64 + b"="):
+            yield Candidate(first, last, "base64")
+
+
+def raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+    place = text[start:stop]
+    if len(place) - len(place.translate(None, b"0123456789")) < _FEWEST_DIGITS:
+        return
+    for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
+        yield Candidate(*escape.span(), "literal")
+    for opening in pattern(_THREE_NUMBERS).finditer(text, start, stop):
+        if numbers := pattern(_NUMBERS).match(text, opening.start()):
+            yield Candidate(numbers.end(), numbers.end() + 1, "numbers")
+
+
+def run_start(text: bytes, at: int) -> int:
+    before = text[max(0, at - OPAQUE_RUN) : at]
+    return at - len(before) + len(before.rstrip(BASE64 + ESCAPE_BYTES))
+
+
+def _runs(place: bytes, offset: int, shortest: int) -> list[Span]:
+    mask, needle, last = place.translate(_MASK), b"a" * shortest, 0
+    found = []
+    while (first := mask.find(needle, last)) >= 0:
+        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
+        found.append((offset + first, offset + last))
+    return found
+
+
+def _holds_any(needles: bytes, text: bytes, start: int, end: int) -> bool:
+    """The run's last bytes do not count, since its padding stands there."""
+    return any(text.find(needle, start, end - SEPARATOR) >= 0 for needle in needles)
