@@ -29,7 +29,7 @@ LAYERS = [
 DETECTOR_LAYERS = [
     "__init__",
     "finder resolve",
-    "window",
+    "window copies",
     "reader strict",
     "decide",
     "context placeholder",

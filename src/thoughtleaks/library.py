@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from .detector import Finder, Search, Traffic, is_binary
+from . import detector
 from .records import Finding, Outcome, Policy, ThoughtleaksError
 
 
 def detect(content: str | bytes, *, strict: bool = False) -> str | None:
     """A short reason why `content` cannot be reviewed, or None. Opens no container."""
     data = content.encode("utf-8", "surrogatepass") if isinstance(content, str) else bytes(content)
-    traffic = Traffic()
-    matches = list(Finder(Search(strict, bare_blobs=not is_binary(data)), traffic).matches((data,)))
-    if not matches:
+    if detector.is_plainly_clean(data, strict=strict):
         return None
-    from .detector import RULES, Resolver
-
-    resolver = Resolver[None]()
+    traffic, search = detector.Traffic(), detector.Search(strict, bare_blobs=not detector.is_binary(data))
+    if not (matches := list(detector.Finder(search, traffic).matches((data,)))):
+        return None
+    resolver: detector.Resolver[None] = detector.Resolver()
     found = {one.verdict.rule_in_traffic for one in matches if not one.body and resolver.add(one, traffic, None)}
     found.update(one.verdict.rule for one, _ in resolver.close())
     # The rules are listed from the most confident one down.
-    return next((f"{rule.id}: {rule.summary}" for rule in RULES if rule.id in found), None)
+    return next((f"{rule.id}: {rule.summary}" for rule in detector.RULES if rule.id in found), None)
 
 
 def scan_bytes(data: bytes, *, name: str = "") -> list[Finding]:

@@ -7,18 +7,18 @@ import re
 from collections.abc import Iterable
 
 from ..containers.content import Content
+from ..detector import SHORTEST_BLOB
 from ..records import Outcome, Policy
 from ..scanner import scan
 
 WITHIN = "file-name"
-_SHORTEST_BLOB = 50
 
 
 def scan_names(paths: Iterable[str], policy: Policy) -> Outcome:
     outcome = Outcome()
-    long = [path for path in paths if len(path) >= _SHORTEST_BLOB]
+    long = [path for path in paths if len(path) >= SHORTEST_BLOB]
     if long:
-        long = list(filter(re.compile(rf"[\w+/=%-]{{{_SHORTEST_BLOB}}}").search, long))
+        long = list(filter(re.compile(rf"[\w+/=%-]{{{SHORTEST_BLOB}}}").search, long))
     policy = policy._replace(unpack=False, strict=False)
     # Deep paths are common and blobs in them are not, so one scan of them all usually settles it.
     if not long or not _scanned(" .\n".join(long), policy._replace(allowed=frozenset())).findings:

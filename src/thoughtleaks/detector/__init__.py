@@ -9,58 +9,47 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .catalog.sizes import SUPPORT_REACH
-from .finder import Finder, Section
-from .lookup import fields_of, is_rare
-from .prefilter.words import word_searcher
-from .records import Body, Match, Search
+from .catalog.sizes import HEAD, SHORTEST_BLOB, SUPPORT_REACH
+from .prefilter.runs import has_any_value
 from .search import WORTH_LOADING, expect
-from .traffic import Traffic, shows_traffic
 
 if TYPE_CHECKING:
+    from .catalog.bodies import HEADER_VALUE
+    from .catalog.envelopes import BYTES_PREFIX
     from .catalog.rules import HIGH_RULES, RULES, RULES_BY_ID, Rule
-    from .context.body import HEADER_VALUE, MESSAGE_REACH, in_message
+    from .context.body import MESSAGE_REACH, in_message
+    from .finder import Finder, Section
+    from .lookup import is_catalog_key, is_rare_key
     from .placeholder import fingerprint_of, replacement
+    from .records import Body, Match, Search
     from .resolve import Resolver
+    from .traffic import Traffic, shows_traffic
 
+# A clean commit needs none of these, so each is loaded on first use.
+_LAZY = {
+    ".catalog.bodies": "HEADER_VALUE",
+    ".catalog.envelopes": "BYTES_PREFIX",
+    ".catalog.rules": "HIGH_RULES RULES RULES_BY_ID Rule",
+    ".context.body": "MESSAGE_REACH in_message",
+    ".finder": "Finder Section",
+    ".lookup": "is_catalog_key is_rare_key",
+    ".placeholder": "fingerprint_of replacement",
+    ".records": "Body Match Search",
+    ".resolve": "Resolver",
+    ".traffic": "Traffic shows_traffic",
+}
 __all__ = [
-    "HEADER_VALUE",
-    "HIGH_RULES",
-    "MESSAGE_REACH",
-    "RULES",
-    "RULES_BY_ID",
-    "SUPPORT_REACH",
-    "Body",
-    "Finder",
-    "Match",
-    "Resolver",
-    "Rule",
-    "Search",
-    "Section",
-    "Traffic",
-    "fingerprint_of",
-    "in_message",
-    "is_binary",
-    "is_catalog_key",
-    "is_rare_key",
-    "prepare",
-    "replacement",
+    "BYTES_PREFIX", "HEAD", "HEADER_VALUE", "HIGH_RULES", "MESSAGE_REACH", "RULES", "RULES_BY_ID", "SHORTEST_BLOB",
+    "SUPPORT_REACH", "Body", "Finder", "Match", "Resolver", "Rule", "Search", "Section", "Traffic", "fingerprint_of",
+    "in_message", "is_binary", "is_catalog_key", "is_plainly_clean", "is_rare_key", "prepare", "replacement",
     "shows_traffic",
 ]  # fmt: skip
-
-# Only a finding needs these, so they are loaded on first use, which keeps a clean commit quick.
-_LAZY = {
-    ".catalog.rules": ("HIGH_RULES", "RULES", "RULES_BY_ID", "Rule"),
-    ".context.body": ("HEADER_VALUE", "MESSAGE_REACH", "in_message"),
-    ".placeholder": ("fingerprint_of", "replacement"),
-    ".resolve": ("Resolver",),
-}
 _BINARY_SAMPLE = 8000
 
 
 def __getattr__(name: str) -> object:
     for module, names in _LAZY.items():
-        if name in names:
+        if name in names.split():
             return globals().setdefault(name, getattr(import_module(module, __name__), name))
     raise AttributeError(name)
 
@@ -68,20 +57,15 @@ def __getattr__(name: str) -> object:
 def prepare(size: int) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
     if size >= WORTH_LOADING and expect(size):
-        word_searcher(())[0].database()
         import_module(".window", __name__)
+        import_module(".prefilter.words", __name__).word_searcher(())[0].database()
+
+
+def is_plainly_clean(text: bytes, *, strict: bool) -> bool:
+    """The prefilter's first question in a small job, which spares most commits the loading of the catalog."""
+    return not (strict or expect(len(text)) or has_any_value(text))
 
 
 def is_binary(head: bytes) -> bool:
     """As git decides it."""
-    return head.find(b"\0", 0, _BINARY_SAMPLE) >= 0
-
-
-def is_catalog_key(key: str) -> bool:
-    """Whether some field of the catalog has this key."""
-    return bool(fields_of(key.encode(errors="replace")))
-
-
-def is_rare_key(key: str) -> bool:
-    """Whether a column of this name is reason enough to expect blobs."""
-    return is_rare(fields_of(key.encode(errors="replace")))
+    return head.find(0, 0, _BINARY_SAMPLE) >= 0

@@ -3,16 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .catalog.sizes import LONGEST_RUN, SUPPORT_REACH
+from .catalog.sizes import HEAD, LONGEST_RUN, SUPPORT_REACH
 from .position import Cursor
-from .prefilter.runs import has_any_value, is_suspect, long_runs, outside_of
+from .prefilter.runs import is_suspect, long_runs, outside_of
 from .prefilter.words import words_in
 from .records import Key, Match, Search
 from .search import expect
 from .traffic import Traffic
 
 WINDOW = 4 * 1024 * 1024
-_HEAD = 16 * 1024
 
 
 class Section(NamedTuple):
@@ -51,7 +50,7 @@ class Finder:
                 size, ahead = size + len(ahead), next(source, None)
             text = parts[1] if len(parts) == 2 and not text else b"".join(parts)
             del parts
-            head = head or text[:_HEAD]
+            head = head or text[:HEAD]
             stop = len(text) if ahead is None else len(text) - SUPPORT_REACH
             is_last = ahead is None or (section.stop is not None and base + stop >= section.stop)
             stop = stop if section.stop is None else min(stop, section.stop - base)
@@ -67,14 +66,12 @@ class Finder:
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
         self._traffic.add(text)
-        is_thorough = search.strict or not search.prefilter
-        if not (is_thorough or expect(len(text)) or has_any_value(text)):
-            return [], span[1]
+        expect(len(text))
         runs = long_runs(text)
         words = words_in(text, search, runs and outside_of(text, runs))
         if runs and not words.codings:  # A body that only a header calls compressed may start with anything.
             runs = [run for run in runs if is_suspect(text, *run)]
-        if not (runs or any(words) or base or is_thorough):
+        if not (runs or any(words) or base or search.strict or not search.prefilter):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 

@@ -73,6 +73,15 @@ def is_rare(fields: tuple[Field, ...]) -> bool:
     return any(field.alone in ("always", "in traffic") for field in fields)
 
 
+def is_catalog_key(key: str) -> bool:
+    return bool(fields_of(key.encode(errors="replace")))
+
+
+def is_rare_key(key: str) -> bool:
+    """Whether a column of this name is reason enough to expect blobs."""
+    return is_rare(fields_of(key.encode(errors="replace")))
+
+
 def is_common(key: bytes) -> bool:
     """Whether a key is too common to reach the items of its list or map."""
     return normal(key) in names(COMMON_KEYS)

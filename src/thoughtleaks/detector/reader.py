@@ -19,7 +19,7 @@ from .read.gaps import gap_at, margin_at, next_chunk_at
 from .read.pieces import after_characters, pieces
 from .read.spelling import HEX, characters, one_alphabet, plain
 from .read.wrapping import read_value
-from .records import Body, Candidate, Key, Search, Span, Value, Verdict
+from .records import Body, Candidate, Form, Key, Search, Span, Value, Verdict
 from .search import pattern
 
 _Read = tuple[list[Key], Value]
@@ -47,7 +47,7 @@ class Reader:
         """The values that begin in `candidate`, or that reach into it from an earlier line."""
         start, end, form = candidate
         while (start := max(start, self.done)) < end:
-            found = self._next_run(start, end) if form == "base64" else self._raw_bytes(candidate)
+            found = self._next_run(start, end) if form == "base64" else self._raw_bytes(candidate[0], form)
             if not found:
                 return
             keys, value = found
@@ -134,11 +134,11 @@ class Reader:
             found.update(piece for piece, _ in zip(after, range(_PIECES_AFTER_KEY), strict=False))
         return sorted(found)
 
-    def _raw_bytes(self, candidate: Candidate) -> _Read | None:
-        text, start = self._text, candidate.start
+    def _raw_bytes(self, start: int, form: Form) -> _Read | None:
+        text = self._text
         literals = raw.literal_openings(text, max(self.done, self._last_escape, start - KEY_REACH // 2), start)
-        self._last_escape = start if candidate.form == "literal" else self._last_escape
-        for inside, quote in literals if candidate.form == "literal" else [(start, b"")]:
+        self._last_escape = start if form == "literal" else self._last_escape
+        for inside, quote in literals if form == "literal" else [(start, b"")]:
             keys = self._keys(inside, inside)
             if any(key.fields for key in keys):
                 value = raw.read_literal(text, inside, quote) if quote else raw.read_numbers(text, inside)

@@ -7,6 +7,7 @@ from .catalog.fields import Field
 Span = tuple[int, int]
 # How a blob is written. A literal is `b'\x12…'`, and numbers are a list with one for each byte.
 Form = Literal["base64", "hex", "literal", "numbers"]
+Candidate = tuple[int, int, Form]  # A place worth reading: a run, or the first sign of raw bytes.
 # What shows how far a value goes: an open quote, a YAML block's indentation, or nothing.
 Holder = Literal["string", "block", "nothing"]
 
@@ -20,14 +21,6 @@ class Search(NamedTuple):
     bare_blobs: bool = True  # False where opaque runs are to be expected, as in binary data.
     prefilter: bool = True
     pieces: tuple[bytes, ...] = ()  # Of known blobs. A run that holds one is a candidate.
-
-
-class Candidate(NamedTuple):
-    """A place worth reading: a run, or the first sign of raw bytes."""
-
-    start: int
-    end: int
-    form: Form
 
 
 class Key(NamedTuple):
@@ -75,6 +68,9 @@ class Body(NamedTuple):
     is_declared: bool  # Otherwise only its shape says so.
     coding: str | None  # The Content-Encoding of the message that it belongs to.
     places: tuple[tuple[int, int], ...] = ()  # The line and column of each chunk.
+
+
+Judged = tuple[Value, Verdict | Body]
 
 
 class Match(NamedTuple):

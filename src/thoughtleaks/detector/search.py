@@ -1,7 +1,5 @@
 """Searching for many patterns at once, with the standard library or, in a large job, with Hyperscan."""
 
-from __future__ import annotations
-
 import re
 from _thread import _local
 from collections.abc import Iterator, Sequence

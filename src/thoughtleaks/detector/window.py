@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import strict
 from .catalog.rules import HIGH_RULES
 from .catalog.sizes import KEY_REACH, LONGEST_RUN
 from .context.collection import Collection, collections_at
@@ -15,10 +14,10 @@ from .prefilter.places import candidates, places_of_values
 from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
-from .records import Body, Candidate, Key, Match, Search, Span, Value, Verdict
+from .records import Body, Candidate, Judged, Key, Match, Search, Span, Verdict
+from .strict import with_strict
 
 _HEADINGS_REACH = 2048
-_Judged = tuple[Value, Verdict | Body]
 
 
 class Window(NamedTuple):
@@ -46,7 +45,7 @@ def read_window(
     places += [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
     judged, stop, last_key = _read(reader, candidates(text, runs, words, places), stop)
     if search.strict:
-        judged = _with_strict(text, judged, (window.start, stop))
+        judged = with_strict(text, judged, (window.start, stop))
     return list(_placed(window, judged, cursor)), window._replace(stop=stop, last_key=last_key)
 
 
@@ -73,13 +72,13 @@ def _stop_before_collections(window: Window, collections: list[Collection]) -> i
     return window.stop
 
 
-def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[_Judged], int, Key | None]:
-    judged: list[_Judged] = []
+def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judged], int, Key | None]:
+    judged: list[Judged] = []
     last_end, last_key = reader.done, reader.last_key
     for candidate in found:
-        if candidate.end <= reader.done:
+        if candidate[1] <= reader.done:
             continue
-        if candidate.start >= stop:
+        if candidate[0] >= stop:
             break
         for value, decision in reader.read(candidate):
             if reader.done > stop:
@@ -91,22 +90,7 @@ def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[_Judg
     return judged, stop, last_key._replace(collection=None) if last_end == stop else None
 
 
-def _with_strict(text: bytes, judged: list[_Judged], span: Span) -> list[_Judged]:
-    """An opaque run that has been judged already gets `long-run` only if no other rule holds."""
-    starts = [value.pieces[0][0] for value, _ in judged]
-    more: list[_Judged] = [(marker, Verdict("reasoning-marker")) for marker in strict.markers(text)]
-    for run in strict.opaque_runs(text):
-        index = bisect_right(starts, run.end - 1) - 1
-        value, verdict = judged[index] if index >= 0 else (run, None)
-        if isinstance(verdict, Verdict) and value.end > run.pieces[0][0]:
-            judged[index] = value, verdict._replace(rule=verdict.rule or "long-run")
-        else:
-            more.append((run, Verdict("long-run")))
-    more = [one for one in more if span[0] <= one[0].pieces[0][0] < span[1]]
-    return sorted(judged + more, key=lambda one: one[0].pieces[0])
-
-
-def _placed(window: Window, judged: list[_Judged], cursor: Cursor) -> Iterator[Match]:
+def _placed(window: Window, judged: list[Judged], cursor: Cursor) -> Iterator[Match]:
     text, base = window.text, window.base
     silenced: list[Span] | None = None
     for value, decision in judged:

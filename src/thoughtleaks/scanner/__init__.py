@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .. import detector
 from ..containers.content import Content
 from ..containers.kinds import is_media, kind_of
-from ..detector import Finder, Search, Traffic, is_binary
 from ..records import Outcome, Policy, Problem
 
 if TYPE_CHECKING:
@@ -23,13 +23,16 @@ def scan(
     head = content.head
     if head.startswith(_LFS_POINTER) and len(head) < _LONGEST_POINTER:
         outcome.not_inspected.append(Problem(path, "is a Git LFS pointer; its content is stored elsewhere"))
-    kind, binary = kind_of(head, path, coding), is_binary(head)
+    kind, binary = kind_of(head, path, coding), detector.is_binary(head)
     if not kind and binary and is_media(path):
         return []
-    traffic, matches = Traffic(), None
-    if not kind and content.rest is None:  # Most files end here.
-        matches = list(Finder(Search(policy.strict, policy.extra_keys, path, not binary), traffic).matches((head,)))
-        if not matches:
+    is_one_text = not kind and content.rest is None  # Most files are, and end before the walk.
+    if is_one_text and detector.is_plainly_clean(head, strict=policy.strict):
+        return []
+    traffic, matches = detector.Traffic(), None
+    if is_one_text:
+        search = detector.Search(policy.strict, policy.extra_keys, path, not binary)
+        if not (matches := list(detector.Finder(search, traffic).matches((head,)))):
             return []
     from .walk import Walk, finished  # A clean commit never gets here, and so never loads the rules.
 

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 from ..containers.content import CHUNK, Content, chunks_between
 from ..containers.kinds import is_media, kind_of
-from ..detector import SUPPORT_REACH, Finder, Resolver, Section, Traffic, is_binary
+from ..detector import HEAD, SUPPORT_REACH, Finder, Resolver, Section, Traffic, is_binary
 from ..records import Outcome, Policy
 from .findings import Findings, Site
 from .limits import LimitError
@@ -15,7 +15,6 @@ from .walk import Walk
 
 # The parts of these can be read in any order, and skipping one costs nothing.
 _SHARED_KINDS = ("parquet", "arrow", "zip")
-_HEAD = 16 * 1024
 
 
 class Share(NamedTuple):
@@ -46,7 +45,7 @@ def scan_share(
         else:
             file, size = content.seekable(), content.size()
             start, stop = (_cut(file, size * number // share[1], size) for number in (share[0], share[0] + 1))
-            section = Section(max(0, start - SUPPORT_REACH), start, stop, head=content.head[:_HEAD])
+            section = Section(max(0, start - SUPPORT_REACH), start, stop, head=content.head[:HEAD])
             finder = Finder(walk.search_at(site), walk.traffic, section)
             walk.take(finder.matches(chunks_between(file, section.base, min(size, stop + SUPPORT_REACH))), site)
             if finder.cursor.at != stop:  # A value or a collection crosses the cut.

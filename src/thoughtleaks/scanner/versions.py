@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..containers.content import Content
 from ..containers.kinds import kind_of
-from ..detector import SUPPORT_REACH, Finder, Match, Search, Section, Traffic, is_binary
+from ..detector import HEAD, SUPPORT_REACH, Finder, Match, Search, Section, Traffic, is_binary
 from ..records import Finding, Outcome, Policy
 from . import scan
 
 if TYPE_CHECKING:
     from .walk import Walk
-
-_HEAD = 16 * 1024
 
 
 class _Version(NamedTuple):
@@ -64,7 +62,7 @@ class Versions:
         walk, section = Walk(path, self._policy, Traffic()), Section()
         if last:
             start, line, column = last.resume.start, last.resume.line, last.resume.column
-            section = Section(max(0, start - SUPPORT_REACH), start, None, line, column, text[:_HEAD])
+            section = Section(max(0, start - SUPPORT_REACH), start, None, line, column, text[:HEAD])
             walk.traffic, walk.resolver = last.walk.traffic, last.walk.resolver
         search = Search(self._policy.strict, self._policy.extra_keys, path)
         matches = list(Finder(search, walk.traffic, section).matches((text[section.base :],)))

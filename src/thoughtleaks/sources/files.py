@@ -163,4 +163,7 @@ def _drained(file: IO[bytes]) -> Iterator[bytes]:
 def stdin_chunks() -> Iterator[bytes]:
     if sys.stdin is None:
         raise OSError(0, "standard input is closed")
+    from .pipes import widen
+
+    widen(sys.stdin.buffer)
     return iter(partial(sys.stdin.buffer.read, CHUNK), b"")

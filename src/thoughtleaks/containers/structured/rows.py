@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from ...detector import is_catalog_key, is_rare_key
+from ...detector import BYTES_PREFIX, is_catalog_key, is_rare_key
 from ..content import CHUNK, Part, UnopenedError
 from ..kinds import kind_of
 from .values import record, text_or_bytes
 
-RAW_PREFIX = "data:application/octet-stream;base64,"
+RAW_PREFIX = BYTES_PREFIX.decode()
 LEFTOVER = -1  # The index of a part that a rebuild drops whole, whatever is in it.
 MOST_ROWS = 1024  # In one batch.
 _BATCH_BYTES = 4 * CHUNK

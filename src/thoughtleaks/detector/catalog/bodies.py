@@ -28,7 +28,8 @@ DECLARING_KEYS = rb'base64_?(?:string|body|content)|body_?base64|\A\{"bytes'
 # These hold one if a sibling says that it is base64, or a header that it is compressed.
 BODY_KEYS = rb"text|body|string|content|response"
 BASE64_SIBLING = rb"encoding\W{1,9}base64|base64_?encoded\W{1,9}true"
-CODING_HEADER, CODING_VALUE = b"content-encoding", rb"\W{1,9}(?:n\W{1,24}|\W{0,16})(?:value\W{1,9})?(br|deflate)\W"
+HEADER_VALUE = rb"""["']?(?:[\s:,\["'+-]|\\+[nr"]|value)*"""  # From a header's name to its value, in YAML or a HAR.
+CODING_HEADER, CODINGS = b"content-encoding", b"br|deflate"  # These two have no first bytes to be known by.
 
 # Base64 keeps the top bit of each byte in a fixed place, and in ASCII that bit is clear. Ten
 # groups of ciphertext pass for text once in 10**10 times.

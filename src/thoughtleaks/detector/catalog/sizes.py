@@ -11,3 +11,4 @@ MOST_GLUED = 64  # Characters before a copy of a blob in the same run: a length,
 SEPARATOR = 16  # Bytes between a key and its value, or after the value, where nothing is spelled oddly.
 KEY_REACH = 600  # Bytes from a key to its value. Colours written as HTML take most of them.
 SUPPORT_REACH = 256 * 1024  # Bytes from a value to its discriminator, across a long text.
+HEAD = 16 * 1024  # The first bytes of a text, in which a table has its headings.

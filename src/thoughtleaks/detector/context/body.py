@@ -32,8 +32,7 @@ _NEXT_ITEM = either(
 
 MESSAGE_REACH = 16 * 1024  # From a body to the headers of its request or response.
 _MESSAGE = rb"""(?i)(?<![\w-])(?:request|response)s?["']?: *[\r\n{]|\n *- body:"""
-HEADER_VALUE = rb"""["']?(?:[\s:,\["'+-]|\\+[nr"]|value)*"""  # From a header's name to its value, in YAML or a HAR.
-_CODING = rb"-(?i:encoding(?<=content-encoding)" + HEADER_VALUE + rb"(br|deflate)\b)"
+_CODING = rb"-(?i:encoding(?<=%s)%s(%s)\b)" % (bodies.CODING_HEADER, bodies.HEADER_VALUE, bodies.CODINGS)
 
 
 def body_at(text: bytes, key: Key, value: Value) -> Body | None:

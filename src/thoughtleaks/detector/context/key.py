@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from ..catalog.envelopes import BYTES_PREFIX, GATEWAY_PREFIXES
+from ..catalog.sizes import SHORTEST_BLOB
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import ends_a_key, fields_of, is_rare, is_telling, names, normal
 from ..randomness import BASE64
@@ -33,6 +34,7 @@ _NO_KEY = either(
     rb"#[^\n\"':=]*(?=\n)" + _BEFORE_VALUE,
     rb"/(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_VALUE,
 )
+_ENDS_IN_PADDING = rb"=(?<=[\w+/-]{%d}=)=?\s+\Z" % SHORTEST_BLOB  # The line before is a run, and assigns nothing.
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -75,7 +77,7 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     if is_attribute and (element := pattern(_ELEMENT).search(before[:-1])):
         rest, name, separator = before[: element.start(1)], element[1], before[element.end(1) :]
     holder = _holder(rest, separator)
-    if not _separates(separator):
+    if not _separates(separator) or (b"\n" in separator and pattern(_ENDS_IN_PADDING).search(before)):
         name = b""
     # Logs and headings write a key as two words.
     two_words = rest[len(rest[:-1].rstrip(_WORD)) :] + name if rest.endswith(b" ") and name else name

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ..catalog.sizes import KEY_REACH, MOST_GLUED, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import names, normal
-from ..randomness import BASE64, looks_random
+from ..randomness import BASE64, is_name, looks_random
 from ..records import Candidate, Span
 from ..search import either, pattern
 from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
@@ -20,6 +20,7 @@ _OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}\\*["'`\[{])"""  # Code may stand
 _ENDS_A_KEY = either(rb"""(?(quote)\\*["'] ?:|(?!))""", rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])" + _OPENS_NO_VALUE)
 _OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
 _NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s)*?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (_GAP, _SHORT_WORD, _GAP, _OTHER_KEY)
+_HEX_DIGITS = b"0123456789abcdefABCDEFx"
 _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
 
 
@@ -28,8 +29,11 @@ def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
     places = [(key, end) for key in _unanswered(text, words.keys, runs) if (end := _reach(text, key))]
     places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
     for word in _unanswered(text, words.common_keys, runs):
-        is_plain = not text[word - SHORTEST_PIECE : word].strip(BASE64)
-        places.append((word, word + (2 * SHORTEST_BYTES if is_plain else KEY_REACH)))
+        start = text[word - SHORTEST_PIECE : word]
+        if start.strip(BASE64):  # So it ends before an oddly spelled value.
+            places.append((word, word + KEY_REACH))
+        elif not (is_name(start) and start.strip(_HEX_DIGITS)):
+            places.append((word, word + 2 * SHORTEST_BYTES))
     return sorted(places)
 
 
@@ -47,7 +51,7 @@ def _reach(text: bytes, word: int) -> int | None:
 
 def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) -> list[Candidate]:
     """The long `runs`, with what stands in the `places` and after the other `words`, in order."""
-    found = [Candidate(start, end, "base64") for start, end in runs]
+    found: list[Candidate] = [(start, end, "base64") for start, end in runs]
     declared = [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, runs)]
     for start, end in _merged(places + declared):
         found += short_runs(text, run_start(text, start), end)
@@ -58,7 +62,7 @@ def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) 
         for word in _unanswered(text, starts, runs, reach=-1):
             before = text[max(0, word - depth) : word]
             if (outside := before.rstrip(BASE64)) or word < depth:
-                found.append(Candidate(word - len(before) + len(outside.rstrip(ESCAPE_BYTES)), word, "base64"))
+                found.append((word - len(before) + len(outside.rstrip(ESCAPE_BYTES)), word, "base64"))
     return sorted(found)
 
 

@@ -1,13 +1,18 @@
 """What could be a value by its characters alone: runs, and raw bytes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ..catalog.bodies import HEX_CONTAINER, HEX_TEXT
 from ..catalog.lookalikes import CLOSED_FORMATS
 from ..catalog.sizes import OPAQUE_RUN, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..randomness import BASE64, looks_random
-from ..records import Candidate, Span
 from ..search import Pattern, Searcher, either, pattern
+
+if TYPE_CHECKING:
+    from ..records import Candidate, Span
 
 ESCAPE_BYTES = b"=\\%&#;"  # Padding and escapes are written with these.
 _IN_RUN, _OUTSIDE, _BACKSLASH = b"a \\"
@@ -18,6 +23,7 @@ _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to se
 _SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
 _WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
 _HEX_BODY = rb"(?:[^=]{0,40}=|\\+[nrtx])?(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER)
+_LONG_HEX = rb"[\da-f]{%d}" % (SHORTEST_BLOB - 2)
 _PEM_IN_A_STRING = rb"[A-Z]+-----\\"
 
 _CUT, _OTHER_ELLIPSES = rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)", ("\u2026".encode(), b"\\u2026")
@@ -33,7 +39,7 @@ _NUMBERS = _OPENS_A_LIST + rb"(?:\s|- |\\+[nrt])*(?=(?:" + BYTE_ITEM + ITEM_GAP 
 
 def has_any_value(text: bytes) -> bool:
     """Without the search library it is quicker to ask first whether anything could be a word's value."""
-    has_cut = bool(pattern(_CUT).search(text)) or any(ellipsis in text for ellipsis in _OTHER_ELLIPSES)
+    has_cut = (b"..." in text and bool(pattern(_CUT).search(text))) or any(one in text for one in _OTHER_ELLIPSES)
     return has_cut or any(short_runs(text, 0, len(text))) or any(raw_bytes(text, 0, len(text)))
 
 
@@ -87,21 +93,27 @@ def short_runs(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
     if _BACKSLASH in place:  # The lines of a text in a string are no one run.
         place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
     for first, last in _runs(place, start, SHORTEST_PIECE):
-        # Most short runs are names. One that has escapes is left for the reader to take apart.
-        run = text[first:last]
-        if len(run) >= SHORTEST_BLOB - 2 or last == stop or looks_random(run) or run.translate(None, BASE64 + b"="):
-            yield Candidate(first, last, "base64")
+        if last == stop or _may_hold_a_value(text[first:last]):
+            yield first, last, "base64"
+
+
+def _may_hold_a_value(run: bytes) -> bool:
+    """Most short runs are names, paths or rules. One that has escapes is left for the reader to take apart."""
+    if looks_random(run) or run.translate(None, BASE64 + b"=#;"):
+        return True
+    is_long = len(run) >= SHORTEST_BLOB - 2 and bool(run.strip(b"=#-_/+"))
+    return is_long and (not run.islower() or bool(pattern(_LONG_HEX).search(run)))
 
 
 def raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
     place = text[start:stop]
     if len(place) - len(place.translate(None, b"0123456789")) < _FEWEST_DIGITS:
         return
-    for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
-        yield Candidate(*escape.span(), "literal")
+    for escape in pattern(_HIGH_BYTE).finditer(text, start, stop) if _BACKSLASH in place else ():
+        yield *escape.span(), "literal"
     for opening in pattern(_THREE_NUMBERS).finditer(text, start, stop):
         if numbers := pattern(_NUMBERS).match(text, opening.start()):
-            yield Candidate(numbers.end(), numbers.end() + 1, "numbers")
+            yield numbers.end(), numbers.end() + 1, "numbers"
 
 
 def run_start(text: bytes, at: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..catalog.bodies import CODING_HEADER, CODING_VALUE, DECLARING_WORDS, NOTICED_STARTS
+from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
 from ..catalog.envelopes import ENVELOPES, INFIX
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
 from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS
@@ -25,7 +25,7 @@ _SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|[\\"']*(?:[\w+/-]{24}|[\w+/-]{0,23}""" 
 _MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|[:=] ?""" + either(_SPELLED_VALUE) + b")"
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
-_OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: [\\\xe2])"""
+_OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: (?:\\+[^\\"]|\xe2))"""
 
 
 class Words(NamedTuple):
@@ -83,7 +83,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
-        ("codings", Pattern((CODING_HEADER,), CODING_VALUE)),
+        ("codings", Pattern((CODING_HEADER,), HEADER_VALUE + either(CODINGS) + rb"\W")),
         *_supports(),
     ]
     return Searcher([one for _, one in rows]), [meaning for meaning, _ in rows]

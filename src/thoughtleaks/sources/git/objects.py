@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import IO, NamedTuple
 
 from ...containers.content import CHUNK, Content
+from ..pipes import widen
 from .run import GitError, git, is_partial_clone, listing, records, started
 
 DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
@@ -53,7 +52,7 @@ def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content
     with listing(wanted.id for wanted in objects) as ids, started(command, ids, stderr=subprocess.DEVNULL) as process:
         output = process.stdout
         assert output is not None
-        _widen(output)
+        widen(output)
         for wanted in objects:
             if output.readline() != f"{wanted.id} {wanted.kind} {wanted.size}\n".encode():
                 raise GitError(f"git could not read object {wanted.id}")
@@ -65,15 +64,6 @@ def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content
                 data = output.read(wanted.size)
                 _check_end(output, wanted, wanted.size - len(data))
                 yield wanted, Content(data if wanted.kind == "blob" else _message(data))
-
-
-def _widen(pipe: IO[bytes]) -> None:
-    """With Linux's 64 KiB, git would wait while each large object is scanned, and the scan for the next object."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):  # The system may allow less.
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, CHUNK)
 
 
 def _chunks(output: IO[bytes], wanted: GitObject) -> Iterator[bytes]:

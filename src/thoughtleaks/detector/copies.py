@@ -1,0 +1,78 @@
+"""The blobs that a file is known to hold, and their copies in its other runs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .catalog.sizes import MOST_GLUED
+from .placeholder import fingerprint_of
+from .records import Match, Value, Verdict
+
+_PROBE = slice(24, 40)  # These characters of a blob lie past the envelope, which many blobs share.
+_MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
+
+
+class _Blob(NamedTuple):
+    size: int
+    fingerprint: str
+    verdict: Verdict
+    is_sure: bool  # Of where it ends. Only then does it tell where a copy ends.
+
+
+class KnownBlobs:
+    def __init__(self) -> None:
+        # Few files have a run to compare, and some have a million blobs. So each blob waits as a line of bytes.
+        self._lines: dict[tuple[Verdict, bool], bytearray] = defaultdict(bytearray)
+        self._by_probe: dict[bytes, list[_Blob]] = {}
+
+    def add(self, match: Match) -> None:
+        value = match.value
+        is_sure = value.framing != "unconfirmed" and not value.doubt
+        if value.form in ("base64", "hex"):  # No run is a copy of a literal or of a list of numbers.
+            line = b"%s %d %s\n" % (value.core[_PROBE], len(value.core), match.fingerprint.encode())
+            self._lines[match.verdict, is_sure] += line
+
+    def absorb(self, other: "KnownBlobs") -> None:
+        for kind, lines in other._lines.items():
+            self._lines[kind] += lines
+        for probe, blobs in other._by_probe.items():
+            self._by_probe.setdefault(probe, []).extend(blobs)
+
+    def copies_in(self, match: Match) -> Iterator[Match]:
+        """A run may hold several known blobs, with a few other characters around each."""
+        self._index()
+        core, at, last = match.value.core, 0, MOST_GLUED
+        while self._by_probe and at <= min(last, len(core) - _PROBE.stop):
+            alike = self._by_probe.get(core[at + _PROBE.start : at + _PROBE.stop], ())
+            same = alike and [one for one in alike if fingerprint_of(core[at : at + one.size]) == one.fingerprint]
+            if same:
+                blob = max(same, key=lambda one: (one.verdict.field is not None, one.size, one.is_sure))
+                verdict = Verdict(blob.verdict.rule_in_traffic, None, blob.verdict.provider)
+                yield _narrowed(match, at, blob)._replace(verdict=verdict, fingerprint=blob.fingerprint)
+                at, last = at + blob.size, at + blob.size + MOST_GLUED
+            else:
+                at += 1
+
+    def _index(self) -> None:
+        for kind, lines in self._lines.items():
+            for line in bytes(lines).splitlines():
+                probe, size, fingerprint = line.split(b" ")
+                blob, alike = _Blob(int(size), fingerprint.decode(), *kind), self._by_probe.setdefault(probe, [])
+                if len(alike) < _MOST_ALIKE and blob not in alike:
+                    alike.append(blob)
+        self._lines.clear()
+
+
+def _narrowed(match: Match, skip: int, blob: _Blob) -> Match:
+    """The match of a copy, which may be only a part of its run."""
+    value, (start, end), size = match.value, match.value.pieces[0], blob.size
+    framing = "confirmed" if blob.is_sure and value.framing != "text" else value.framing
+    if size == len(value.core):
+        return match._replace(value=value._replace(doubt=None if blob.is_sure else value.doubt, framing=framing))
+    if end - start != len(value.core):
+        return match._replace(value=value._replace(doubt="a copy of a blob is joined to other text"))
+    is_tail = skip + size == len(value.core)
+    first, last = start + skip, start + skip + size
+    inner = Value([(first, last)], value.end if is_tail else last, b"", framing=framing)
+    place = match._replace(start=match.base + first, end=match.base + inner.end, column=match.column + skip)
+    return place._replace(value=inner, length=size + value.padding * is_tail)
