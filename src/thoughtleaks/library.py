@@ -12,7 +12,7 @@ def detect(content: str | bytes, *, strict: bool = False) -> str | None:
     if detector.is_plainly_clean(data, strict=strict):
         return None
     traffic, search = detector.Traffic(), detector.Search(strict, bare_blobs=not detector.is_binary(data))
-    if not (matches := list(detector.Finder(search, traffic).matches((data,)))):
+    if not (matches := detector.Finder(search, traffic).matches_in(data)):
         return None
     resolver: detector.Resolver[None] = detector.Resolver()
     found = {one.verdict.rule_in_traffic for one in matches if not one.body and resolver.add(one, traffic, None)}

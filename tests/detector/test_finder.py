@@ -9,7 +9,7 @@ from make import run as opaque
 
 from thoughtleaks import scan_bytes, scrub_bytes
 from thoughtleaks.containers.content import chunks_of
-from thoughtleaks.detector import SUPPORT_REACH, Finder, Search, Traffic, finder, reader, traffic
+from thoughtleaks.detector import SUPPORT_REACH, Finder, Search, Traffic, finder, reader
 from thoughtleaks.detector.context import body, outline
 
 SHORT = blob("RANDOM", 72)
@@ -49,8 +49,7 @@ def test_an_endless_run_is_read_in_parts_and_scrubbed_whole(monkeypatch):
 
 
 @pytest.mark.parametrize("piped", [False, True])
-def test_traffic_far_away_in_a_large_file(scan, monkeypatch, piped):
-    monkeypatch.setattr(traffic, "_MOST_KEPT", 1000)
+def test_traffic_far_away_in_a_large_file(scan, piped):
     filler = "filler " * 700_000
     path = write("a", f"{filler}claude {filler}{blob()} {filler}")
     assert (scan("-", stdin=path.read_bytes()) if piped else scan()).column("rule") == ["unkeyed-blob"]

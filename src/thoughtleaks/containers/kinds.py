@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from .content import Content, Count, Edits, Kind, Part, has_zlib_header, looks_like_text
-from .structured_kinds import STRUCTURED_KINDS, structured_kind_of
+from .structured_kinds import PICKLE_SUFFIXES, STRUCTURED_KINDS, STRUCTURED_TEXT_STARTS, structured_kind_of
 
 
 class Container(Protocol):
@@ -37,7 +37,7 @@ _MARKED = [name for name, kind in KINDS.items() if kind.magic]
 _MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
 # Nearly every text is told from a container by its first bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^")
+_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", *STRUCTURED_TEXT_STARTS)
 _TEXT_SAMPLE = 512
 _SKIPPABLE_FRAME = b"\x2a\x4d\x18"  # After a byte from 0x50 to 0x5F. Zstandard and lz4 both allow it.
 _TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
@@ -49,11 +49,13 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
     """The container that these first bytes declare. Brotli and raw deflate have none: a name or a header tells."""
     if head.find(0, 0, _TAR_CHECKSUM.stop + 1) >= 0 and _is_tar(head):
         return "tar"
-    if structured := structured_kind_of(head, name):
+    suffix = name[name.rfind(".") :].lower()
+    may_be_marked = head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)
+    if (may_be_marked or suffix in PICKLE_SUFFIXES) and (structured := structured_kind_of(head, name)):
         return structured
-    if (head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)) and (marked := _marked_kind(head, coding)):
+    if may_be_marked and (marked := _marked_kind(head, coding)):
         return marked
-    told = _BY_CODING.get(coding) or _BY_SUFFIX.get(name[name.rfind(".") :].lower())
+    told = _BY_CODING.get(coding) or _BY_SUFFIX.get(suffix)
     if not told or looks_like_text(head[:_TEXT_SAMPLE]):
         return None
     from .unmarked import is_packed

@@ -30,7 +30,9 @@ _PICKLE_STARTS = (
     b"(S'",
     b"ccopy_reg\n",
 )
-_PICKLE_SUFFIXES = (".pkl", ".pickle", ".pckl", ".pck", ".p")
+PICKLE_SUFFIXES = (".pkl", ".pickle", ".pckl", ".pck", ".p")
+# The marks whose first four bytes could also start a text.
+STRUCTURED_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *(start for start in _PICKLE_STARTS if start.isascii()))
 # A map, an array or an extension of more than 16 bytes.
 _MSGPACK_FIRST_BYTES = frozenset((*range(0x81, 0xA0), 0xC7, 0xC8, 0xC9, 0xDC, 0xDD, 0xDE, 0xDF))
 _ODS_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # The first member's name and its text.
@@ -39,7 +41,7 @@ _ZIP_FIRST_NAME = 30
 
 
 def structured_kind_of(head: bytes, name: str) -> str | None:
-    """Asked about every file, ahead of the other kinds, so it compiles and imports nothing for a plain text."""
+    """Asked ahead of the other kinds, since a spreadsheet is a zip file too."""
     if head.startswith(b"SQLite format 3\0"):
         return "sqlite"
     if head.startswith((b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")):
@@ -68,7 +70,7 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
         from .structured.flatbuffers import starts_an_arrow_stream
 
         return "arrow" if starts_an_arrow_stream(head) else None
-    if head.startswith(_PICKLE_STARTS) or name.lower().endswith(_PICKLE_SUFFIXES):
+    if head.startswith(_PICKLE_STARTS) or name.lower().endswith(PICKLE_SUFFIXES):
         from .structured.pickle_opcodes import is_pickle
 
         if is_pickle(head, is_whole=is_whole):

@@ -34,6 +34,10 @@ class Finder:
         # In the end, this stands at the section's stop, unless a value or a collection crosses that.
         self.cursor = Cursor(section.start, section.line, section.column)
 
+    def matches_in(self, text: bytes) -> list[Match]:
+        """Those of a text that is all in memory, which needs no moving window unless it is large."""
+        return list(self.matches((text,))) if len(text) > WINDOW else self._read(text, 0, (0, len(text)), text)[0]
+
     def matches(self, chunks: Iterable[bytes]) -> Iterator[Match]:
         source, section = iter(chunks), self._section
         text, ahead = b"", next(source, None)
@@ -65,13 +69,13 @@ class Finder:
 
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
-        self._traffic.add(text)
         expect(len(text))
         runs = long_runs(text)
         words = words_in(text, search, runs and outside_of(text, runs))
+        self._traffic.is_known |= bool(words.traffic)
         if runs and not words.codings:  # A body that only a header calls compressed may start with anything.
             runs = [run for run in runs if is_suspect(text, *run)]
-        if not (runs or any(words) or base or search.strict or not search.prefilter):
+        if not (runs or words.has_places or base or search.strict or not search.prefilter):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 

@@ -33,7 +33,7 @@ class Resolver(Generic[Place]):
     def add(self, match: Match, traffic: Traffic, place: Place) -> bool:
         """True if the match is settled at once, as a blob under its `rule_in_traffic`."""
         verdict = match.verdict
-        if verdict.field and verdict.rule_in_traffic in HIGH_RULES and (verdict.rule in HIGH_RULES or traffic.so_far()):
+        if verdict.field and verdict.rule_in_traffic in HIGH_RULES and (verdict.rule in HIGH_RULES or traffic.is_known):
             traffic.is_known = True
             self._remember(match)
             return True
@@ -77,4 +77,4 @@ class Resolver(Generic[Place]):
 
 def _rule(match: Match, traffic: Traffic) -> str | None:
     rule, in_traffic = match.verdict[:2]
-    return in_traffic if in_traffic and in_traffic != rule and traffic.so_far() else rule
+    return in_traffic if in_traffic and in_traffic != rule and traffic.is_known else rule

@@ -43,12 +43,12 @@ class Pattern(NamedTuple):
     literals: tuple[bytes, ...]  # It starts with one of these.
     then: bytes = b""  # A regular expression for what follows.
     keeps_case: bool = False
+    once: bool = False  # Only its first match counts, and a search for nothing else stops there.
 
 
 class Searcher:
-    def __init__(self, patterns: Sequence[Pattern], *, once: bool = False) -> None:
-        """With `once`, only whether there is a match counts, and the search may stop at the first."""
-        self._patterns, self._once = patterns, once
+    def __init__(self, patterns: Sequence[Pattern]) -> None:
+        self._patterns = patterns
         self._thread = _local()  # Two threads must not scan with one database.
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[tuple[int, int]]:
@@ -63,20 +63,18 @@ class Searcher:
             if database:
                 database.scan([memoryview(text)[start:stop] if spans else text], note, 0, start)
             else:
-                ends = islice(self._ends_without_library(text[start:stop]), 1 if self._once else None)
-                found += [(start + end, index) for end, index in ends]
+                found += [(start + end, index) for end, index in self._ends_without_library(text[start:stop])]
         found.sort()
         return found
 
     def _ends_without_library(self, text: bytes) -> Iterator[tuple[int, int]]:
         lower = text.lower()
-        for index, (literals, then, keeps_case) in enumerate(self._patterns):
+        for index, (literals, then, keeps_case, once) in enumerate(self._patterns):
             searched = text if keeps_case else lower
             # Many literals are spellings of one word, and start alike.
             present = {start for start in {one[:_ALIKE] for one in literals} if start in searched}
-            yield from (
-                (end, index) for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then)
-            )
+            ends = (end for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then))
+            yield from ((end, index) for end in islice(ends, 1 if once else None))
 
     def database(self) -> Any:
         """The patterns as Hyperscan has compiled them, if it is in use."""
@@ -85,11 +83,11 @@ class Searcher:
         if not hasattr(self._thread, "database"):
             # In this mode it compiles no extra matchers for tiny texts, which would take twice as long as the rest.
             database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
-            once = hyperscan.HS_FLAG_SINGLEMATCH * self._once
+            caseless, single = hyperscan.HS_FLAG_CASELESS, hyperscan.HS_FLAG_SINGLEMATCH
             database.compile(
                 expressions=[_expression(one) for one in self._patterns],
                 ids=list(range(len(self._patterns))),
-                flags=[once | (0 if one.keeps_case else hyperscan.HS_FLAG_CASELESS) for one in self._patterns],
+                flags=[(0 if one.keeps_case else caseless) | (single if one.once else 0) for one in self._patterns],
             )
             self._thread.database = database
         return self._thread.database

@@ -152,5 +152,5 @@ def _shows_traffic(path: str, site: Site, error: UnopenedError) -> bool:
     return (
         shows_traffic(names.encode(errors="replace"))
         or any(name.lower().endswith(".eval") or is_rare_key(name) for name in names.split())  # Inspect's logs.
-        or (not error.readable and site.traffic.so_far())
+        or (not error.readable and site.traffic.is_known)
     )

@@ -53,7 +53,6 @@ def scan_share(
             end = finder.cursor.line, finder.cursor.column
     except LimitError:
         return None
-    walk.traffic.so_far()
     return None if walk.unopened else Share(walk.findings, walk.resolver, walk.traffic, end)
 
 

@@ -74,7 +74,7 @@ class Versions:
         found = walk.close().outcome
         found.files = 1
         # Model traffic that is appended could change any earlier verdict, so it must be there already.
-        if matches and matches[-1].end < len(text) and walk.traffic.so_far() and not self._policy.strict:
+        if matches and matches[-1].end < len(text) and walk.traffic.is_known and not self._policy.strict:
             resume = _first_open(matches, len(text))
             later = {one for one in found.findings if (one.line, one.column) >= (resume.line, resume.column)}
             self._last = _Version(path, memoryview(text)[: matches[-1].end + 1], resume, later, walk)

@@ -49,7 +49,6 @@ class Walk:
         self.unopened: list[Unopened] = []
         self._searches = True
         self._plain_pieces: tuple[bytes, ...] = ()
-        self._taken = 0
 
     def anew(self, *, searches: bool = True, pieces: tuple[bytes, ...] = ()) -> Walk:
         walk = Walk(self.path, self.policy, self.traffic, locate=self.findings.located is not None)
@@ -106,17 +105,13 @@ class Walk:
                 obstacle=obstacle,
             )
             chunks = self._guarded(part.chunks, inner, kind)
-            before = self._taken, len(self.unopened)
             inside = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
             if kind == "pickle" and self.policy.allowed:
                 self.findings.allow_raw_bytes(inside.head)
             self._visit(inside, inner)
-            if container.archive and before != (self._taken, len(self.unopened)):
-                inner.traffic.so_far()  # Something may ask later, and the member's text need not be kept for that.
 
     def take(self, matches: Iterable[Match], site: Site) -> None:
         for match in matches:
-            self._taken += 1
             if match.body:
                 self._open_body(match, match.body, site)
             elif self.resolver.add(match, site.traffic, site):

@@ -10,7 +10,7 @@ from ..read.spelling import plain, plain_before
 from ..records import Key, Span
 from ..search import Pattern, Searcher, either, pattern
 
-_DECLARATIONS = Searcher([Pattern(DECLARATIONS)], once=True)
+_DECLARATIONS = Searcher([Pattern(DECLARATIONS, once=True)])
 _NEAR = 120
 _LONGEST_URL = 4096
 _MEDIA_TYPE = b"(?i)" + either(*MEDIA_TYPES)

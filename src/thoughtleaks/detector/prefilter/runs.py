@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from ..records import Candidate, Span
 
 ESCAPE_BYTES = b"=\\%&#;"  # Padding and escapes are written with these.
+_RUN_BYTES = BASE64 + ESCAPE_BYTES
 _IN_RUN, _OUTSIDE, _BACKSLASH = b"a \\"
-_MASK = bytes(_IN_RUN if byte in BASE64 + ESCAPE_BYTES else _OUTSIDE for byte in range(256))
+_MASK = bytes(_IN_RUN if byte in _RUN_BYTES else _OUTSIDE for byte in range(256))
 _PLAIN_MASK = bytes(_IN_RUN if byte in BASE64 else _OUTSIDE for byte in range(256))
-_NOT_BASE64 = Searcher([Pattern(tuple(bytes([byte]) for byte in set(range(256)).difference(BASE64)))], once=True)
+_NOT_BASE64 = Searcher([Pattern(tuple(bytes([byte]) for byte in range(256) if byte not in BASE64), once=True)])
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
 _SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
 _WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
@@ -54,7 +55,8 @@ def long_runs(text: bytes) -> list[Span]:
         # Pictures can be most of a text, and a search crosses them five times as fast as `translate`.
         if high - low > _WORTH_A_SEARCH and not _NOT_BASE64.ends(text, [(low, high)]):
             found.append((run_start(text, low), _runs(text[high - 1 : stop], high - 1, 1)[0][1]))
-        else:
+        # Most are chance. Then there is a gap in the middle, which any long run between these two would cross.
+        elif not text[max(start, stop - OPAQUE_RUN) : start + OPAQUE_RUN].translate(None, _RUN_BYTES):
             found += _runs(text[start:stop], start, OPAQUE_RUN)
     return found
 
@@ -118,7 +120,7 @@ def raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
 
 def run_start(text: bytes, at: int) -> int:
     before = text[max(0, at - OPAQUE_RUN) : at]
-    return at - len(before) + len(before.rstrip(BASE64 + ESCAPE_BYTES))
+    return at - len(before) + len(before.rstrip(_RUN_BYTES))
 
 
 def _runs(place: bytes, offset: int, shortest: int) -> list[Span]:

@@ -13,6 +13,7 @@ from ..lookup import all_fields
 from ..randomness import is_name
 from ..records import Search, Span
 from ..search import Pattern, Searcher, either
+from ..traffic import TRAFFIC
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
 _TAIL, _SHORTEST_HEAD = 4, 6
@@ -38,17 +39,22 @@ class Words(NamedTuple):
     blob_starts: list[int]
     body_starts: list[int]
     hunks: list[int]  # Of a patch.
+    traffic: list[int]
     codings: list[int]  # Headers that name a compression with no first bytes of its own.
 
+    @property
+    def has_places(self) -> bool:
+        return any((self.keys, self.common_keys, self.tails, self.declarations, self.blob_starts, self.body_starts))
 
-_NO_WORDS = Words([], [], [], [], [], [], [], [])
+
+_NO_WORDS = Words._make([] for _ in Words._fields)
 
 
 def words_in(text: bytes, search: Search, spans: list[Span]) -> Words:
+    """Those in the `spans`, or without any in all the text."""
     searcher, meanings = word_searcher(search.extra_keys)
     ends = searcher.ends(text, spans)
-    copies = _piece_searcher(search.pieces).ends(text, spans) if search.pieces else []
-    if not (ends or copies):
+    if not (ends or search.pieces):
         return _NO_WORDS
     found: dict[str | bytes, list[int]] = {kind: [] for kind in Words._fields}
     for end, index in ends:
@@ -60,6 +66,7 @@ def words_in(text: bytes, search: Search, spans: list[Span]) -> Words:
         words.common_keys.extend(use for index, use in enumerate(uses) if index in nearest)
     words.common_keys.sort()
     words.tails[:] = [end for end in words.tails if not is_name(text[end - SHORTEST_PIECE : end])]
+    copies = _piece_searcher(search.pieces).ends(text, spans) if search.pieces else []
     words.tails[:] = sorted(words.tails + [end for end, _ in copies])
     return words
 
@@ -79,6 +86,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | byt
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
     rows: list[tuple[str | bytes, Pattern]] = [
         *_keys(extra_keys),
+        ("traffic", TRAFFIC),
         *(("blob_starts", one) for one in _envelopes()),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
