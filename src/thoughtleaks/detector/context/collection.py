@@ -1,6 +1,7 @@
 """A key reaches all that stands under it: the items of its list or map, and the cells of its column."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..lookup import is_common
@@ -33,7 +34,7 @@ class Collection(NamedTuple):
     head: Key | Table  # What its values stand under.
 
 
-def collections_at(text: bytes, words: list[int], extra_keys: tuple[str, ...]) -> list[Collection]:
+def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...]) -> list[Collection]:
     """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
     found: dict[int, Collection] = {}
     opens_nothing = pattern(_OPENS_NOTHING).match

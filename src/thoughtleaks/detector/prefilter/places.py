@@ -1,7 +1,7 @@
 """From the words and long runs of a text to its candidates."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ..catalog.sizes import KEY_REACH, MOST_GLUED, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..catalog.words import BYTES_MAKERS, FILLERS
@@ -66,7 +66,7 @@ def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) 
     return sorted(found)
 
 
-def _unanswered(text: bytes, words: list[int], runs: list[Span], reach: int = SEPARATOR) -> list[int]:
+def _unanswered(text: bytes, words: Sequence[int], runs: list[Span], reach: int = SEPARATOR) -> Sequence[int]:
     """Without the words that a long run holds, or follows so soon that it is their value."""
     if not runs:
         return words

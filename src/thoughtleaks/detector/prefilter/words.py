@@ -1,7 +1,7 @@
 """The words that the prefilter looks for. They are derived from the catalog."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ..lookup import all_fields
 from ..randomness import is_name
 from ..records import Search, Span
 from ..search import Pattern, Searcher, either
-from ..traffic import TRAFFIC
+from ..traffic import TRAFFIC, Traffic
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
 _TAIL, _SHORTEST_HEAD = 4, 6
@@ -30,45 +30,44 @@ _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|
 
 
 class Words(NamedTuple):
-    """Where each kind of word ends."""
+    """Where each kind of word ends, from left to right."""
 
-    keys: list[int]
-    common_keys: list[int]  # These end at the start of the value, or inside it.
-    tails: list[int]  # Of keys that a line break may have split, and pieces of known blobs. All end in a value.
-    declarations: list[int]  # Of an encoded body.
-    blob_starts: list[int]
-    body_starts: list[int]
-    hunks: list[int]  # Of a patch.
-    traffic: list[int]
-    codings: list[int]  # Headers that name a compression with no first bytes of its own.
-
-    @property
-    def has_places(self) -> bool:
-        return any((self.keys, self.common_keys, self.tails, self.declarations, self.blob_starts, self.body_starts))
+    keys: Sequence[int] = ()
+    common_keys: Sequence[int] = ()  # These end at the start of the value, or inside it.
+    tails: Sequence[int] = ()  # Of keys that a line break may have split, and of known blobs. All end in a value.
+    declarations: Sequence[int] = ()  # Of an encoded body.
+    blob_starts: Sequence[int] = ()
+    body_starts: Sequence[int] = ()
+    hunks: Sequence[int] = ()  # Of a patch.
+    codings: Sequence[int] = ()  # Headers that name a compression with no first bytes of its own.
 
 
-_NO_WORDS = Words._make([] for _ in Words._fields)
+_NO_WORDS = Words()
 
 
-def words_in(text: bytes, search: Search, spans: list[Span]) -> Words:
-    """Those in the `spans`, or without any in all the text."""
+def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -> Words:
+    """Those in the `spans`, or without any in all the text. Tells `traffic` if it passes a word for that."""
     searcher, meanings = word_searcher(search.extra_keys)
-    ends = searcher.ends(text, spans)
-    if not (ends or search.pieces):
-        return _NO_WORDS
-    found: dict[str | bytes, list[int]] = {kind: [] for kind in Words._fields}
-    for end, index in ends:
+    found: dict[str, list[int]] = {}
+    for end, index in searcher.ends(text, spans):
         found.setdefault(meanings[index], []).append(end)
-    words = Words(*[found.pop(kind) for kind in Words._fields])
-    for key, supports in found.items():  # What is left are the common keys whose support the text holds.
-        uses = [end for end, _ in _key_searcher(key).ends(text, spans)]
-        nearest = {bisect(uses, support) + step for support in supports for step in range(-_NEAREST, _NEAREST)}
-        words.common_keys.extend(use for index, use in enumerate(uses) if index in nearest)
-    words.common_keys.sort()
-    words.tails[:] = [end for end in words.tails if not is_name(text[end - SHORTEST_PIECE : end])]
-    copies = _piece_searcher(search.pieces).ends(text, spans) if search.pieces else []
-    words.tails[:] = sorted(words.tails + [end for end, _ in copies])
-    return words
+    if found.pop("traffic", None):
+        traffic.is_known = True
+    if not (found or search.pieces):
+        return _NO_WORDS
+    common_keys = [
+        use for key in COMMON_KEYS.split() if key in found for use in _uses(text, spans, key, found.pop(key))
+    ]
+    tails = [end for end in found.pop("tails", ()) if not is_name(text[end - SHORTEST_PIECE : end])]
+    tails += [end for end, _ in _piece_searcher(search.pieces).ends(text, spans)] if search.pieces else []
+    return Words(common_keys=sorted(common_keys), tails=sorted(tails), **found)
+
+
+def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
+    """Those of a common key that one of its `supports` may belong to."""
+    uses = [end for end, _ in _key_searcher(key).ends(text, spans)]
+    nearest = {bisect(uses, one) + step for one in supports for step in range(-_NEAREST, _NEAREST)} if uses else ()
+    return [use for index, use in enumerate(uses) if index in nearest]
 
 
 @lru_cache(maxsize=1)
@@ -77,14 +76,14 @@ def _piece_searcher(pieces: tuple[bytes, ...]) -> Searcher:
 
 
 @lru_cache(maxsize=32)
-def _key_searcher(key: bytes) -> Searcher:
-    return Searcher([Pattern((key,), _MAY_HOLD_A_BLOB)])
+def _key_searcher(key: str) -> Searcher:
+    return Searcher([Pattern((key.encode(),), _MAY_HOLD_A_BLOB)])
 
 
 @lru_cache(maxsize=8)
-def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str | bytes]]:
+def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
-    rows: list[tuple[str | bytes, Pattern]] = [
+    rows: list[tuple[str, Pattern]] = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
         *(("blob_starts", one) for one in _envelopes()),
@@ -108,12 +107,12 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     yield "keys", Pattern(_spellings(tail for tail in tails if tail.endswith("s")), rb"""_{0,2}\\*["']""")
 
 
-def _supports() -> Iterator[tuple[bytes, Pattern]]:
+def _supports() -> Iterator[tuple[str, Pattern]]:
     for key in COMMON_KEYS.split():
         fields = [field for field in all_fields(()) if key in field.keys.split()]
         for kind, then in (("types", _ENDS_A_VALUE), ("beside", _ENDS_A_WORD), ("under", _OPENS_OBJECT)):
             if names := [name for field in fields for name in getattr(field, kind).split()]:
-                yield key.encode(), Pattern(_spellings(names), then)
+                yield key, Pattern(_spellings(names), then)
 
 
 def _spellings(names: Iterable[str]) -> tuple[bytes, ...]:

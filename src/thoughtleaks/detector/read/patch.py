@@ -1,5 +1,7 @@
 """In a patch, the first column says what happens to each line, and is no part of the text."""
 
+from collections.abc import Sequence
+
 from ..search import pattern
 
 _HEADING = rb"(?:(?<!-)|\d+(?:,\d+)?(?: [+-]\d+(?:,\d+)?)+ @@(?P<merge>@)?)[^\n\\]{0,200}(?:\\+r)?(?P<newline>\n|\\+n)"
@@ -7,7 +9,7 @@ _HEADING = rb"(?:(?<!-)|\d+(?:,\d+)?(?: [+-]\d+(?:,\d+)?)+ @@(?P<merge>@)?)[^\n\
 _ADDED_LINES = rb"(?P<merge>)(?=(?P<newline>\n)\+)(?=(?:\n\+[^\n]*){20})"
 
 
-def without_markers(text: bytes, headings: list[int]) -> bytes:
+def without_markers(text: bytes, headings: Sequence[int]) -> bytes:
     """`text` with a space for each marker, so that all offsets stay. `headings` are where those words end."""
     parts: list[bytes] = []
     done = 0
