@@ -36,7 +36,7 @@ DETECTOR_LAYERS = [
     "read",
     "prefilter",
     "lookup position randomness traffic",
-    "records search",
+    "records search slices",
     "catalog",
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}

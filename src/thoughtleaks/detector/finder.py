@@ -25,6 +25,12 @@ class Section(NamedTuple):
     head: bytes = b""  # The first bytes of the text, where a table has its headings.
 
 
+def _window_size(unread: int) -> int:
+    """If a value did not fit into the last window, the next is twice as large, but first just fits the longest run."""
+    enough = LONGEST_RUN + SUPPORT_REACH
+    return 2 * unread if unread > enough else max(WINDOW, min(2 * unread, enough))
+
+
 class Finder:
     """Finds the matches of one text. They do not depend on the size of its chunks or windows."""
 
@@ -43,12 +49,7 @@ class Finder:
         text, ahead = b"", next(source, None)
         base, start, head = section.base, section.start - section.base, section.head
         while True:
-            # If a value did not fit into the last window, this one is twice as large.
-            unread = len(text) - start
-            growth = (
-                2 * unread if unread > LONGEST_RUN + SUPPORT_REACH else min(2 * unread, LONGEST_RUN + SUPPORT_REACH)
-            )
-            parts, size, wanted = [text], len(text), start + max(WINDOW, growth) + SUPPORT_REACH
+            parts, size, wanted = [text], len(text), start + _window_size(len(text) - start) + SUPPORT_REACH
             while ahead is not None and (size < wanted or size == len(text)):
                 parts.append(ahead)
                 size, ahead = size + len(ahead), next(source, None)

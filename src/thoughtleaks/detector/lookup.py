@@ -11,6 +11,8 @@ from .catalog.words import COMMON_KEYS, REASONING_WORDS
 from .search import either, pattern
 
 _MOST_SUFFIXES = 3  # Words or numbers after a known key, as in `thought_signature_b64_1`.
+_LONGEST_ENVELOPE = 8
+_ONE_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _WORD = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\da-z]*"
 
 
@@ -113,5 +115,10 @@ def _envelopes(length: int) -> re.Pattern[bytes]:
 
 def provider_of(core: bytes) -> str | None:
     """The provider whose envelope `core` agrees with, as far as both go."""
-    found = _envelopes(min(len(core), 8)).match(core)
+    found = _envelopes(min(len(core), _LONGEST_ENVELOPE)).match(core)
     return found.lastgroup if found else None
+
+
+def has_envelope(characters: bytes) -> bool:
+    """In either alphabet."""
+    return bool(characters) and bool(provider_of(characters[:_LONGEST_ENVELOPE].translate(_ONE_ALPHABET)))

@@ -2,6 +2,7 @@
 
 from .records import Span
 from .search import Pattern, Searcher, pattern
+from .slices import find_or_end
 
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _BOM = b"\xef\xbb\xbf"
@@ -38,6 +39,6 @@ def silenced_lines(text: bytes) -> list[Span]:
     """The lines that have `thoughtleaks: allow` in a comment."""
     lines: list[Span] = []
     for at, _ in _ALLOW.ends(text):
-        if (not lines or at > lines[-1][1]) and pattern(_COMMENT).search(text, max(0, at - _LONGEST_COMMENT), at):
-            lines.append((text.rfind(b"\n", 0, at) + 1, text.find(b"\n", at) % (len(text) + 1)))
+        if (not lines or at > lines[-1][1]) and pattern(_COMMENT).search(text, at - _LONGEST_COMMENT, at):
+            lines.append((text.rfind(b"\n", 0, at) + 1, find_or_end(text, b"\n", at)))
     return lines

@@ -11,7 +11,7 @@ from .context.collection import Collection, key_around
 from .context.key import key_before
 from .context.support import Support
 from .decide import decide
-from .lookup import fields_of, is_naming, provider_of
+from .lookup import fields_of, has_envelope, is_naming
 from .randomness import BASE64, looks_random
 from .read import raw
 from .read.framing import frame_of, is_in_binary
@@ -21,6 +21,7 @@ from .read.spelling import HEX, characters, one_alphabet, plain
 from .read.wrapping import read_value
 from .records import Body, Candidate, Form, Key, Search, Span, Value, Verdict
 from .search import pattern
+from .slices import bytes_after, bytes_before
 
 _Read = tuple[list[Key], Value]
 
@@ -29,6 +30,7 @@ _VALUE_OPENERS = (b":", b"=", b"(", b"{", b"[")
 _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"[,:}\]]'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}|-[+-]+"  # Or a table's rule.
 _LONGEST_JOINT = 12  # Between two blobs in one string.
+_AFTER_A_PIECE = 4  # Its padding, its quote and a comma.
 _PIECES_AFTER_KEY = 20  # The key itself, some fillers, and the value's first piece.
 
 
@@ -86,7 +88,7 @@ class Reader:
         text, key = self._text, keys[0]
         if len(keys) > 1:
             key = key._replace(fields=keys[1].fields, labels=b"" if key.fields else keys[1].labels)
-        if not key.fields and key.holder == "string" and INFIX not in text[first[0] : first[0] + OPAQUE_RUN]:
+        if not key.fields and key.holder == "string" and INFIX not in bytes_after(text, first[0], OPAQUE_RUN):
             key = Key()  # With no key, the quote before it may be anybody's.
         spans, end, core, padding, form, doubt, _ = read_value(text, first, key, first[0] + LONGEST_RUN)
         if 0 <= (infix := core.find(INFIX, 0, OPAQUE_RUN)) < len(core) - len(INFIX):
@@ -102,17 +104,17 @@ class Reader:
             keys, value = self._value(self._keys(*piece), piece)
             return keys, value._replace(framing="unconfirmed")
         header, (start, end) = frame
-        before = self._text[max(0, header - KEY_REACH) : header] + b"="  # The header stands for a separator.
+        before = bytes_before(self._text, header, KEY_REACH) + b"="  # The header stands for a separator.
         core = one_alphabet(self._text[start:end].rstrip(b"="))
         value = Value([(start, start + len(core))], end, core, end - start - len(core), framing="confirmed")
         return [key_before(before, len(before), self._search.extra_keys)], value
 
     def _from_earlier_line(self, piece: Span, key: Key) -> _Read | None:
         """A wrapped value's first line may be too short to be noticed. Then it stands between a key and `piece`."""
-        text, start = self._text, piece[0]
+        text, start, limit = self._text, piece[0], piece[1] + _AFTER_A_PIECE
         for first in self._after_keys(start, is_in_collection=key.collection is not None):
             # YAML may fold a line inside an escape, and then the first piece holds this one.
-            if first[1] > start or any(gap(text, first[1], piece[1] + 4) for gap in (gap_at, margin_at, next_chunk_at)):
+            if first[1] > start or any(gap(text, first[1], limit) for gap in (gap_at, margin_at, next_chunk_at)):
                 keys = self._keys(*first)
                 # `signature: none` may stand before something else on the next line.
                 is_word = keys[0].holder == "nothing" and pattern(_WORD).fullmatch(text, *first)
@@ -169,7 +171,7 @@ def _is_quoted(text: bytes, start: int) -> bool:
 
 
 def _is_enveloped(written: bytes) -> bool:
-    return bool(written) and provider_of(one_alphabet(characters(written[:SHORTEST_BLOB]))) is not None
+    return has_envelope(characters(written[:SHORTEST_BLOB]))
 
 
 def _is_long_hex(run: bytes) -> bool:

@@ -10,6 +10,7 @@ from .read.pieces import PLACEHOLDER, pieces
 from .read.spelling import characters, one_alphabet
 from .records import Judged, Span, Value, Verdict
 from .search import pattern
+from .slices import bytes_after
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 
@@ -34,7 +35,7 @@ def _opaque_runs(text: bytes) -> Iterator[Value]:
     for start, end in long_runs(text):
         spelled = [span for span in pieces(text, start, end, end) if _is_opaque(characters(text[slice(*span)]))]
         for first, last in spelled or _literal_runs(text[start:end], start):
-            padding = len(text[last : last + 2]) - len(text[last : last + 2].lstrip(b"="))
+            padding = len(bytes_after(text, last, 2)) - len(bytes_after(text, last, 2).lstrip(b"="))
             yield Value([(first, last)], last, one_alphabet(characters(text[first:last])).rstrip(b"="), padding)
 
 

@@ -9,6 +9,7 @@ from ..lookup import all_fields, is_naming, names, normal
 from ..read.spelling import plain, plain_before
 from ..records import Key, Span
 from ..search import Pattern, Searcher, either, pattern
+from ..slices import bytes_after, bytes_before
 
 _DECLARATIONS = Searcher([Pattern(DECLARATIONS, once=True)])
 _NEAR = 120
@@ -35,10 +36,10 @@ def is_named(text: bytes, key: Key, value: Span, more_words: str) -> bool:
     outer_keys = (pattern(source).search(before) for source in (_KEY_OF_LONGER_VALUE, _KEY_OF_KEY))
     if any(outer and is_naming(outer[1], more_words) for outer in outer_keys):
         return True
-    own_object = before.rpartition(b"}")[2] + plain(text[end : end + _NEAR]).partition(b"}")[0]
+    own_object = before.rpartition(b"}")[2] + plain(bytes_after(text, end, _NEAR)).partition(b"}")[0]
     if pattern(_MEDIA_TYPE).search(own_object):
         return True
-    far = text[max(0, start - _LONGEST_URL) : start]
+    far = bytes_before(text, start, _LONGEST_URL)
     if far.rfind(b"-----BEGIN ") > far.rfind(b"-----END "):
         return True
     return before[-1:] not in b" \n\"'" and bool(pattern(_IN_URL).search(far[far.rfind(b" ") + 1 :]))
@@ -83,6 +84,6 @@ def _has_declaration(text: bytes) -> bool:
 
 def is_near_reasoning(text: bytes, value: Span) -> bool:
     """Whether a word for reasoning, or a key that only holds blobs, stands near the run."""
-    near = normal(plain_before(text, value[0]) + b"." + plain(text[value[1] : value[1] + _NEAR]))
+    near = normal(plain_before(text, value[0]) + b"." + plain(bytes_after(text, value[1], _NEAR)))
     telling = " ".join(field.keys for field in all_fields(()) if field.alone == "always").replace("*", "")
     return any(word in near for word in names(f"{REASONING_WORDS} {telling}"))

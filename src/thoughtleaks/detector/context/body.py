@@ -8,20 +8,25 @@ from typing import Literal
 from ..catalog import bodies
 from ..catalog.lookalikes import KNOWN_FORMATS, MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
-from ..lookup import provider_of
+from ..lookup import has_envelope
 from ..read.pieces import piece_end
-from ..read.spelling import HEX, QUOTE, one_alphabet, plain
+from ..read.spelling import HEX, QUOTE, plain
 from ..read.wrapping import read_value
 from ..records import Body, Key, Span, Value
 from ..search import either, pattern
+from ..slices import bytes_after, bytes_before
 
 _SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
 _STARTS_A_GROUP = bytes.maketrans(b"GHIJKLMNOPQRSTUVWXYZbcde", b"a" * 24)  # Of printable ASCII.
 _GROUPS_OF_A_BLOB = SHORTEST_BLOB // 3
 
 _THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
-_NEAR = 300
-_CHUNK_REACH = 400
+_START = 64  # Characters, which show the shape of a body.
+_EVENT_LENGTHS = 16  # Characters before the first header of an event stream.
+_TEXT_SAMPLE = 40  # As many characters as `_SPELLS_TEXT` needs.
+_NEAR = 300  # Bytes from a body to its declaration.
+_NEAR_KEY = 40
+_CHUNK_REACH = 400  # Bytes from one chunk of a stream to the key of the next.
 _SAME_STREAM = rb"[^\]:]*(?::[^\]:]*){0,4}"  # A chunk's object may hold its time, but no headers.
 # In a list of strings, in a list of pairs with a time, and in YAML.
 _NEXT_ITEM = either(
@@ -37,12 +42,11 @@ _CODING = rb"-(?i:encoding(?<=%s)%s(%s)\b)" % (bodies.CODING_HEADER, bodies.HEAD
 
 def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     """The body that starts with `value`, with the later chunks of its stream."""
-    first, start = value.pieces[0], value.core[:64]
-    if provider_of(start) or start.startswith(MEDIA_FORMATS) or text[value.end : value.end + 2] == b".e":
+    first, start = value.pieces[0], value.core[:_START]
+    if has_envelope(start) or start.startswith(MEDIA_FORMATS) or text.startswith(b".e", value.end):
         return None  # A blob, a picture, or the header of a JSON web token.
     is_text = bool(pattern(_SPELLS_TEXT).match(start)) or start.startswith(bodies.TEXT_STARTS)
-    has_shape = is_text or start.startswith(bodies.CONTAINER_STARTS) or start[16:].startswith(bodies.EVENT_HEADERS)
-    has_shape = has_shape or bool(pattern(bodies.HEX_CONTAINER).match(start))
+    has_shape = is_text or _starts_a_container(start)
     is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith(bodies.NOTICED_STARTS)
     span = first[0], value.end
     kind = _declared_kind(text, span)
@@ -54,6 +58,11 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
     coding = codings[0][1].decode().lower() if codings else None
     return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, coding)
+
+
+def _starts_a_container(start: bytes) -> bool:
+    is_marked = start.startswith(bodies.CONTAINER_STARTS) or start.startswith(bodies.EVENT_HEADERS, _EVENT_LENGTHS)
+    return is_marked or bool(pattern(bodies.HEX_CONTAINER).match(start))
 
 
 def _holds_text(core: bytes) -> bool:
@@ -69,7 +78,7 @@ def _holds_text(core: bytes) -> bool:
 
 
 def _declared_kind(text: bytes, value: Span) -> Literal["yaml-binary", "base64"] | None:
-    before, after = text[max(0, value[0] - _NEAR) : value[0]], text[value[1] : value[1] + _NEAR]
+    before, after = bytes_before(text, value[0], _NEAR), bytes_after(text, value[1], _NEAR)
     if b"binary" in before and pattern(bodies.YAML_TAG + rb"""[\\"']*\Z""").search(plain(before)):
         return "yaml-binary"
     if b"ase64" not in before + after and b"ASE64" not in before + after and value[0] > _NEAR:
@@ -85,7 +94,7 @@ def _declared_kind(text: bytes, value: Span) -> Literal["yaml-binary", "base64"]
 
 def _is_compressed_response(text: bytes, value: Span) -> bool:
     """Brotli and raw deflate have no first bytes to be known by."""
-    before = text[max(0, value[0] - 40) : value[0]]
+    before = bytes_before(text, value[0], _NEAR_KEY)
     is_long = value[1] - value[0] >= OPAQUE_RUN
     return bool(
         is_long and pattern(either(bodies.BODY_KEYS) + _THEN_VALUE).search(before) and in_message(text, value, _CODING)
@@ -95,11 +104,12 @@ def _is_compressed_response(text: bytes, value: Span) -> bool:
 def _chunks(text: bytes, key: Key, chunk: Value, *, is_text: bool) -> Iterator[Value]:
     """A stream's later chunks are the next items of a list, or the next values of the same key."""
     key, start = Key(key.name, holder=key.holder), chunk.pieces[0][0]
-    opening = text[max(0, start - _NEAR) : start]
+    opening = bytes_before(text, start, _NEAR)
     opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
     is_open = not chunk.padding and not pattern(QUOTE).match(text, chunk.end)
     # Other values are cut at a limit, and do not trust a quote that has no known key.
-    if chunk.end - start > LONGEST_RUN // 2 or (key.holder == "string" and (len(chunk.pieces) > 1 or is_open)):
+    may_be_cut = chunk.end - start > LONGEST_RUN // 2
+    if may_be_cut or (key.holder == "string" and (len(chunk.pieces) > 1 or is_open)):
         chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
     while True:
         yield chunk
@@ -126,8 +136,8 @@ def _goes_on(chunk: Value, text: bytes, *, is_text: bool) -> bool:
         return False
     if len(core) < SHORTEST_BLOB:
         return (len(core) + chunk.padding) % 2 == 0
-    last_groups = core[len(core) // 4 * 4 - 40 :]
-    return not provider_of(one_alphabet(core[:8])) and (
+    last_groups = core[len(core) // 4 * 4 - _TEXT_SAMPLE :]
+    return not has_envelope(core) and (
         not is_text or any(pattern(_SPELLS_TEXT).match(part) for part in (core, last_groups))
     )
 

@@ -8,6 +8,7 @@ from ..lookup import is_common
 from ..read.spelling import MARKUP, NOISE, QUOTE
 from ..records import Key
 from ..search import either, pattern
+from ..slices import bytes_before, find_or_end
 from .key import key_before
 from .table import Table, key_of_cell, table_at
 
@@ -21,7 +22,7 @@ _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 # The list may stand in a string, as it does in a database's text column.
 _BRACKET = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
 _BLOCK = rb"[\w-]{0,40}(?:[\"']?:[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
-_LONGEST_TAG = 64
+_LONGEST_TAG, _LONGEST_LINE = 64, 200
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
 _OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
 _DEEPEST = 16  # Brackets that nest deeper are never closed, and are no collection.
@@ -63,12 +64,12 @@ def _collection(text: bytes, start: int, opener: bytes, key: Key) -> Collection:
     if opener.endswith((b"\n", b"n")):
         end = _end_of_block(text, start, opener)
     elif opener == b">":
-        name = text[max(0, start - _LONGEST_TAG) : start].rpartition(b"<")[2]
+        name = bytes_before(text, start, _LONGEST_TAG).rpartition(b"<")[2]
         end = text.find(b"</" + name, start) if pattern(rb"[\w:-]+>").fullmatch(name) else start
     else:
         end = _closing_bracket(text, start)
     is_open = end in (-1, len(text))
-    end = end if end >= 0 else text.find(b"\n", start) % (len(text) + 1)  # A log may have cut it.
+    end = end if end >= 0 else find_or_end(text, b"\n", start)  # A log may have cut it.
     return Collection(start, end, is_open, key._replace(collection=(start, end)))
 
 
@@ -87,7 +88,7 @@ def _closing_bracket(text: bytes, start: int) -> int:
 
 def _end_of_block(text: bytes, start: int, newline: bytes) -> int:
     """A YAML list or mapping goes on while its lines are indented further than its key, or are its items."""
-    line = text[max(0, start - 200) : start - len(newline)].rpartition(newline)[2]
+    line = bytes_before(text, start - len(newline), _LONGEST_LINE).rpartition(newline)[2]
     column = len(line) - len(line.lstrip(b" -"))
     if b" " in line[column:].rstrip():
         return start  # The key is the end of a sentence or of a statement.

@@ -10,6 +10,7 @@ from ..randomness import BASE64
 from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
 from ..search import either, pattern
+from ..slices import bytes_before
 
 _WORD = BASE64.translate(None, b"+/")
 _NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"
@@ -40,7 +41,7 @@ _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
 
 def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
-    near = text[max(0, start - _LONGEST_KEY) : start]
+    near = bytes_before(text, start, _LONGEST_KEY)
     opening = len(near.rstrip(b'\\": [{').rstrip(_WORD)) - 2
     if opening >= 0 and (key := _simple_key(near[opening:], extra_keys)):
         return key

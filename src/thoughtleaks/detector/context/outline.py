@@ -11,9 +11,11 @@ from ..catalog.sizes import KEY_REACH, SUPPORT_REACH
 from ..read.spelling import last_cell, plain, unwrapped
 from ..records import Key, Span
 from ..search import pattern
+from ..slices import bytes_after, bytes_before
 
 _RADII = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
 _LONGEST_NAME = 64
+_LONGEST_YAML_KEY = 200  # With its indentation, and the end of the line before it.
 _MOST_OWN_TOKENS = 4000  # These two bound the work for one value. Outer objects can be huge.
 _MOST_OUTER_TOKENS = 60
 _OPEN_REACH = 400  # With no bracket to say where the object ends, only what is near counts.
@@ -58,15 +60,15 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
     name = text.rfind(key.name, max(0, start - KEY_REACH), start)
     written_key = b"".join(text[name:start].partition(b":")[:2]) if name >= 0 else key.name
     objects = partial(_objects, text, value, written_key)
-    if key.separator[:1] == b":" and (line := pattern(_YAML_LINE).match(text[max(0, start - 200) : start][::-1])):
+    backwards = bytes_before(text, start, _LONGEST_YAML_KEY)[::-1] if key.separator.startswith(b":") else None
+    if backwards and (line := pattern(_YAML_LINE).match(backwards)):
         yield objects(partial(_as_yaml, len(line[1]), line[2] == b"n\\"), _RADII)
         return
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
     is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
-    if not (is_plain and key.separator.endswith((b':"', b' "'))) or pattern(_BROKEN_WORD).search(
-        text, max(0, start - KEY_REACH), end + KEY_REACH
-    ):
+    is_json = is_plain and key.separator.endswith((b':"', b' "'))
+    if not is_json or pattern(_BROKEN_WORD).search(text, start - KEY_REACH, end + KEY_REACH):
         yield objects(partial(_as_seen, key, True), (KEY_REACH,) if is_plain else _RADII)
         yield objects(partial(_as_seen, key, False), (KEY_REACH,))  # An apostrophe in prose looks like a quote.
 
@@ -80,7 +82,8 @@ def _objects(
         low, high = max(0, start - radius), min(len(text), end + radius)
         if radius == SUPPORT_REACH:  # Stopping at the key's other uses keeps the work linear.
             low = max(low, text.rfind(key, low, max(0, start - radii[0])))
-            high = min(high, text.find(key, end + radii[0], high) % (len(text) + 1))
+            following = text.find(key, end + radii[0], high)
+            high = high if following < 0 else following
         halves = zip_longest(*read(text[low:start], text[end:high]), fillvalue=(b"", True))
         for (before, has_start), (after, has_end) in islice(halves, given, None):
             is_whole = (has_start or low == 0) and (has_end or high == len(text))
@@ -155,7 +158,7 @@ def _bracketed(text: bytes, *, backwards: bool, strings: bool) -> Iterator[_Half
             if budget <= 0:
                 return
             kept, depth, budget = [], 0, _MOST_OUTER_TOKENS
-    kept.append(b"" if depth else text[done : done + _OPEN_REACH])
+    kept.append(b"" if depth else bytes_after(text, done, _OPEN_REACH))
     yield b"".join(kept)[:_OPEN_REACH][::direction], False
 
 

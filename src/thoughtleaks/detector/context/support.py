@@ -87,6 +87,6 @@ def _type_column(text: bytes, span: Span) -> bytes:
     if not pattern(rb"""\s*(?:"?\d+"?: ?)?(?:["']|null|None)""").match(text, span[0]):
         return b""
     column = pattern(either(*names(TYPE_KEYS)) + rb"""["']: ?[\[{]([^\[\]{}]{0,4096})""")
-    before = max(0, span[0] - _PARALLEL_REACH)
-    found = column.search(text, before, span[0]) or column.search(text, span[1], span[1] + _PARALLEL_REACH)
+    start, end = span
+    found = column.search(text, start - _PARALLEL_REACH, start) or column.search(text, end, end + _PARALLEL_REACH)
     return found[1] if found else b""

@@ -6,6 +6,7 @@ from ..catalog.sizes import SUPPORT_REACH
 from ..lookup import fields_of, is_common
 from ..records import Key
 from ..search import either, pattern
+from ..slices import bytes_after, bytes_before
 
 
 class _Layout(NamedTuple):
@@ -81,7 +82,7 @@ def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
     """The key of a value that begins a cell, or is in the list or map that does. Its row may support that key."""
     if key := _key_of_cell_at(text, table, start, end):
         return key
-    before = text[max(0, start - _LONGEST_CELL) : start].rpartition(b"\n")[2]
+    before = bytes_before(text, start, _LONGEST_CELL).rpartition(b"\n")[2]
     bracket = max(map(before.rfind, b"[{"))
     is_open = bracket > max(map(before.rfind, b"]}"))
     key = _key_of_cell_at(text, table, start - len(before) + bracket, end) if is_open else None
@@ -103,5 +104,5 @@ def _key_of_cell_at(text: bytes, table: Table, start: int, end: int) -> Key | No
     index = len(pattern(table.delimiter).findall(outside_quotes))
     if index >= len(table.keys) or not opening.search(outside_quotes[-_LONGEST_HEADING:]):
         return None
-    after = text[end : end + _LONGEST_HEADING].partition(layout.row_end)[0]
+    after = bytes_after(text, end, _LONGEST_HEADING).partition(layout.row_end)[0]
     return table.keys[index]._replace(labels=text[row:start] + after)

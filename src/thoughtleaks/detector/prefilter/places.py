@@ -9,8 +9,9 @@ from ..lookup import names, normal
 from ..randomness import BASE64, is_name, looks_random
 from ..records import Candidate, Span
 from ..search import either, pattern
+from ..slices import bytes_after, bytes_before
 from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
-from .words import Words
+from .words import LOST_LETTERS, Words
 
 # From a key to the next long piece, or to the next word that could be a key itself, across what is plainly neither.
 _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
@@ -29,7 +30,7 @@ def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
     places = [(key, end) for key in _unanswered(text, words.keys, runs) if (end := _reach(text, key))]
     places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
     for word in _unanswered(text, words.common_keys, runs):
-        start = text[word - SHORTEST_PIECE : word]
+        start = bytes_before(text, word, SHORTEST_PIECE)
         if start.strip(BASE64):  # So it ends before an oddly spelled value.
             places.append((word, word + KEY_REACH))
         elif not (is_name(start) and start.strip(_HEX_DIGITS)):
@@ -38,9 +39,11 @@ def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
 
 
 def _reach(text: bytes, word: int) -> int | None:
+    """How far the value of the key in which a word ends may be, or None if another key comes first."""
     at, limit = word, word + KEY_REACH
     # A line break may split a key near its end, and then its last letters are no other key.
-    while text[word + 2 : word + 3].isalpha() and (token := pattern(_NEXT_TOKEN).match(text, at, limit)):
+    is_whole = bytes_after(text, word, LOST_LETTERS).isalpha()
+    while is_whole and (token := pattern(_NEXT_TOKEN).match(text, at, limit)):
         at, piece = token.end(), token["piece"]
         if piece and (len(piece) >= SHORTEST_BLOB - 2 or looks_random(piece)):
             return at
@@ -56,11 +59,11 @@ def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) 
     for start, end in _merged(places + declared):
         found += short_runs(text, run_start(text, start), end)
     for start, end in _merged(places):
-        found += raw_bytes(text, max(0, start - SEPARATOR), end)
+        found += raw_bytes(text, max(0, start - SEPARATOR), end)  # A common key's word ends after their opening.
     # Deeper inside a piece, the first characters of a blob or a body are there by chance.
     for starts, depth in ((words.blob_starts, MOST_GLUED + SEPARATOR), (words.body_starts, SEPARATOR)):
         for word in _unanswered(text, starts, runs, reach=-1):
-            before = text[max(0, word - depth) : word]
+            before = bytes_before(text, word, depth)
             if (outside := before.rstrip(BASE64)) or word < depth:
                 found.append((word - len(before) + len(outside.rstrip(ESCAPE_BYTES)), word, "base64"))
     return sorted(found)

@@ -10,6 +10,7 @@ from ..catalog.lookalikes import CLOSED_FORMATS
 from ..catalog.sizes import OPAQUE_RUN, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..randomness import BASE64, looks_random
 from ..search import Pattern, Searcher, either, pattern
+from ..slices import bytes_after, bytes_before, find_or_end
 
 if TYPE_CHECKING:
     from ..records import Candidate, Span
@@ -22,6 +23,7 @@ _PLAIN_MASK = bytes(_IN_RUN if byte in BASE64 else _OUTSIDE for byte in range(25
 _NOT_BASE64 = Searcher([Pattern(tuple(bytes([byte]) for byte in range(256) if byte not in BASE64), once=True)])
 _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to search.
 _SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
+_MARGIN = 128  # Around a run, letters may by chance be all that is sampled. This is too little for another run.
 _WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
 _HEX_BODY = rb"(?:[^=]{0,40}=|\\+[nrtx])?(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER)
 _LONG_HEX = rb"[\da-f]{%d}" % (SHORTEST_BLOB - 2)
@@ -49,16 +51,20 @@ def long_runs(text: bytes) -> list[Span]:
     found: list[Span] = []
     last = 0
     while (first := mask.find(_SAMPLED_RUN, last)) >= 0:
-        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
-        start, stop = first and (first - 1) * _STRIDE, last * _STRIDE
-        low, high = start + OPAQUE_RUN // 2, stop - OPAQUE_RUN // 2
-        # Pictures can be most of a text, and a search crosses them five times as fast as `translate`.
-        if high - low > _WORTH_A_SEARCH and not _NOT_BASE64.ends(text, [(low, high)]):
-            found.append((run_start(text, low), _runs(text[high - 1 : stop], high - 1, 1)[0][1]))
-        # Most are chance. Then there is a gap in the middle, which any long run between these two would cross.
-        elif not text[max(start, stop - OPAQUE_RUN) : start + OPAQUE_RUN].translate(None, _RUN_BYTES):
-            found += _runs(text[start:stop], start, OPAQUE_RUN)
+        last = find_or_end(mask, _OUTSIDE, first)
+        found += _long_runs_in(text, first and (first - 1) * _STRIDE, last * _STRIDE)
     return found
+
+
+def _long_runs_in(text: bytes, start: int, stop: int) -> list[Span]:
+    # Most places are chance. Then there is a gap in the middle, which any long run in the place would cross.
+    if text[max(start, stop - OPAQUE_RUN) : start + OPAQUE_RUN].translate(None, _RUN_BYTES):
+        return []
+    low, high = start + _MARGIN, stop - _MARGIN
+    # Pictures can be most of a text, and a search crosses them five times as fast as `translate`.
+    if high - low > _WORTH_A_SEARCH and not _NOT_BASE64.ends(text, [(low, high)]):
+        return [(run_start(text, low), high + find_or_end(text[high:stop].translate(_MASK), _OUTSIDE, 0))]
+    return _runs(text[start:stop], start, OPAQUE_RUN)
 
 
 def is_suspect(text: bytes, start: int, end: int) -> bool:
@@ -68,7 +74,7 @@ def is_suspect(text: bytes, start: int, end: int) -> bool:
     letters = text[start:end:_STRIDE]
     if letters.islower() or letters.isupper() or letters.isdigit():
         return bool(pattern(_HEX_BODY).match(text, start))
-    if not text[start : start + SHORTEST_PIECE].strip(BASE64):
+    if not bytes_after(text, start, SHORTEST_PIECE).strip(BASE64):
         return True
     # It may be a row of escapes, or of short lines in a string.
     has_piece = b"a" * SHORTEST_PIECE in text[start:end].translate(_PLAIN_MASK)
@@ -119,7 +125,7 @@ def raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
 
 
 def run_start(text: bytes, at: int) -> int:
-    before = text[max(0, at - OPAQUE_RUN) : at]
+    before = bytes_before(text, at, OPAQUE_RUN)
     return at - len(before) + len(before.rstrip(_RUN_BYTES))
 
 
@@ -127,7 +133,7 @@ def _runs(place: bytes, offset: int, shortest: int) -> list[Span]:
     mask, needle, last = place.translate(_MASK), b"a" * shortest, 0
     found = []
     while (first := mask.find(needle, last)) >= 0:
-        last = mask.find(_OUTSIDE, first) % (len(mask) + 1)
+        last = find_or_end(mask, _OUTSIDE, first)
         found.append((offset + first, offset + last))
     return found
 

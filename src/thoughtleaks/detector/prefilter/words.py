@@ -16,7 +16,7 @@ from ..search import Pattern, Searcher, either
 from ..traffic import TRAFFIC, Traffic
 
 # A line break may split a key. Then either its last four letters or all before the last three are whole.
-_TAIL, _SHORTEST_HEAD = 4, 6
+LOST_LETTERS, _TAIL, _SHORTEST_HEAD = 3, 4, 6
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
 _ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
 _RUN = rb"[\w+/-][\w+/\\%%-]{%d}" % (SHORTEST_PIECE - 1)
@@ -98,7 +98,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
 
 def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     keys = {key.lstrip("*").lower().replace("-", "_") for field in all_fields(extra_keys) for key in field.keys.split()}
-    heads = {key[: max(_SHORTEST_HEAD, len(key) - _TAIL + 1)] for key in keys.difference(COMMON_KEYS.split())}
+    heads = {key[: max(_SHORTEST_HEAD, len(key) - LOST_LETTERS)] for key in keys.difference(COMMON_KEYS.split())}
     # A head that holds a shorter one adds nothing.
     yield "keys", Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
     tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL}

@@ -3,6 +3,7 @@
 from ..catalog.sizes import SHORTEST_BLOB
 from ..records import Span
 from ..search import pattern
+from ..slices import bytes_after, bytes_before
 
 _NOT_TEXT = rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]"
 _TAGS_OF_ONE_BYTE = b"\x8c\xd9\xc4\x78\x58"  # In a pickle, MessagePack and CBOR, a length follows these.
@@ -14,7 +15,7 @@ _NEAR = 32
 
 def is_in_binary(text: bytes, start: int) -> bool:
     """Whether the bytes just before `start` are no text."""
-    before = text[max(0, start - _NEAR) : start]
+    before = bytes_before(text, start, _NEAR)
     ends_badly = not before.isascii() and "\ufffd" in before.decode(errors="replace")[-2:]
     return ends_badly or bool(pattern(_NOT_TEXT).search(before))
 
@@ -22,10 +23,10 @@ def is_in_binary(text: bytes, start: int) -> bool:
 def frame_of(text: bytes, piece: Span) -> tuple[int, Span] | None:
     """Where the header starts, and the value that it announces, with its padding."""
     start, end = piece
-    end += len(text[end : end + 2]) - len(text[end : end + 2].lstrip(b"="))
+    end += len(bytes_after(text, end, 2)) - len(bytes_after(text, end, 2).lstrip(b"="))
     frames = []
     for first in (start, start + 1):  # The header's last byte may have joined the piece.
-        fourth, third, second, last = text[max(0, first - _HEADER) : first].rjust(_HEADER)
+        fourth, third, second, last = bytes_before(text, first, _HEADER).rjust(_HEADER)
         readings = (
             (2, last, second in _TAGS_OF_ONE_BYTE),
             (3, second << 8 | last, third in _TAGS_OF_TWO_BYTES),

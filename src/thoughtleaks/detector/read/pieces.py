@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..catalog.sizes import SHORTEST_CUT
+from ..prefilter.runs import ESCAPE_BYTES
 from ..records import Span
 from ..search import either, pattern
 from .spelling import CHAR, ESCAPED_CHAR, MARKUP
@@ -18,10 +19,10 @@ _SKIPPED = either(MARKUP, _OTHER_ESCAPE)
 # Escaped text and bytes are millions of pieces that are too short for any value to start with.
 _CRUMB = CHAR + b"{0,%d}(?!" % (SHORTEST_CUT - 1) + ESCAPED_CHAR + b")" + _SKIPPED
 _CRUMBS = either(rb"(?:\\x\w\w){1,1000}(?=\\)", _CRUMB) + b"{1,1000}"
-_ESCAPE_BYTES = b"=\\%&#;"
-_SHORT = 400  # Up to here, `re` is quicker than a search for each of those bytes.
+_SHORT = 400  # Up to here, `re` is quicker than a search for each byte that starts an escape.
+_FIRST_STEP = 8192
 _LONG_START = CHAR + b"{8}"
-_COLOUR_STARTS = (b"\x1b[", b"1b[", b"33[", b"\\e[", b"^[[")
+_COLOUR_STARTS = (b"\x1b[", b"1b[", b"1B[", b"33[", b"\\e[", b"^[[")
 
 
 def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = False) -> Iterator[Span]:
@@ -29,7 +30,7 @@ def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = Fal
 
     If that span `is_run`, a candidate, then pieces that are too short to start a value may be left out.
     """
-    if text[start - 1 : start] == b"[" and text[max(0, start - 3) : start].lower().endswith(_COLOUR_STARTS):
+    if text.endswith(_COLOUR_STARTS, 0, start):
         colour = pattern(rb"[\d;]*[mK]").match(text, start)
         start = colour.end() if colour else start
     while start < stop:
@@ -46,17 +47,24 @@ def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = Fal
 
 def piece_end(text: bytes, start: int, limit: int, run_end: int = 0) -> int:
     """Where the piece at `start` ends. If a run is known to go on to `run_end`, only an escape can end it sooner."""
-    step = 4096
-    while run_end - start > _SHORT and pattern(_LONG_START).match(text, start):
-        stop = min(start + step, run_end, limit)
-        start = min([at for byte in _ESCAPE_BYTES if (at := text.find(byte, start, stop)) >= 0], default=stop)
-        if start < stop or start == limit:
-            break
-        step *= 4
+    stop = min(run_end, limit)
+    if stop - start > _SHORT and pattern(_LONG_START).match(text, start):
+        start = _first_escape(text, start, stop)
     if text[start : start + 1] in b'"=':
         return start
     found = pattern(_PIECE).match(text, start, limit)
     return found.end() if found else start
+
+
+def _first_escape(text: bytes, start: int, stop: int) -> int:
+    """It looks further and further ahead, since a long run may have one on every line."""
+    step = _FIRST_STEP
+    while True:
+        end = min(start + step, stop)
+        start = min([at for byte in ESCAPE_BYTES if (at := text.find(byte, start, end)) >= 0], default=end)
+        if start < end or end == stop:
+            return start
+        step += step
 
 
 def units(text: bytes, spans: list[Span]) -> Iterator[tuple[int, int, bool]]:

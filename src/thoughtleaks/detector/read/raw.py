@@ -7,6 +7,7 @@ from ..catalog.sizes import LONGEST_RUN, SHORTEST_BLOB
 from ..prefilter.runs import BYTE_ITEM, ITEM_GAP
 from ..records import Span, Value
 from ..search import pattern
+from ..slices import bytes_after
 from .gaps import gap_at
 from .spelling import MARKUP, plain
 
@@ -16,6 +17,7 @@ _ESCAPE = rb"(\\+)(?:x[\da-fA-F]{2}|[0-3][0-7]{2})"
 _FEWEST_ESCAPES = 8  # Over half of all bytes need one, so even the shortest blob has twenty.
 _FEWEST_NUMBERS = 16  # Different ones. The shortest blob has about thirty, and a placeholder twelve.
 _SAMPLE = 4096
+_LONGEST_MARKUP = 40  # Between a literal and the comma or bracket after it.
 _NOISE = rb"[\n\x1b]|\\u001b|</span>|&#?\w+;"
 
 
@@ -32,7 +34,7 @@ def read_literal(text: bytes, start: int, quote: bytes) -> Value | None:
     written, end = b"".join(text[first:last] for first, last in pieces), pieces[-1][1]
     if len(written) < SHORTEST_BLOB or len(pattern(_ESCAPE).findall(written, 0, _SAMPLE)) < _FEWEST_ESCAPES:
         return None
-    after = plain(text[end + len(quote) : end + len(quote) + 40])
+    after = plain(bytes_after(text, end + len(quote), _LONGEST_MARKUP))
     is_closed = text.startswith(quote, end) and after[:1] in b',)}]>;" \\\r\n'
     is_whole = is_closed and not pattern(_NOISE).search(written)
     return Value(pieces, end, written, 0, "literal", None if is_whole else "a bytes literal is wrapped or coloured")
@@ -65,5 +67,5 @@ def read_numbers(text: bytes, start: int) -> Value | None:
     different = {int(number, 16 if b"x" in number else 10) for number in set(numbers)}
     if len(different) < _FEWEST_NUMBERS or min(different) < -128 or max(different) > 255:
         return None
-    doubt = None if text[at : at + 1] in (b"]", b"}", b")", b">") else "a list of bytes is not closed"
+    doubt = None if bytes_after(text, at, 1) in (b"]", b"}", b")", b">") else "a list of bytes is not closed"
     return Value([(start, start), *pieces], pieces[-1][1], b",".join(numbers), 0, "numbers", doubt)

@@ -7,6 +7,7 @@ colours, borders, margins, folds and line breaks. Nothing here turns base64 into
 import re
 
 from ..search import either, pattern
+from ..slices import bytes_before
 
 CHAR = rb"[A-Za-z0-9+/_-]"
 HEX = rb"[\da-f]+|[\dA-F]+"
@@ -65,6 +66,8 @@ _BLANKS = b" \t\r|\xe2" + bytes(range(0x80, 0xC0))  # With every byte of a borde
 _NEXT_CHUNK = rb'"(?<!\\"),\s*"(?![\w-]+":)'  # A stream may be kept as a list of strings, cut anywhere.
 _ANY_BLANKS = b"[" + _BLANKS + b"]*"
 _ADJACENT_LITERALS = rb"(\\\\*[\"']|\"|') *[+.\\]?\n[+ ]*\1"
+_REACHES = (200, 800, 3200, 12800)  # Colours and a table's padding can be most of a text.
+_ENOUGH_FOR_A_KEY = 80
 # `in` finds a number several times as fast as it finds a string of one byte.
 _SLASH, _PERCENT, _AMPERSAND = b"\\%&"
 
@@ -110,9 +113,9 @@ def plain(text: bytes) -> bytes:
 
 def plain_before(text: bytes, start: int) -> bytes:
     """Enough plain text before `start` to hold a key, however noisy its spelling is."""
-    for reach in (200, 800, 3200, 12800):
-        before = plain(text[max(0, start - reach) : start])
-        if start <= reach or len(before.translate(None, _BLANKS + b"\\")) >= 80:
+    for reach in _REACHES:
+        before = plain(bytes_before(text, start, reach))
+        if start <= reach or len(before.translate(None, _BLANKS + b"\\")) >= _ENOUGH_FOR_A_KEY:
             break
     return before
 

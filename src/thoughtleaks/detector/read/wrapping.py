@@ -1,18 +1,22 @@
 """Reads a value from its first piece on, across the gaps that belong to it."""
 
 from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
-from ..lookup import provider_of
-from ..randomness import BASE64, looks_random
+from ..lookup import has_envelope
+from ..randomness import looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
+from ..slices import bytes_after, bytes_before
+from .even_lines import even_lines
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import PLACEHOLDER_START, piece_end
-from .spelling import BORDER, CHAR, PAD, QUOTE, characters, one_alphabet, plain
+from .spelling import BORDER, CHAR, PAD, QUOTE, characters, plain
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
 _FULL_LINE = 0.8  # Of the widest line. Escapes make the characters on a full line vary.
-_FIRST_LINES = 64
+_WIDE_LINE = 100  # A first line may be short for its key, but few are narrower than this for that reason.
+_SHORT_WORD = 3  # So few letters after a line are as likely to be its tail as a word.
+_SHORTEST_RANDOM = 8  # Fewer characters cannot be told from a word.
 _LONGEST_MARGIN = 600
 
 _PLAIN_ENDING = rb'==|=(?=\\*["\n])|(?=\\*"(?:}|,\s*\\*"\w+\\*":))'
@@ -52,7 +56,6 @@ class _Lines:
         self.size = self.width = len(self.parts[0])  # Of the whole value, and of its last line.
         self.widest = 0  # Of the lines before the last.
         self.margins: list[bytes] = []
-        self._lines_ahead = _FIRST_LINES
 
     def gap_in_string(self, end: int) -> Gap | None:
         if self.key.holder != "string":
@@ -74,8 +77,10 @@ class _Lines:
             self.margins.append(gap.margin)
         self._add([(gap.end, end)], part)
         self.width += len(part)
-        if gap.kind == "wrap" and self.width == self.widest >= SHORTEST_BLOB:
-            self._add_equal_lines()
+        if gap.kind == "wrap" and self.width == self.widest == end - gap.end >= SHORTEST_BLOB:
+            between = self.text[self.pieces[-2][1] : gap.end]
+            if between.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace():
+                self._add(*even_lines(self.text, between, (gap.end, end), self.limit))
         return True
 
     def doubt(self) -> str | None:
@@ -84,9 +89,9 @@ class _Lines:
         if self._follows(QUOTE + rb"|\.", end):
             return None
         if self.key.holder == "string":  # It is left open, so the rest may follow in a way that is not known.
-            next_line = plain(self.text[end : end + _LONGEST_MARGIN]).split(b"\n")[1:2]
+            next_line = plain(bytes_after(self.text, end, _LONGEST_MARGIN)).split(b"\n")[1:2]
             pieces = pattern(CHAR + b"{%d,}" % SHORTEST_PIECE).findall(b"".join(next_line).partition(b'"')[0])
-            is_unsure = any(looks_random(piece) and not provider_of(one_alphabet(piece)) for piece in pieces)
+            is_unsure = any(looks_random(piece) and not has_envelope(piece) for piece in pieces)
         else:  # Two lines show no width that they are wrapped at.
             is_unsure = bool(self.margins) and (len(self.margins) == 1 or bool(pattern(_ID).match(self.parts[-1])))
         return (
@@ -95,29 +100,8 @@ class _Lines:
 
     def _add(self, pieces: list[Span], part: bytes) -> None:
         self.pieces += pieces
-        self.parts.append(part)
+        self.parts += [part] if part else []
         self.size += len(part)
-
-    def _add_equal_lines(self) -> None:
-        """Crosses evenly wrapped text in one step, up to its last full line."""
-        (_, previous_end), (start, end) = self.pieces[-2:]
-        gap, step = self.text[previous_end:start], end - previous_end
-        if end - start != self.width or not gap.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace():
-            return
-        # Slices with a stride show how far the gaps recur, and `translate` checks what lies between them.
-        ahead = self.text[end : min(self.limit, end + step * self._lines_ahead)]
-        columns = [(ahead[column::step], gap[column : column + 1]) for column in range(len(gap))]
-        lines = max(0, min(len(column) - len(column.lstrip(byte)) for column, byte in columns) - 1)
-        part = ahead[: lines * step].replace(gap, b"")
-        if others := part.translate(None, BASE64):
-            lines = part.index(others[0]) // self.width
-            part = ahead[: lines * step].replace(gap, b"")
-        if len(part) != lines * self.width:
-            lines, part = 0, b""
-        self._lines_ahead = _FIRST_LINES + 8 * lines
-        starts = range(start + step, start + step * (lines + 1), step)
-        if lines:
-            self._add(list(zip(starts, range(end + step, end + step * (lines + 1), step), strict=True)), part)
 
     def _continues(self, gap: Gap, part: bytes, end: int) -> bool:
         if gap.kind == "invisible":  # A colour may change anywhere, but other elements mostly hold a whole value.
@@ -141,7 +125,7 @@ class _Lines:
 
     def _is_another_value(self, gap: Gap, part: bytes) -> bool:
         """Whether the piece is a second blob, or an id in another alphabet than the value's."""
-        if min(self.width, len(part)) >= _SHORTEST_SIGNATURE and provider_of(one_alphabet(part[:8])):
+        if min(self.width, len(part)) >= _SHORTEST_SIGNATURE and has_envelope(part):
             return True
         if pattern(_HEX_ID).fullmatch(part):
             return not pattern(_HEX_ID).fullmatch(self.parts[0])
@@ -175,25 +159,25 @@ class _Lines:
     def _fits_wrapping(self, gap: Gap, part: bytes, end: int) -> bool:
         """With nothing to hold the value, only the widths of its lines show how far it goes."""
         line = self.width if self.margins else len(self._first_line(self.pieces[0][1]))
-        if self.width < self.widest * _FULL_LINE or (len(part) > 100 and len(part) * _FULL_LINE > line):
+        if self.width < self.widest * _FULL_LINE or (len(part) > _WIDE_LINE and len(part) * _FULL_LINE > line):
             return False  # The last line was short, or this one is too long to be its like.
         if self._follows(PAD, end) or (len(part) >= _LONG_WORD and (len(part) == self.width or looks_random(part))):
             return True
         # What is left is a short tail, or the first word of the next line.
         is_word, is_complete = bool(pattern(_WORD).fullmatch(part)), self.size % 4 == 0
         stands_alone = self._follows(_ENDS_A_LINE, end)
-        if not part.strip(b"-") or (
-            is_word and len(part) > 3 and (not self.margins or (is_complete and not gap.margin))
-        ):
+        is_next_word = is_word and len(part) > _SHORT_WORD and (not self.margins or (is_complete and not gap.margin))
+        if is_next_word or not part.strip(b"-"):
             return False
         if self.margins:
             is_aligned = len(gap.margin) == len(self.margins[-1]) and len(part) * _FULL_LINE <= self.width
             return is_aligned and (stands_alone or not is_word or not is_complete)
         completes = stands_alone and (self.size + len(part)) % 4 == 0
-        return not self._follows(rb"[.(]", end) and (completes or (len(part) >= 8 and looks_random(part)))
+        is_random = len(part) >= _SHORTEST_RANDOM and looks_random(part)
+        return (completes or is_random) and not self._follows(rb"[.(]", end)
 
     def _first_line(self, end: int) -> bytes:
-        return self.text[max(0, end - _LONGEST_MARGIN) : end].rpartition(b"\n")[2]
+        return bytes_before(self.text, end, _LONGEST_MARGIN).rpartition(b"\n")[2]
 
     def _follows(self, source: bytes, end: int) -> bool:
         return bool(pattern(source).match(self.text, end))
