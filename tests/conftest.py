@@ -146,3 +146,11 @@ def try_commit(files):
         write(name, content)
     git("add", "-A")
     return run("git", "commit", "-m", "Change")
+
+
+@pytest.fixture(params=["re", "hyperscan"])
+def each_search(request, monkeypatch):
+    """Runs a test with each of the two libraries that the detector searches with."""
+    library = pytest.importorskip("hyperscan") if request.param == "hyperscan" else None
+    monkeypatch.setattr("thoughtleaks.detector.search.WORTH_LOADING", 0)
+    monkeypatch.setattr("thoughtleaks.detector.search._hyperscan", lambda: library)

@@ -124,7 +124,7 @@ def test_reference_cases(cli, content, default, strict):
     ],
 )
 def test_shapes(template, expected):
-    assert rules(template) == expected
+    assert rules(template, anywhere=not template.startswith(("text,", "sep="))) == expected  # Those are CSV files.
 
 
 @pytest.mark.parametrize(
@@ -234,3 +234,28 @@ def test_a_long_dummy_is_known_by_its_digest(monkeypatch):
     assert found(text)
     monkeypatch.setattr(lookalikes, "LONG_DUMMY", (len(dummy), sha256(dummy.encode()).hexdigest()))
     assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("template", "provider"),
+    [
+        ('{"type": "thinking", "signature": "<RANDOM>"}', "anthropic"),
+        ('{"type": "thinking", "signature": "<OPENAI>"}', "openai"),
+        ('{"thoughtSignature": "<CLAUDE>"}', "google"),
+        ('{"cot_id": "<GEMINI>"}', "google"),
+        ('{"cot_id": "<RANDOM>"}', None),
+    ],
+)
+def test_the_provider_is_that_of_the_field_or_else_of_the_envelope(template, provider):
+    assert [finding.provider for finding in scan_bytes(expand(template)[0].encode())] == [provider]
+
+
+@pytest.mark.parametrize(("rest", "is_a_blob"), [(49, False), (50, True)])
+def test_what_a_redactor_has_left_is_a_blob_from_fifty_characters_on(rest, is_a_blob):
+    value = "x" + blob("RANDOM", 99)[: rest - 2] + "REDACTED" + "x"
+    assert len(found(json.dumps({"thoughtSignature": value}))) == is_a_blob
+
+
+def test_wrapped_lines_make_no_opaque_run():
+    assert found("data: |\n" + "".join(f"  x{blob('RANDOM', 199, seed)}\n" for seed in range(3)) + "# !!binary") == []
+    assert detect("data: |\n" + "".join(f"  H{blob('RANDOM', 255, seed)}\n" for seed in range(3)))

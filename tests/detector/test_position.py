@@ -1,7 +1,10 @@
+import random
+
 import pytest
 from make import blob, expand
 
 from thoughtleaks import scan_bytes
+from thoughtleaks.detector.position import Cursor, silenced_lines
 
 
 @pytest.mark.parametrize(
@@ -30,3 +33,29 @@ def test_each_finding_has_the_line_and_column_that_an_editor_shows(before):
     assert [(one.line, one.column) for one in scan_bytes(text.encode())] == [
         (text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)) for start in starts
     ]
+
+
+@pytest.mark.parametrize(("gap", "reported"), [(170, []), (200, [2])])
+def test_the_comment_starts_near_its_words(gap, reported):
+    text = "." * 999 + f"\n{blob('RANDOM')} #{' ' * gap}thoughtleaks: allow"
+    assert [finding.line for finding in scan_bytes(text.encode())] == reported
+
+
+def test_each_silenced_line_is_given_once_without_its_line_breaks():
+    comment = b"# thoughtleaks: allow"
+    text = b"a\n" + comment * 2 + b"\nb\n" + comment
+    assert silenced_lines(text) == [(2, 44), (47, 68)]
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_cursor_counts_alike_in_any_steps_and_windows(mark):
+    text, rng = mark + "ab\n\né€😀 c\n".encode() * 99, random.Random(0)
+    places = [at for at in range(len(mark), len(text)) if text[at] & 0xC0 != 0x80]
+    cursor, base = Cursor(), 0
+    for at in sorted(rng.choices(places, k=200)):
+        passed = text[len(mark) : at].decode()
+        assert cursor.advance(text[base:], base, at - base) == (
+            passed.count("\n") + 1,
+            len(passed) - passed.rfind("\n"),
+        )
+        base = max(base, at - 7) if at > 9 else 0

@@ -7,7 +7,7 @@ import pytest
 from found import found, rules
 from make import STANDARD, blob, fingerprint
 
-from thoughtleaks.detector.randomness import looks_random
+from thoughtleaks.detector.randomness import is_ciphertext, is_name, looks_random
 
 
 def test_nearly_every_piece_of_a_blob_looks_random():
@@ -56,3 +56,41 @@ def test_only_a_run_as_even_as_ciphertext_is_a_bare_blob(length):
     for _ in range(20):
         assert rules(blob("RANDOM", length, rng).replace("E", "e", 1).replace("C", "c", 1)) == ["bare-blob"]
         assert rules("".join(rng.choices(STANDARD[1::3], k=length))) == []
+
+
+@pytest.mark.parametrize(
+    ("passes", "fails"),
+    [
+        ("Aa" + "A" * 14, "Aa" + "A" * 15),
+        ("AaAaAa" + "a" * 6, "AaAaAa" + "a" * 7),
+        ("AaAaAaAaA+/-", "AaAaAaAa+/-"),
+    ],
+    ids=["changes of case", "capitals", "symbols"],
+)
+def test_the_bounds_of_looking_random(passes, fails):
+    assert looks_random(passes.encode())
+    assert not looks_random(fails.encode())
+
+
+@pytest.mark.parametrize(
+    ("name", "no_name"),
+    [
+        ("Abcd" * 5 + "Abc" * 10, "Abcd" * 2 + "Abc" * 14),
+        ("abcdefgh7X" * 5, "abcdefg7X8" * 5),
+        ("Ab_cde" + "_abc" * 11, "Ab_" + "_ab" * 15),
+        ("Abcde" * 20 + blob("RANDOM", 99), "Abcde" * 5 + blob("RANDOM", 99)),
+    ],
+    ids=["capitals", "words", "the length of words", "only the start counts"],
+)
+def test_the_bounds_of_a_name(name, no_name):
+    assert is_name(name.encode())
+    assert not is_name(no_name.encode())
+
+
+def test_the_bounds_of_ciphertext():
+    even = STANDARD.encode() * 16
+    assert is_ciphertext(even[:-54] + b"Bz" * 27)
+    assert is_ciphertext(even[:-76] + b"Bz" * 38)
+    assert not is_ciphertext(even[:-78] + b"Bz" * 39)
+    assert is_ciphertext(even + b"z" * 999 + b"A" * 11)
+    assert not is_ciphertext(even + b"z" * 999 + b"A" * 12)

@@ -87,3 +87,41 @@ def test_a_copy_waits_for_its_blob_across_megabytes_of_other_runs():
     value = blob("RANDOM")
     text = f"token={value} " + f"token={blob('RANDOM', 99_999)} " * 30 + transcript(value)
     assert found(text) == [("thinking-signature", fingerprint(value))] * 2
+
+
+@pytest.mark.parametrize(("glued", "is_a_copy"), [(64, True), (65, False)])
+def test_a_copy_starts_within_64_characters_of_the_run_or_of_the_copy_before(glued, is_a_copy):
+    value = blob("RANDOM", 447)
+    assert len(found(f"{transcript(value)}token={'x' * glued}{value}")) == 1 + is_a_copy
+    assert len(found(f"{transcript(value)}token=x{value}{'x' * glued}{value}")) == 2 + is_a_copy
+
+
+def test_a_run_with_the_probe_and_length_of_a_blob_is_no_copy():
+    value = blob("RANDOM", 447)
+    others = " ".join(f"token={value[:99]}{blob('RANDOM', 349, seed)[:348]}" for seed in range(8))
+    assert len(found(transcript(value) + others)) == 1
+
+
+def test_only_sixteen_blobs_that_start_alike_are_compared():
+    values = [blob("RANDOM", 99) + blob("RANDOM", 299, seed) for seed in range(18)]
+    text = "".join(transcript(value) * 2 for value in values) + "".join(f"token={value}\n" for value in values)
+    assert len(found(text, anywhere=False)) == 2 * 18 + 16
+
+
+def test_a_blob_shows_model_traffic():
+    unkeyed = json.dumps({"attachment": blob("CLAUDE", 447, 1)})
+    assert found(unkeyed) == []
+    assert [rule for rule, _ in found(unkeyed + json.dumps({"cot_id": blob("RANDOM")}))] == [
+        "unkeyed-blob",
+        "encrypted-reasoning",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "length", "is_plain"), [("RANDOM", 255, True), ("RANDOM", 257, False), ("CLAUDE", 255, False)]
+)
+def test_only_a_short_blob_with_no_envelope_needs_a_second_pass(kind, length, is_plain):
+    resolver, traffic = Resolver(), Traffic()
+    for match in Finder(Search(), traffic).matches_in(transcript(blob(kind, length)).encode()):
+        assert resolver.add(match, traffic, None)
+    assert [len(piece) for piece in resolver.plain_pieces] == [16] * is_plain

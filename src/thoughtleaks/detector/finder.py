@@ -7,7 +7,7 @@ from .catalog.sizes import HEAD, LONGEST_RUN, SUPPORT_REACH
 from .position import Cursor
 from .prefilter.runs import is_suspect, long_runs, outside_of
 from .prefilter.words import words_in
-from .records import Key, Match, Search
+from .records import Key, Last, Match, Search
 from .search import expect
 from .traffic import Traffic
 
@@ -36,7 +36,7 @@ class Finder:
 
     def __init__(self, search: Search, traffic: Traffic, section: Section = Section()) -> None:  # noqa: B008
         self._search, self._traffic, self._section = search, traffic, section
-        self._last_key: Key | None = None
+        self._last: Last = Key(), 0, 0
         # In the end, this stands at the section's stop, unless a value or a collection crosses that.
         self.cursor = Cursor(section.start, section.line, section.column)
 
@@ -79,7 +79,7 @@ class Finder:
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 
-        window = Window(text, base, *span, head, self._last_key)
+        window = Window(text, base, *span, head, self._last)
         matches, window = read_window(window, runs, words, search, self.cursor)
-        self._last_key = window.last_key
+        self._last = window.last
         return matches, window.stop

@@ -19,7 +19,7 @@ from .read.gaps import gap_at, margin_at, next_chunk_at
 from .read.pieces import after_characters, pieces
 from .read.spelling import HEX, characters, one_alphabet, plain
 from .read.wrapping import read_value
-from .records import Body, Candidate, Form, Key, Search, Span, Value, Verdict
+from .records import Body, Candidate, Form, Key, Last, Search, Span, Value, Verdict
 from .search import pattern
 from .slices import bytes_after, bytes_before
 
@@ -37,12 +37,14 @@ _PIECES_AFTER_KEY = 20  # The key itself, some fillers, and the value's first pi
 class Reader:
     """Reads in order, since a value ends where the next may begin, and may share its key."""
 
-    def __init__(self, text: bytes, search: Search, key_words: list[int], collections: list[Collection]) -> None:
+    def __init__(
+        self, text: bytes, search: Search, key_words: list[int], collections: list[Collection], last: Last
+    ) -> None:
         self._text, self._search = text, search
         self._key_words, self._collections = key_words, collections
         self._support = Support(text)
-        self.done = 0  # Where the last value ended.
-        self.last_key, self._last_span = Key(), (0, 0)
+        self.done = 0  # Nothing before this is read again.
+        self.last = last
         self._last_escape = 0  # Every literal that opens before this one has been tried.
 
     def read(self, candidate: Candidate) -> Iterator[tuple[Value, Verdict | Body | None]]:
@@ -55,7 +57,7 @@ class Reader:
             keys, value = found
             decision = decide(self._text, keys, value, self._search, self._support)
             self.done = decision.chunks[-1].end if isinstance(decision, Body) else value.end
-            self.last_key, self._last_span = keys[0], (value.pieces[0][0], value.end)
+            self.last = keys[0], value.pieces[0][0], value.end
             yield value, decision
 
     def _next_run(self, start: int, end: int) -> _Read | None:
@@ -72,12 +74,12 @@ class Reader:
 
     def _keys(self, start: int, end: int) -> list[Key]:
         """The value's own key and, unless that names it as something else, its collection's."""
-        text, last = self._text, self.last_key
+        text, (last_key, last_start, last_end) = self._text, self.last
         # The OpenAI Agents SDK joins several signatures with newlines, and an endless run is read in parts.
-        if last.fields and 0 <= start - self.done < _LONGEST_JOINT:
-            between = plain(text[self.done : start])
-            if not between or (between.isspace() and last.holder != "nothing"):
-                return [last._replace(collection=last.collection or self._last_span)]
+        if last_key.fields and 0 <= start - last_end < _LONGEST_JOINT:
+            between = plain(text[last_end:start])
+            if not between or (between.isspace() and last_key.holder != "nothing"):
+                return [last_key._replace(collection=last_key.collection or (last_start, last_end))]
         key = key_before(text, start, self._search.extra_keys)
         outer = self._collections and key_around(text, self._collections, start, end)
         if not outer or (key.is_real and is_naming(key.name) and not (outer.labels or _is_enveloped(text[start:end]))):

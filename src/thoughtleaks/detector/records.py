@@ -70,6 +70,7 @@ class Body(NamedTuple):
     places: tuple[tuple[int, int], ...] = ()  # The line and column of each chunk.
 
 
+Last = tuple[Key, int, int]  # The key, start and end of the value that was read last.
 Judged = tuple[Value, Verdict | Body]
 
 

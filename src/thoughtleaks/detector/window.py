@@ -14,7 +14,7 @@ from .prefilter.places import candidates, places_of_values
 from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
-from .records import Body, Candidate, Judged, Key, Match, Search, Span, Verdict
+from .records import Body, Candidate, Judged, Last, Match, Search, Span, Verdict
 from .strict import with_strict
 
 _HEADINGS_REACH = 2048
@@ -28,7 +28,7 @@ class Window(NamedTuple):
     start: int
     stop: int
     head: bytes  # The first bytes of the whole text.
-    last_key: Key | None = None  # That of a value that ended at `start`.
+    last: Last  # Its offsets count in the whole text.
 
 
 def read_window(
@@ -40,13 +40,13 @@ def read_window(
     stop = _stop_before_collections(window, collections)
     words = _from(words, window.start)
     places = places_of_values(text, words, runs)
-    reader = Reader(text, search, [key for key, _ in places], collections)
-    reader.done, reader.last_key = window.start, window.last_key or Key()
+    reader = Reader(text, search, [key for key, _ in places], collections, _moved(window.last, -window.base))
+    reader.done = window.start
     places += [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
-    judged, stop, last_key = _read(reader, candidates(text, runs, words, places), stop)
+    judged, stop, last = _read(reader, candidates(text, runs, words, places), stop)
     if search.strict:
         judged = with_strict(text, judged, (window.start, stop))
-    return list(_placed(window, judged, cursor)), window._replace(stop=stop, last_key=last_key)
+    return list(_placed(window, judged, cursor)), window._replace(stop=stop, last=_moved(last, window.base))
 
 
 def _from(words: Words, start: int) -> Words:
@@ -72,22 +72,24 @@ def _stop_before_collections(window: Window, collections: list[Collection]) -> i
     return window.stop
 
 
-def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judged], int, Key | None]:
+def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judged], int, Last]:
     judged: list[Judged] = []
-    last_end, last_key = reader.done, reader.last_key
+    last = reader.last
     for candidate in found:
-        if candidate[1] <= reader.done:
-            continue
         if candidate[0] >= stop:
             break
-        for value, decision in reader.read(candidate):
+        for value, decision in reader.read(candidate) if candidate[1] > reader.done else ():
             if reader.done > stop:
-                start = value.pieces[0][0]
-                return judged, start, last_key._replace(collection=None) if last_end == start else None
-            last_end, last_key = reader.done, reader.last_key
+                return judged, value.pieces[0][0], last
+            last = reader.last
             if decision:
                 judged.append((value, decision))
-    return judged, stop, last_key._replace(collection=None) if last_end == stop else None
+    return judged, stop, last
+
+
+def _moved(last: Last, shift: int) -> Last:
+    key, start, end = last
+    return (key._replace(collection=None), max(0, start + shift), end + shift) if key.fields else last
 
 
 def _placed(window: Window, judged: list[Judged], cursor: Cursor) -> Iterator[Match]:

@@ -47,7 +47,7 @@ def test_any_real_key_accounts_for_a_run_only_outside_model_traffic(template):
     ],
 )
 def test_nothing_accounts_for_these(template):
-    assert rules(template) == ["bare-blob"]
+    assert rules(template, anywhere=not template.startswith("- ")) == ["bare-blob"]
 
 
 @pytest.mark.parametrize(
@@ -126,3 +126,34 @@ def test_a_place_accounts_for_a_run_wherever_in_the_file_it_is(offset):
 def test_a_tables_heading_accounts_for_its_column_outside_model_traffic():
     assert rules("id,payload\n1,<RANDOM>\n", "a.csv") == []
     assert rules("role,payload\nassistant,<RANDOM>\n", "a.csv") == ["bare-blob"]
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(80, []), (120, ["bare-blob"])])
+@pytest.mark.parametrize(
+    "layout", ['{{"data": "<RANDOM>",{}"type": "image/png"}}', '{{"type": "image/png",{}"data": "<RANDOM>"}}']
+)
+def test_a_media_type_speaks_only_for_a_value_near_it(layout, gap, expected):
+    assert rules(layout.format(" " * gap)) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"), [("/a?b=c,", []), ("/a?b=c'", ["bare-blob"]), ("/a?b=c\n", ["bare-blob"])]
+)
+def test_a_url_ends_at_a_quote_or_a_line(before, expected):
+    assert rules(f"See https://example.com{before}<RANDOM>") == expected
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(60, ["unkeyed-blob"]), (250, [])])
+@pytest.mark.parametrize("layout", ["thought {} <CLAUDE:200>", "<CLAUDE:200> {} thought"])
+def test_a_word_for_reasoning_must_be_near_on_either_side(layout, gap, expected):
+    assert rules(layout.format("so " * (gap // 3))) == expected
+
+
+@pytest.mark.parametrize(("width", "expected"), [(76, []), (120, []), (160, ["unkeyed-blob"])])
+def test_a_line_goes_on_with_a_run_unless_it_is_twice_as_long(width, expected):
+    assert rules(f"{'Zz' * 38}\n<CLAUDE:{width + 1}> was the thought.") == expected
+
+
+def test_the_first_line_of_a_table_file_has_no_heading():
+    assert rules("<RANDOM>\n", "a.csv", anywhere=False) == ["bare-blob"]
+    assert rules("\n<RANDOM>\n", "a.csv") == []

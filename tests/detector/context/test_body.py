@@ -11,10 +11,13 @@ from functools import partial
 import make
 import pytest
 import yaml
-from found import found
-from make import b64, blob, fingerprint, placeholder, transcript
+from found import amid_filler, found
+from make import STARTS, b64, blob, fingerprint, placeholder, transcript
 
 from thoughtleaks import scan_bytes, scrub_bytes
+from thoughtleaks.detector import Finder, Search, Traffic
+from thoughtleaks.detector.context import body
+from thoughtleaks.detector.read.wrapping import read_value
 
 BLOB = blob()
 EVENT = f"event: delta\ndata: {transcript(BLOB)}\n".encode()
@@ -176,5 +179,100 @@ def test_a_compression_header_speaks_only_for_its_own_message(filler, header_fir
 )
 def test_a_declared_body_is_opened_whatever_it_starts_with(layout, is_declared):
     text = layout % b64(b"\0\0\0 " + EVENT)  # It starts as a video does.
-    assert found(text) == EXPECTED * is_declared
-    assert "bytes" in layout or found(" " * 999 + text) == EXPECTED * is_declared
+    assert found(text, anywhere="bytes" not in layout) == EXPECTED * is_declared
+
+
+def bodies(text):
+    """The length of each chunk of each body, and its coding."""
+    data = amid_filler(text.encode())
+    matches = [one for one in Finder(Search(prefilter=False), Traffic()).matches_in(data) if one.body]
+    assert all(data[one.start - 1] in b"\"' \n" for one in matches)
+    return [([len(chunk.core) + chunk.padding for chunk in one.body.chunks], one.body.coding) for one in matches]
+
+
+PROSE = b64(b"Words of a text that is long enough. " * 30)
+NOISE = "xQ7" + blob("RANDOM", 996)
+
+
+@pytest.mark.parametrize(("size", "is_a_body"), [(255, False), (256, True), (257, True)])
+def test_a_body_with_no_known_start_must_be_a_long_run(size, is_a_body):
+    assert bodies(f'"a": "{PROSE[:size]}"') == [([size], None)] * is_a_body
+    header = '{"response": {"headers": {"Content-Encoding": "BR"}, '
+    assert bodies(f'{header}"body": "{NOISE[:size]}"}}}}') == [([size], "br")] * is_a_body
+
+
+def test_the_header_of_a_web_token_is_no_body():
+    header = b64(b'{"alg": "none", "kid": "' + b"a" * 40 + b'"}')
+    assert bodies(f'"{header}"') == [([len(header)], None)]
+    assert bodies(f'"{header}.{header}."') == []
+
+
+@pytest.mark.parametrize("at", [0, 4, 8, 400])
+@pytest.mark.parametrize(("size", "is_a_body"), [(64, True), (60, False)])
+def test_a_body_spells_as_much_text_as_a_blob_takes(at, size, is_a_body):
+    binary = b64(b"\xf1\x80\x93" * 99)
+    run = (binary * 2)[:at] + b64(b"words_" * 9)[:size] + binary
+    assert len(bodies(f'"a": "{run}"')) == (is_a_body or at == 0)
+
+
+@pytest.mark.parametrize(("gap", "is_near"), [(20, True), (40, False)])
+def test_a_compressed_response_stands_straight_after_its_key(gap, is_near):
+    assert len(bodies(f"response:\n  content-encoding: br\n  body:{' ' * gap}{NOISE[:300]}\n")) == is_near
+
+
+@pytest.mark.parametrize("is_before", [False, True])
+@pytest.mark.parametrize(("gap", "is_near"), [(16_300, True), (16_400, False)])
+def test_a_header_speaks_for_a_body_within_16_kib(gap, is_near, is_before):
+    parts = ["content-encoding: br", "." * gap, f"body: {NOISE[:300]}"]
+    assert len(bodies("\n".join(parts if is_before else parts[::-1]))) == is_near
+
+
+def test_the_first_of_two_headers_names_the_coding():
+    assert bodies(f"content-encoding: br\nbody: {NOISE[:300]}\n.\ncontent-encoding: deflate\n") == [([300], "br")]
+
+
+@pytest.mark.parametrize(
+    ("chunk", "goes_on"),
+    [
+        (PROSE[400:500], True),
+        (NOISE[:60] + PROSE[400:440], True),
+        (NOISE[:60] + PROSE[400:442], True),
+        (NOISE[:64] + PROSE[400:436], False),
+        (NOISE[:100], False),
+        (NOISE[:48], True),
+        (NOISE[:47], False),
+        (NOISE[:47] + "=", True),
+        (NOISE[:46] + "=", False),
+        (NOISE[:50], False),
+        (STARTS["CLAUDE"] + PROSE[400:500], False),
+    ],
+    ids=lambda case: str(case)[-9:],
+)
+def test_the_next_item_is_a_chunk_if_it_is_short_or_spells_text(chunk, goes_on):
+    assert bodies(json.dumps([PROSE[:400], chunk]))[0] == ([400, *[len(chunk)] * goes_on], None)
+
+
+@pytest.mark.parametrize(
+    ("between", "goes_on"),
+    [
+        ('}, {"time": 1, ', True),
+        ("}, " + " " * 380 + "{", True),
+        ("}, " + " " * 400 + "{", False),
+        ("}], [{", False),
+        ('}, {"a": 1, "b": 1, "c": 1, "d": 1, "e": 1, ', False),
+    ],
+    ids=lambda case: str(case)[-9:],
+)
+def test_the_next_value_of_the_same_key_is_a_chunk_if_it_is_near(between, goes_on):
+    text = f'[{{"part": "{PROSE[:400]}"{between}"part": "{PROSE[400:800]}"}}]'
+    assert [chunks for chunks, _ in bodies(text)] == ([[400, 400]] if goes_on else [[400], [400]])
+
+
+@pytest.mark.parametrize(
+    ("layout", "reads"), [('"a": "{}"', 0), ("a: {}\n", 0), ("a: |\n  {}\n", 0), ('"a": "{}\n', 1)]
+)
+def test_the_first_chunk_is_read_again_only_if_it_may_go_on(layout, reads, monkeypatch):
+    again = []
+    monkeypatch.setattr(body, "read_value", lambda *arguments: again.append(1) or read_value(*arguments))
+    assert bodies(layout.format(PROSE[:400])) == [([400], None)]
+    assert len(again) == reads

@@ -6,6 +6,11 @@ import pytest
 from found import finds_all, found, rules
 from make import blob, fingerprint
 
+from thoughtleaks.detector import Search, Traffic
+from thoughtleaks.detector.context.collection import collections_at
+from thoughtleaks.detector.prefilter.words import words_in
+
+ONE, TWO = blob("RANDOM", 72), blob("RANDOM", 72, 1)
 NULLS = "null, " * 3000
 A = "<RANDOM:72>"
 
@@ -102,7 +107,8 @@ def test_a_heading_reaches_its_column_and_the_row_supports_it(layout):
     text = TABLES[layout](rows)
     if layout == "cells of several lines":
         text = text.replace("signature", "thinking_signature")
-    assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in ROWS]
+    expected = [("thinking-signature", fingerprint(row[3])) for row in ROWS]
+    assert found(text, anywhere=layout != "cells of several lines") == expected
 
 
 @pytest.mark.parametrize("by_index", [False, True])
@@ -140,7 +146,7 @@ def test_a_heading_reaches_the_last_row_of_a_long_table(layout, before):
     text = before + TABLES[layout]([*rows, ROWS[1]]).removeprefix("\ufeff" * bool(before))
     if layout == "cells of several lines":
         text = text.replace("signature", "thinking_signature").replace(before, "")
-    assert found(text) == [("thinking-signature", fingerprint(ROWS[1][3]))]
+    assert found(text, anywhere=False) == [("thinking-signature", fingerprint(ROWS[1][3]))]
 
 
 @pytest.mark.parametrize(
@@ -183,3 +189,59 @@ def test_a_heading_reaches_past_a_long_cell(rows_before):
 def test_a_heading_of_three_words_in_another_language_is_no_sentence():
     assert finds_all(f"Durée en secondes,thought_signature,n\n1,{A},2\n", "thought-signature")
     assert rules(f"Voilà ce que nous perdons,thought_signature,n\n1,{A},2\n") == []
+
+
+def collections(text):
+    """The text of each collection, and whether it is still open at the end."""
+    data = b"Some prose.\n" * 83 + b"\n" + text.encode()
+    words = words_in(data, Search(), [], Traffic()).keys
+    return [(data[one.start : one.end].decode(), one.is_open) for one in collections_at(data, words, ())]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"thought_signatures": [1, [2]], "a": [3]', [("1, [2]", False)]),
+        ('"thought_signatures": [1, 2\nmore', [("1, 2", True)]),
+        ('"thought_signatures": [1, 2', [("1, 2", True)]),
+        ('the signature is lost. "thought_signatures": [1] ', [("1", False)]),
+        ("cot_id: [1] ", [("1", False)]),
+        ("cot_id:\n- 1\nnext: 2\n", [("- 1", False)]),
+        ("cot_id:\n- 1", [("- 1", True)]),
+        ("<a><thought_signatures><s>1</s></thought_signatures></a>", [("<s>1</s>", False)]),
+        ('"features": [1], "failures": {"a": 1}', []),
+        ('"thought_signatures": ' + "[" * 16 + "]" * 16 + " ", [("[" * 15 + "]" * 15, False)]),
+        ('"thought_signatures": ' + "[" * 17 + "]" * 17 + " ", [("", False)]),
+        ("n,cot_id\n1,2\n\nprose", [("\n1,2", False)]),
+        ("n,cot_id\n1,2", [("\n1,2", True)]),
+        ("cot_id,n\n1,2", [("\n1,2", True)]),
+        ("  a,cot_id\n1,2", []),
+        ("  | a | cot_id |\n+---+\n  | 1 | 2 |", [("\n+---+\n  | 1 | 2 |", True)]),
+    ],
+)
+def test_where_a_collection_starts_and_ends(text, expected):
+    assert collections(text) == expected
+
+
+@pytest.mark.parametrize(("titles", "is_found"), [(7, True), (8, False)])
+def test_the_headings_of_a_file_may_follow_a_few_lines_of_title(titles, is_found):
+    text = f"{'A title.' * 20}\n" * titles + f'n,thought_signature\n"a\n\nb",{ONE}\n'
+    assert len(found(text, anywhere=False)) == is_found
+
+
+@pytest.mark.parametrize("cell", ["'it\\'s (a, b)'", "'\\'a\\', \\'(b\\', c'", "'a (b, c'"])
+def test_an_escaped_quote_does_not_end_a_cell(cell):
+    assert len(found(f"INSERT INTO t (note, thought_signature) VALUES ('a', NULL), ({cell}, '{ONE}');")) == 1
+
+
+@pytest.mark.parametrize(("gap", "is_supported"), [(1900, True), (2100, False)])
+def test_a_row_supports_its_cell_only_so_far_and_no_other_row_does(gap, is_supported):
+    text = f"signature,note,type\n{ONE},{'.' * gap},thinking\n{TWO},,other\n,,thinking\n"
+    assert found(text) == [("thinking-signature", fingerprint(ONE))] * is_supported
+
+
+@pytest.mark.parametrize("type_first", [False, True])
+@pytest.mark.parametrize(("gap", "is_supported"), [(65_000, True), (66_000, False)])
+def test_a_column_of_types_supports_another_within_64_kib(gap, is_supported, type_first):
+    columns = [("type", ["other", "thought"]), ("note", ["." * gap]), ("signature", [ONE] + [None] * 999)]
+    assert len(found(json.dumps(dict(columns if type_first else columns[::-1])))) == is_supported

@@ -1,8 +1,10 @@
 import pytest
-from found import finds_all, found, rules
+from found import amid_filler, finds_all, found, rules
 from make import blob, fingerprint, lines
 
 from thoughtleaks import scan_bytes
+from thoughtleaks.detector.context import key
+from thoughtleaks.detector.context.key import key_before
 
 
 @pytest.mark.parametrize(
@@ -73,3 +75,58 @@ def test_a_string_that_holds_both_key_and_value_is_read_across_a_margin():
     value = blob("RANDOM", 299)
     text = 'log("thought_signature:' + "\nweb-1 says ".join(lines(value, 100)) + '")\n'
     assert found(text) == [("thought-signature", fingerprint(value))]
+
+
+def key_of(before):
+    text = amid_filler(before.encode() + b"VALUE")
+    return key_before(text, text.index(b"VALUE"), ())
+
+
+@pytest.mark.parametrize(
+    ("before", "name", "holder", "is_real"),
+    [
+        ('{"note": "', "note", "string", True),
+        ('{\\"note\\": \\"', "note", "string", True),
+        ("a:\n  note: ", "note", "nothing", True),
+        ("a:\n  note: |\n    ", "note", "block", True),
+        ("a:\n  note: >-\r\n    ", "note", "block", True),
+        ("note: '\n  ", "note", "string", True),
+        ("note:\n  ", "note", "nothing", True),
+        ("he said: ", "said", "nothing", False),
+        ("run --note ", "note", "nothing", True),
+        ('put("note", "', "note", "string", True),
+        ('<note lang="en">', "note", "nothing", True),
+        ('<a note="', "note", "string", True),
+        ("<part thought_signature>", "thought_signature", "nothing", True),
+        ('{"a": 1}, {"value": "', "value", "string", True),
+        ("x" * 70 + ": ", "x" * 64, "nothing", True),
+        ("thought_signature: &anchor ", "thought_signature", "nothing", False),
+        ("thought_signature = Buffer.from([", "thought_signature", "nothing", True),
+        ("thought_signature = decode(", "decode", "nothing", True),
+        ("thought_sig\nnature: ", "thought_signature", "nothing", True),
+        ('"no\nte": "', "te", "string", True),
+        ('"redacted_cont\nent": "', "redacted_content", "string", True),
+    ],
+)
+def test_what_the_text_before_a_value_says_of_it(before, name, holder, is_real):
+    key = key_of(before)
+    assert (key.name.decode(), key.holder, key.is_real) == (name, holder, is_real)
+
+
+def test_behind_a_call_a_value_needs_an_envelope_or_model_traffic():
+    assert rules('cot_id: Final = decode("<RANDOM:72>")') == []
+    assert rules('cot_id: Final = decode("<CLAUDE:72>")') == ["encrypted-reasoning"]
+    assert rules('cot_id: Final = decode("<RANDOM:72>")  # From claude.') == ["encrypted-reasoning"]
+
+
+@pytest.mark.parametrize(
+    "before", ['{"note": "', '{\\"note\\":\\"', "a:\n  note: ", '{"note": [', f'{{"{"n" * 50}": "']
+)
+def test_a_plain_key_is_read_without_undoing_any_spelling(before, monkeypatch):
+    monkeypatch.setattr(key, "plain_before", None)
+    assert key_of(before).name.startswith(b"n")
+
+
+@pytest.mark.parametrize("noise", [10, 150, 700, 3000, 12_000])
+def test_a_key_is_read_through_much_padding(noise):
+    assert key_of("thought_signature:" + " " * noise).name == b"thought_signature"

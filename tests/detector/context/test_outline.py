@@ -2,11 +2,15 @@
 
 import json
 import pprint
+import re
 
 import pytest
 import yaml
 from found import found
 from make import blob, fingerprint, in_csv, lines, nested
+
+from thoughtleaks.detector.context import outline
+from thoughtleaks.detector.context.key import key_before
 
 VALUE = blob("RANDOM", 88)
 WRITERS = {
@@ -49,3 +53,91 @@ def test_the_discriminator_of_another_object_supports_nothing(writer, is_reverse
         cousin = in_order([("a", other), ("b", dict(own))], is_reversed)
         for data in (neighbours, child, cousin):
             assert found(WRITERS[writer]({"content": data})) == []
+
+
+def outlines(before, after, key='"signature": "'):
+    """What the first way of reading sees of each object around the value, without the key and the punctuation."""
+    text = (before + key + VALUE + '"' * key.endswith('"') + after).encode()
+    start = text.index(VALUE.encode())
+    objects = next(outline.readings(text, key_before(text, start, ()), (start, start + len(VALUE))))
+    return [
+        [" ".join(re.findall(r"[a-z]+", half.decode().replace("signature", ""))) for half in one] for one in objects
+    ]
+
+
+@pytest.mark.parametrize("size", [1, 150, 1500, 15_000])
+def test_each_object_is_given_once_without_long_strings_and_inner_objects(size):
+    long = json.dumps("word " * 13 + "x" * size)
+    before = "." * 3000 + f'{{"a": {long}, "b": {{"c": {long}, "d": {{"inner": 1}}, "e": {{"f": {long}, '
+    after = f', "g": {long}}}, "h": [{{"inner": 1}}], "i": {long}}}, "j": 1}}' + "." * 3000
+    assert outlines(before, after)[:3] == [["f", "g"], ["c d e", "h i"], ["a b", "j"]]
+
+
+@pytest.mark.parametrize(("size", "is_kept"), [(64, True), (65, False)])
+def test_a_string_is_prose_from_65_characters_on(size, is_kept):
+    assert outlines(f'{{"a": "{"x" * size}", ', f', "b": "{"y" * size}"}}')[0] == [
+        f"a {'x' * size}" if is_kept else "a",
+        f"b {'y' * size}" if is_kept else "b",
+    ]
+
+
+@pytest.mark.parametrize(("siblings", "is_seen"), [(50, True), (66, False)])
+@pytest.mark.parametrize("sibling", ['"x": 1, ', '"\\n": 1, '])
+def test_an_outer_object_is_read_for_about_sixty_strings(siblings, sibling, is_seen):
+    text = f'{{"anthropic": {{{sibling * siblings}"y": {{"signature": "{VALUE}"}}}}}}'
+    assert len(found(text)) == is_seen
+
+
+def test_the_own_object_is_read_for_thousands_of_strings():
+    def text(siblings):
+        return json.dumps({"type": "thinking", **{f"k{n}": 1 for n in range(siblings)}, "signature": VALUE})
+
+    assert (len(found(text(3900))), len(found(text(4100)))) == (1, 0)
+
+
+@pytest.mark.parametrize(("gap", "is_near"), [(340, True), (410, False)])
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_with_no_bracket_only_what_is_near_supports_a_key(gap, is_near, is_reversed):
+    parts = ["type=thinking", "." * gap, f"signature={VALUE}"]
+    assert len(found(" ".join(parts[::-1] if is_reversed else parts))) == is_near
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_far_discriminator_counts_up_to_the_next_use_of_the_key(is_reversed):
+    def text(inner_key):
+        entries = [("type", "thinking"), ("a", "word " * 999), ("b", {inner_key: 1}), ("c", "word " * 2000)]
+        return "." * 9001 + json.dumps(in_order([*entries, ("signature", VALUE)], is_reversed)) + "." * 9001
+
+    assert (len(found(text("other"))), len(found(text("signature")))) == (1, 0)
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2])
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_a_string_that_ends_in_a_backslash_is_closed(depth, is_reversed):
+    block = in_order([("type", "thinking"), ("path", "C:\\"), ("note", "} {"), ("signature", VALUE)], is_reversed)
+    assert len(found(nested(json.dumps(block), depth))) == 1
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+def test_what_a_string_quotes_is_not_supported_by_the_object_around_the_string(is_reversed):
+    block = in_order([("type", "thinking"), ("text", f"It sent signature='{VALUE}' back.")], is_reversed)
+    assert found(json.dumps(block, separators=(",", ":"))) == []
+
+
+@pytest.mark.parametrize("wrapper", ['Some(String("%s"))', '{ value: "%s" }', '(string) (len=88) "%s"'])
+def test_the_brackets_between_a_key_and_its_value_are_no_objects(wrapper):
+    value = wrapper % VALUE
+    assert len(found(f'Block {{ type: "thought", signature: {value} }}')) == 1
+    assert "Some" in wrapper or found(f'Block {{ type: "thought", inner: Other {{ signature: {value} }} }}') == []
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+@pytest.mark.parametrize("cut", range(2, 8))
+def test_a_discriminator_that_a_line_break_splits(cut, is_reversed):
+    block = in_order([("type", "thinking"), ("note", "word " * 60), ("signature", VALUE)], is_reversed)
+    assert len(found(json.dumps(block).replace("thinking", "thinking"[:cut] + "\n" + "thinking"[cut:]))) == 1
+
+
+def test_a_wrapped_value_has_its_discriminator_however_far_it_is():
+    text = json.dumps({"type": "thinking", "note": "word " * 600, "signature": VALUE})
+    assert len(found(text.replace("thinking", "thin\nking").replace(VALUE[:40], VALUE[:40] + "\n"))) == 1

@@ -8,6 +8,7 @@ from make import blob, event, fingerprint, payloads, placeholder
 
 from thoughtleaks import ThoughtleaksError, detect, scrub_bytes
 from thoughtleaks.detector import Finder, Search, Traffic
+from thoughtleaks.detector.read.framing import frame_of
 
 KEY = b"\0\1thought_signature"
 
@@ -67,3 +68,21 @@ def test_a_quoted_value_in_binary_data_ends_at_its_quote():
 )
 def test_a_run_is_no_bare_blob_straight_after_bytes_that_are_no_text(before, is_text):
     assert bool(detect(b" " * 99 + before + blob("RANDOM").encode())) == is_text
+
+
+@pytest.mark.parametrize(
+    ("header", "size", "start"),
+    [
+        (b"\x8c\x8f", 0x8F, 2),
+        (b"\xda\x01\x8f", 0x18F, 3),
+        (b"\x74\x01\x8f", 0x18F, 3),
+        (b"\x8f\x03", 0x18F, 2),
+        (b"\x8f\x01\x01\x00", 0x1018F, 4),
+        (b"\x8f\x01\x00\x01", 0x100018F, 4),
+    ],
+)
+@pytest.mark.parametrize("padding", [0, 1, 2])
+def test_where_a_header_starts_and_what_it_announces(header, size, start, padding):
+    for before in (b"", b"\xff" * 9):
+        text, first = before + header + b"a" * (size - padding) + b"=" * padding + b"\0", len(before + header)
+        assert frame_of(text, (first, first + size - padding)) == (first - start, (first, first + size))

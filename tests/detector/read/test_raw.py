@@ -125,3 +125,21 @@ def test_adjacent_literals_are_one_blob(quote):
     assert len(whole) == 1
     assert found(f"thought_signature=(b'{ESCAPED[:120]}'\n    b{quote}{ESCAPED[120:]}{quote})") == whole
     assert found(f"thought_signature=b'{ESCAPED}' 'and a text'") == whole
+
+
+@pytest.mark.parametrize(
+    ("escapes", "letters", "is_a_blob"), [(8, 18, True), (8, 17, False), (7, 99, False), (9, 99, True)]
+)
+def test_a_literal_has_fifty_characters_and_eight_escapes(escapes, letters, is_a_blob):
+    assert (
+        len(found("thought_signature=b'" + "\\x99" * escapes + ". " * (letters // 2) + "." * (letters % 2) + "'"))
+        == is_a_blob
+    )
+
+
+@pytest.mark.parametrize(("first", "second"), [("'", '"'), ('"', "'"), ("'", "'")])
+def test_each_adjacent_literal_has_its_own_quote(first, second):
+    halves = ESCAPED[:120], ESCAPED[120:]
+    for indentation in range(4):
+        text = f"thought_signature=(b{first}{halves[0]}{first}\n{' ' * indentation}b{second}{halves[1]}{second})"
+        assert found(text) == found(f"thought_signature=b'{ESCAPED}'")

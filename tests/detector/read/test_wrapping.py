@@ -164,3 +164,75 @@ def test_with_no_reasoning_key_a_quote_holds_nothing_but_a_block_does():
 def test_a_signature_hidden_in_an_id_is_read_across_a_logs_margin():
     text = '{"ref": "call_1__thought__' + wrapped(299, 100, "\nweb-1 says ") + '"}'
     assert found(text) == [("thought-signature", fingerprint(VALUE[:299]))]
+
+
+@pytest.mark.parametrize("padding", ["=", "=="])
+@pytest.mark.parametrize("size", range(156, 164))
+def test_padding_on_its_own_line_counts_only_if_it_completes_a_group(size, padding):
+    (finding,) = scan_bytes(f'thought_signature="{wrapped(size, 60)}\n{padding}"'.encode())
+    assert finding.length == size + len(padding) * ((size + len(padding)) % 4 == 0)
+
+
+@pytest.mark.parametrize("size", range(77, 85))
+@pytest.mark.parametrize("tail", ["x7", "x7Q", "x7Qb", "x7QbZ3k", "x7QbZ3kP"])
+def test_a_second_line_is_a_tail_if_it_completes_a_group_or_is_long_enough_to_look_random(size, tail):
+    belongs = (size + len(tail)) % 4 == 0 or len(tail) >= 8
+    assert fingerprints(f"thought_signature={VALUE[:size]}\n{tail}\n") == [fingerprint(VALUE[:size] + tail * belongs)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "belongs"),
+    [(52, 100, True), (52, 101, False), (80, 122, True), (80, 123, False), (82, 125, True)],
+)
+def test_a_second_line_may_be_somewhat_wider_than_the_first_with_its_key(first, second, belongs):
+    text = f"thought_signature={VALUE[:first]}\n{VALUE[first : first + second]}\n"
+    assert fingerprints(text) == [fingerprint(VALUE[: first + second * belongs])]
+
+
+@pytest.mark.parametrize(("last", "belongs"), [(64, True), (63, False)])
+def test_a_line_that_is_a_fifth_shorter_than_the_others_is_the_last(last, belongs):
+    text = f"thought_signature={wrapped(160 + last)}\n{VALUE[500:540]}\n"
+    assert fingerprints(text) == [fingerprint(VALUE[: 160 + last] + VALUE[500:540] * belongs)]
+
+
+@pytest.mark.parametrize(("size", "belongs"), [(40, True), (50, True), (51, False)])
+def test_a_line_that_does_not_look_random_may_be_as_wide_as_the_others(size, belongs):
+    text = f"thought_signature={wrapped(160, 40)}\n{'z1' + 'z' * (size - 2)}\n"
+    assert fingerprints(text) == [fingerprint(VALUE[:160] + ("z1" + "z" * (size - 2)) * belongs)]
+
+
+@pytest.mark.parametrize(
+    ("line", "belongs"),
+    [
+        ("x7QbZ3kPa9 and more.", True),
+        ("x7QbZ3kPa and more.", False),
+        ("wordsofamargin and more.", False),
+        ("z" * 20 + "\nx7", True),
+        ("z" * 19 + "\nx7", False),
+    ],
+)
+def test_in_a_string_a_word_of_the_margin_is_no_line_of_the_blob(line, belongs):
+    piece = line.replace("\n", "").split()[0]
+    assert fingerprints(f'thought_signature="{VALUE[:99]}\n{line}"') == [fingerprint(VALUE[:99] + piece * belongs)]
+
+
+@pytest.mark.parametrize(("size", "is_a_key"), [(49, True), (50, False), (51, False)])
+def test_a_short_line_before_a_colon_is_the_next_key(size, is_a_key):
+    text = f"thought_signature={wrapped(160)}\n{VALUE[500 : 500 + size]}: 1\n"
+    assert fingerprints(text) == [fingerprint(VALUE[:160] + VALUE[500 : 500 + size] * (not is_a_key))]
+
+
+@pytest.mark.parametrize(
+    ("gap", "belongs"),
+    [("\n", True), ('" "', False), ("\x1b[0m", True), ("</b>", False)],
+    ids=["line", "literal", "colour", "element"],
+)
+def test_only_a_string_that_is_still_open_goes_on_with_what_starts_like_an_id(gap, belongs):
+    rest = "call_x7QbZ3kPa9LmT2vRw8"
+    assert fingerprints(f'thought_signature="{VALUE[:99]}{gap}{rest}"') == [fingerprint(VALUE[:99] + rest * belongs)]
+
+
+@pytest.mark.parametrize(("before", "belongs"), [("│ ", False), ("│   │ ", True), ("│   │   │ ", False)])
+def test_a_drawn_table_wraps_a_cell_within_its_column(before, belongs):
+    text = f"│ a │ thought_signature={VALUE[:80]} │   │\n{before}{VALUE[80:160]} │ c │\n"
+    assert fingerprints(text) == [fingerprint(VALUE[: 80 + 80 * belongs])]

@@ -21,7 +21,7 @@ _KEY_OF_LONGER_VALUE = rb"([\w-]+)[\\\"']*\s*[:=]\s*\\*[\"'][^\s\"']+\Z"
 # The key's own key: `"input_audio": {"data": `, or `icon = decode(`.
 _KEY_OF_KEY = rb"([\w-]+)\W*(?:[:=]\s*[{\[\n]|= )[\W\d]*[\w.-]+\W*\Z"
 _ENDS_IN_A_RUN = rb"(?<![\w+/-])[\w+/-]{40,}\W{0,20}\n\W{0,40}\Z"
-_LIST_OPENS = rb"(?s).*?(?:\[|\n\r?:)\W*(\w*)"  # Read backwards, with the word before it.
+_LIST_OPENS = rb"(?s).*?(?:\[|\n\r?:)[^\w.]*(\w*)"  # Read backwards, with the word before it in its sentence.
 _IN_LIST = rb"(?:[\[,(]\s*\w?\\*[\"']|\n *- [\"']?)\Z"
 
 

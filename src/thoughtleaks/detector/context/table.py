@@ -19,7 +19,7 @@ class _Layout(NamedTuple):
 
 
 _NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
-_LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n[^,;\t|\xe2\n]*(?:\n|\Z)")
+_LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n(?!\+[-=])[^,;\t|\xe2\n]*(?:\n|\Z)")
 _LAYOUTS = (
     _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[([\w\s.,"-]+)\]', b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
     _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.

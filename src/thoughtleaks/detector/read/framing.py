@@ -30,7 +30,6 @@ def frame_of(text: bytes, piece: Span) -> tuple[int, Span] | None:
         readings = (
             (2, last, second in _TAGS_OF_ONE_BYTE),
             (3, second << 8 | last, third in _TAGS_OF_TWO_BYTES),
-            (2, second << 8 | last, False),
             (2, last << 7 | second & 0x7F if second > 0x7F else last, False),  # A protobuf varint.
             (4, fourth | third << 8 | second << 16 | last << 24, False),
         )

@@ -1,0 +1,56 @@
+"""Where a piece of a run starts and ends."""
+
+import random
+
+import pytest
+from make import blob, placeholder
+
+from thoughtleaks.detector.read.pieces import piece_end, pieces
+
+LETTERS = blob("RANDOM", 49_999).encode()
+BEFORE = b" " * 1001
+
+
+def texts(written, **options):
+    text = BEFORE + written + b" abc"
+    return [text[start:end] for start, end in pieces(text, len(BEFORE), len(BEFORE + written), len(text), **options)]
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (b"ab\\/cd%2Bef&#43;gh\\u002Bij", [b"ab\\/cd%2Bef&#43;gh\\u002Bij"]),
+        (b"ab\\ncd%22ef&quot;gh\\x80ij=kl", [b"ab", b"cd", b"ef", b"gh", b"ij", b"kl"]),
+        (b"ab\x1b[0mcd<b>ef</b>", [b"ab", b"cd", b"ef"]),
+        (b"ab ", [b"ab"]),
+    ],
+)
+def test_an_escape_of_base64_belongs_to_a_piece_and_any_other_ends_it(written, expected):
+    assert texts(written) == expected
+
+
+def test_in_a_run_the_pieces_that_are_too_short_for_a_value_may_be_left_out():
+    assert texts(b"\\x80ab\\x81abcde\\x82abcdef\\x83a\\/b\\x84", is_run=True) == [b"abcdef", b"a\\/b"]
+
+
+@pytest.mark.parametrize("escape", [b"\x1b[", b"\\u001b[", b"\\u001B[", b"\\033[", b"\\e[", b"^[[", b"a["])
+def test_the_end_of_a_colour_starts_no_piece(escape):
+    text, start = BEFORE + escape + b"1;32mabc", len(BEFORE + escape)
+    assert text[slice(*next(pieces(text, start, len(text), len(text))))] == (b"1" if escape == b"a[" else b"abc")
+
+
+@pytest.mark.parametrize(("before", "after"), [(b"", b""), (b"x", b""), (b"", b"y"), (b"xyz", b"xyz")])
+def test_a_placeholder_is_a_piece_of_its_own(before, after):
+    written = placeholder(blob("RANDOM", 71)).encode()
+    assert texts(before + written + after) == [piece for piece in (before, written, after) if piece]
+
+
+def test_knowing_where_the_run_ends_changes_nothing():
+    rng = random.Random(0)
+    for _ in range(400):
+        size = rng.choice([7, 8, 399, 401, 8191, 8192, 8193, 24_576, 24_577, 40_000])
+        run = (
+            LETTERS[:size] + rng.choice([b"", b"=", b"\\n", b"\\/", b"%22", b"%2B", b"&a", b"#", b";"]) + LETTERS[:500]
+        )
+        text, limit = BEFORE + run + b" a=b", len(BEFORE) + rng.choice([450, 8192, 99_999])
+        assert piece_end(text, len(BEFORE), limit, len(BEFORE + run)) == piece_end(text, len(BEFORE), limit)

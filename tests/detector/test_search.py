@@ -1,0 +1,70 @@
+"""Both ways of searching give the same answers, and a small job never loads the library."""
+
+import sys
+
+import pytest
+
+from thoughtleaks import detector
+from thoughtleaks.detector import search
+from thoughtleaks.detector.prefilter.words import word_searcher
+from thoughtleaks.detector.search import Pattern, Searcher
+
+
+@pytest.mark.usefixtures("each_search")
+@pytest.mark.parametrize(
+    ("pattern", "ends"),
+    [
+        (Pattern((b"ab",)), [2, 6, 10, 15]),
+        (Pattern((b"ab",), keeps_case=True), [2, 10]),
+        (Pattern((b"ab",), rb"\d|\."), [3, 11]),
+        (Pattern((b"ab",), once=True), [2]),
+        (Pattern((b"Ab",), keeps_case=True, once=True), [15]),
+        (Pattern((b".", b"\0")), [11, 13]),
+    ],
+)
+def test_where_a_pattern_ends(pattern, ends):
+    searcher = Searcher([Pattern((b"never",)), pattern])
+    assert searcher.ends(b"ab1 AB  ab. \0Ab") == [(end, 1) for end in ends]
+
+
+@pytest.fixture
+def fresh(monkeypatch):
+    monkeypatch.setattr(search, "_expected", 0)
+    word_searcher.cache_clear()
+
+
+@pytest.mark.usefixtures("fresh")
+def test_the_library_is_used_from_640_kib_on():
+    hyperscan, searcher = pytest.importorskip("hyperscan"), Searcher([Pattern((b"a",))])
+    assert search.expect(640 * 1024 - 1) is None
+    assert searcher.database() is None
+    assert search.expect(1) is hyperscan
+    assert searcher.database() is searcher.database() is not None
+
+
+@pytest.mark.usefixtures("fresh")
+@pytest.mark.parametrize(("size", "is_large"), [(9, False), (640 * 1024 - 1, False), (640 * 1024, True), (10**9, True)])
+def test_only_a_large_job_compiles_ahead_of_its_workers(size, is_large):
+    pytest.importorskip("hyperscan")
+    detector.prepare(size)
+    assert word_searcher.cache_info().currsize == is_large
+    assert detector.is_plainly_clean(b"", strict=False) != is_large
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_small_text_is_plainly_clean_only_without_any_value_and_without_strict():
+    assert detector.is_plainly_clean(b"thought_signature = None", strict=False)
+    assert not detector.is_plainly_clean(b"thought_signature = None", strict=True)
+    assert not detector.is_plainly_clean(b"abcdef...", strict=False)
+
+
+@pytest.mark.parametrize(("at", "is_binary"), [(0, True), (1, True), (7999, True), (8000, False)])
+def test_a_text_is_binary_as_git_decides_it(at, is_binary):
+    assert detector.is_binary(b"a" * at + b"\0") == is_binary
+
+
+def test_every_name_of_the_interface_loads(monkeypatch):
+    for name in " ".join(detector._LAZY.values()).split():
+        monkeypatch.delitem(vars(sys.modules[detector.__name__]), name, raising=False)
+    assert all(getattr(detector, name) is not None for name in detector.__all__)
+    assert not hasattr(detector, "Reader")
