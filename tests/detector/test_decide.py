@@ -259,3 +259,19 @@ def test_what_a_redactor_has_left_is_a_blob_from_fifty_characters_on(rest, is_a_
 def test_wrapped_lines_make_no_opaque_run():
     assert found("data: |\n" + "".join(f"  x{blob('RANDOM', 199, seed)}\n" for seed in range(3)) + "# !!binary") == []
     assert detect("data: |\n" + "".join(f"  H{blob('RANDOM', 255, seed)}\n" for seed in range(3)))
+
+
+@pytest.mark.parametrize(("size", "padding", "is_a_blob"), [(48, "==", True), (48, "=", False), (50, "", True)])
+def test_the_padding_counts_towards_the_shortest_blob(size, padding, is_a_blob):
+    assert len(found(json.dumps({"thoughtSignature": "x" + blob("RANDOM", 99)[: size - 1] + padding}))) == is_a_blob
+
+
+@pytest.mark.parametrize(("size", "rule"), [(49, "truncated-blob"), (50, "thought-signature")])
+def test_a_value_before_an_ellipsis_is_cut_only_if_it_is_too_short_for_a_blob(size, rule):
+    assert rules(json.dumps({"thoughtSignature": blob("GEMINI")[:size] + "..."})) == [rule]
+
+
+def test_a_body_under_a_telling_key_is_not_opened_even_if_it_is_no_blob():
+    body = b64(json.dumps(thinking(blob("RANDOM", 52))).encode())
+    assert len(found(json.dumps({"thoughtSignature": "REDACTED" + "A" * 48, "other": body}))) == 1
+    assert found(json.dumps({"thoughtSignature": "7b22" + "61" * 150})) == []

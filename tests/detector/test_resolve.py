@@ -125,3 +125,22 @@ def test_only_a_short_blob_with_no_envelope_needs_a_second_pass(kind, length, is
     for match in Finder(Search(), traffic).matches_in(transcript(blob(kind, length)).encode()):
         assert resolver.add(match, traffic, None)
     assert [len(piece) for piece in resolver.plain_pieces] == [16] * is_plain
+
+
+@pytest.mark.parametrize("has_compared", [False, True])
+def test_a_copy_is_found_by_the_blob_of_another_section(has_compared, monkeypatch):
+    monkeypatch.setattr(resolve, "MOST_KEPT", 0 if has_compared else 10**6)
+    value, first, whole, traffic = blob("RANDOM"), Resolver(), Resolver(), Traffic()
+    for match in Finder(Search(), traffic).matches_in(f"{transcript(value)}token={blob('RANDOM', 447)}".encode()):
+        first.add(match, traffic, None)
+    assert len(list(whole.absorb(first))) == (not has_compared)
+    whole.add(*Finder(Search(), traffic).matches_in(f"token={value}".encode()), traffic, None)
+    assert [match.fingerprint for match, _ in whole.close()] == [fingerprint(value)]
+
+
+def test_a_blob_that_is_sure_of_its_end_settles_that_of_a_copy():
+    def text(value):
+        return f"{transcript(value)}token={value[:80]}\n{value[80:]}\n"
+
+    value = blob("CLAUDE", 139)
+    assert scrub_bytes(text(value).encode()).decode() == text(placeholder(value))

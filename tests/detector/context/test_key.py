@@ -130,3 +130,17 @@ def test_a_plain_key_is_read_without_undoing_any_spelling(before, monkeypatch):
 @pytest.mark.parametrize("noise", [10, 150, 700, 3000, 12_000])
 def test_a_key_is_read_through_much_padding(noise):
     assert key_of("thought_signature:" + " " * noise).name == b"thought_signature"
+
+
+@pytest.mark.parametrize(
+    ("key", "is_known"),
+    [
+        ("thought_signature_a_b_c", True),
+        ("thought_signature_a_b_c_d", False),
+        ("the_very_first_of_all_the_thought_signature_a_b_c_d", False),
+        ("thought_signature_url_a", False),
+        ("thought_signature_a_url", True),
+    ],
+)
+def test_up_to_three_words_may_follow_a_key_unless_the_first_names_something_else(key, is_known):
+    assert bool(key_of(f'"{key}": "').fields) == is_known

@@ -150,3 +150,9 @@ def test_a_section_has_the_matches_that_begin_in_it(size, monkeypatch):
         chunks = [data[at : at + size] for at in range(base, len(data), size)] if size else [data[base:]]
         assert [one[:4] for one in part.matches(chunks)] == [one[:4] for one in whole[first:last]]
         assert last is None or (part.cursor.line, part.cursor.column) == (last + 1, 1)
+
+
+def test_pictures_certificates_and_test_vectors_never_reach_the_stages(monkeypatch):
+    monkeypatch.setitem(sys.modules, "thoughtleaks.detector.window", None)
+    runs = ["iVBORw0" + blob("RANDOM", 9001), "MII" + blob("RANDOM", 901), RAW.hex(), "\\uD83D" * 99]
+    assert matches(json.dumps({"data": runs[0], "others": runs}).encode()) == []
