@@ -18,7 +18,7 @@ def scan_names(paths: Iterable[str], policy: Policy) -> Outcome:
     outcome = Outcome()
     long = [path for path in paths if len(path) >= SHORTEST_BLOB]
     if long:
-        long = list(filter(re.compile(rf"[\w+/=%-]{{{SHORTEST_BLOB}}}").search, long))
+        long = list(filter(re.compile(rf"(?<![\w+/=%-])[\w+/=%-]{{{SHORTEST_BLOB}}}").search, long))
     policy = policy._replace(unpack=False, strict=False)
     # Deep paths are common and blobs in them are not, so one scan of them all usually settles it.
     if not long or not _scanned(" .\n".join(long), policy._replace(allowed=frozenset())).findings:

@@ -81,9 +81,9 @@ def test_a_string_is_prose_from_65_characters_on(size, is_kept):
     ]
 
 
-@pytest.mark.parametrize(("siblings", "is_seen"), [(50, True), (66, False)])
-@pytest.mark.parametrize("sibling", ['"x": 1, ', '"\\n": 1, '])
-def test_an_outer_object_is_read_for_about_sixty_strings(siblings, sibling, is_seen):
+@pytest.mark.parametrize(("siblings", "is_seen"), [(28, True), (36, False)])
+@pytest.mark.parametrize("sibling", ['"x": 1,' + " " * 20, '"\\n": 1,' + " " * 20])
+def test_an_outer_object_is_read_for_about_thirty_strings(siblings, sibling, is_seen):
     text = f'{{"anthropic": {{{sibling * siblings}"y": {{"signature": "{VALUE}"}}}}}}'
     assert len(found(text)) == is_seen
 

@@ -41,7 +41,7 @@ def test_two_short_lines_are_not_taken_for_one():
     changed = rows(9)
     changed[4] = changed[4][:30] + b"\n" + changed[4][31:]
     text = b"\n".join(changed)
-    assert b"".join(changed[1:4]).startswith(even_lines(text, b"\n", (0, 60), len(text))[1])
+    assert even_lines(text, b"\n", (0, 60), len(text))[1] == b"".join(changed[1:4])
 
 
 def test_no_line_passes_the_limit():
@@ -49,17 +49,15 @@ def test_no_line_passes_the_limit():
 
 
 @pytest.mark.parametrize(("width", "gap"), [(50, b"\n"), (76, b"\\r\\n"), (300, b"\n  ")])
-def test_the_steps_are_few_and_cover_the_text_about_once(width, gap, monkeypatch):
+def test_the_steps_are_few(width, gap, monkeypatch):
     steps, pieces = [], []
-    leading_lines, piece_end = module._leading_lines, wrapping.piece_end
-    monkeypatch.setattr(
-        module, "_leading_lines", lambda text, *more: steps.append(len(text)) or leading_lines(text, *more)
-    )
+    recurrences, piece_end = module._recurrences, wrapping.piece_end
+    monkeypatch.setattr(module, "_recurrences", lambda *given: steps.append(len(given[2])) or recurrences(*given))
     monkeypatch.setattr(wrapping, "piece_end", lambda *arguments: pieces.append(1) or piece_end(*arguments))
     count = 90_000 // width
     text = b'{"thoughtSignature": "' + gap.join(rows(count, width)) + b'"}'
     (match,) = Finder(Search(), Traffic()).matches_in(text + b" " * 20_000)
     assert (match.length, len(match.value.pieces)) == (count * width, count)
     assert len(pieces) <= 3
-    assert len(steps) <= 5
-    assert steps[0] == 64 * (width + len(gap))
+    assert steps[0] == 64
+    assert len(steps) <= 4

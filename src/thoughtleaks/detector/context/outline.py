@@ -17,7 +17,7 @@ _RADII = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search wi
 _LONGEST_NAME = 64
 _LONGEST_YAML_KEY = 200  # With its indentation, and the end of the line before it.
 _MOST_OWN_TOKENS = 4000  # These two bound the work for one value. Outer objects can be huge.
-_MOST_OUTER_TOKENS = 60
+_MOST_OUTER_TOKENS = 32
 _OPEN_REACH = 400  # With no bracket to say where the object ends, only what is near counts.
 
 # A token is a bracket or a string, which ends at a quote with as many backslashes as the one that began it.

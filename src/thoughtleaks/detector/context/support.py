@@ -72,7 +72,8 @@ def _fields_in(fields: tuple[Field, ...], before: bytes, after: bytes, depth: in
     """The fields that an object supports, which is `depth` levels out from the value's own."""
     before = before.lower().translate(None, b"_-")
     outline = before + b"," + after.lower().translate(None, b"_-")
-    keys, types = set(pattern(_KEY).findall(outline)), set(pattern(_TYPE).findall(outline))
+    keys = set(pattern(_KEY).findall(outline) if depth == 0 else ())
+    types = set(pattern(_TYPE).findall(outline) if any(word in outline for word in names(TYPE_KEYS)) else ())
     parent = before.rstrip(_NOT_LETTERS).removesuffix(b"param")  # The last word before the nested object.
     return [
         field

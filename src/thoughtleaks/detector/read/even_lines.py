@@ -9,23 +9,24 @@ _GROWTH = 8
 
 def even_lines(text: bytes, gap: bytes, line: Span, limit: int) -> tuple[list[Span], bytes]:
     """The lines after `line` that are like it, with `gap` on both sides, and their characters."""
-    start, end = line
-    width, step = end - start, end - start + len(gap)
-    parts, count, wanted = [], 0, _FIRST_LINES
-    while part := _leading_lines(text[end + count * step : min(limit, end + (count + wanted) * step)], gap, width):
-        parts.append(part)
-        count, wanted = count + len(part) // width, wanted * _GROWTH if len(part) == (wanted - 1) * width else 0
-    starts = range(start + step, start + step * (count + 1), step)
-    return list(zip(starts, range(end + step, end + step * (count + 1), step), strict=True)), b"".join(parts)
+    width = line[1] - line[0]
+    lines: list[Span] = []
+    parts: list[bytes] = []
+    start, step, wanted = line[1], width + len(gap), _FIRST_LINES
+    while True:
+        count = _recurrences(text, gap, range(start, min(limit, start + wanted * step), step)) - 1
+        found = [(at, at + width) for at in range(start + len(gap), start + count * step, step)]
+        characters = b"".join([text[first:last] for first, last in found])
+        if others := characters.translate(None, BASE64):
+            count = characters.index(others[0]) // width
+        lines += found[:count]
+        parts.append(characters[: count * width])
+        if count < wanted - 1:
+            return lines, b"".join(parts)
+        start, wanted = start + count * step, wanted * _GROWTH
 
 
-def _leading_lines(text: bytes, gap: bytes, width: int) -> bytes:
-    """Slices with a stride show how far the gaps recur, and `translate` checks what lies between them."""
-    step = width + len(gap)
-    columns = [(text[column::step], gap[column : column + 1]) for column in range(len(gap))]
-    count = min(len(column) - len(column.lstrip(byte)) for column, byte in columns) - 1
-    characters = text[: max(0, count) * step].replace(gap, b"")
-    if others := characters.translate(None, BASE64):
-        count = characters.index(others[0]) // width
-        characters = text[: count * step].replace(gap, b"")
-    return characters if len(characters) == count * width else b""
+def _recurrences(text: bytes, gap: bytes, places: range) -> int:
+    """At how many of the first `places` the gap stands. A slice with a stride shows that for one of its bytes."""
+    columns = [text[places.start + column : places.stop : places.step] for column in range(len(gap))]
+    return min(len(column) - len(column.lstrip(bytes([byte]))) for column, byte in zip(columns, gap, strict=True))
