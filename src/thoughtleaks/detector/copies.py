@@ -9,6 +9,7 @@ from .placeholder import fingerprint_of
 from .records import Match, Value, Verdict
 
 _PROBE = slice(24, 40)  # These characters of a blob lie past the envelope, which many blobs share.
+_CELL = 16  # Bytes for each of a blob's probe, fingerprint and size.
 _MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
 
 
@@ -21,20 +22,19 @@ class _Blob(NamedTuple):
 
 class KnownBlobs:
     def __init__(self) -> None:
-        # Few files have a run to compare, and some have a million blobs. So each blob waits as a line of bytes.
-        self._lines: dict[tuple[Verdict, bool], bytearray] = defaultdict(bytearray)
+        # Few files have a run to compare, and some have a million blobs. So each blob waits as three cells of bytes.
+        self._records: dict[tuple[Verdict, bool], bytearray] = defaultdict(bytearray)
         self._by_probe: dict[bytes, list[_Blob]] = {}
 
     def add(self, match: Match) -> None:
         value = match.value
         is_sure = value.framing != "unconfirmed" and not value.doubt
-        if value.form in ("base64", "hex"):  # No run is a copy of a literal or of a list of numbers.
-            line = b"%s %d %s\n" % (value.core[_PROBE], len(value.core), match.fingerprint.encode())
-            self._lines[match.verdict, is_sure] += line
+        record = b"%-16s%s%16d" % (value.core[_PROBE], match.fingerprint.encode(), len(value.core))
+        self._records[match.verdict, is_sure] += record
 
     def absorb(self, other: "KnownBlobs") -> None:
-        for kind, lines in other._lines.items():
-            self._lines[kind] += lines
+        for kind, records in other._records.items():
+            self._records[kind] += records
         for probe, blobs in other._by_probe.items():
             self._by_probe.setdefault(probe, []).extend(blobs)
 
@@ -54,13 +54,13 @@ class KnownBlobs:
                 at += 1
 
     def _index(self) -> None:
-        for kind, lines in self._lines.items():
-            for line in bytes(lines).splitlines():
-                probe, size, fingerprint = line.split(b" ")
+        for kind, records in self._records.items():
+            cells = (bytes(records[at : at + _CELL]) for at in range(0, len(records), _CELL))
+            for probe, fingerprint, size in zip(cells, cells, cells, strict=True):
                 blob, alike = _Blob(int(size), fingerprint.decode(), *kind), self._by_probe.setdefault(probe, [])
                 if len(alike) < _MOST_ALIKE and blob not in alike:
                     alike.append(blob)
-        self._lines.clear()
+        self._records.clear()
 
 
 def _narrowed(match: Match, skip: int, blob: _Blob) -> Match:
