@@ -1,12 +1,14 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from found import finds_all, found, rules
 from make import blob, fingerprint
 
 from thoughtleaks.detector import Search, Traffic
+from thoughtleaks.detector.context import table
 from thoughtleaks.detector.context.collection import collections_at
 from thoughtleaks.detector.prefilter.words import words_in
 
@@ -245,3 +247,20 @@ def test_a_row_supports_its_cell_only_so_far_and_no_other_row_does(gap, is_suppo
 def test_a_column_of_types_supports_another_within_64_kib(gap, is_supported, type_first):
     columns = [("type", ["other", "thought"]), ("note", ["." * gap]), ("signature", [ONE] + [None] * 999)]
     assert len(found(json.dumps(dict(columns if type_first else columns[::-1])))) == is_supported
+
+
+def test_the_end_of_a_table_is_sought_once_however_often_its_headings_repeat(monkeypatch):
+    text, crossed = "n,cot_id\n1,2\n" * 50 + "\nprose\nn,cot_id\n3,4", []
+
+    class Counting:
+        def search(self, text, start):
+            found = re.compile(table._LINES.table_end).search(text, start)
+            crossed.append((found.start() if found else len(text)) - start)
+            return found
+
+    monkeypatch.setattr(
+        table, "pattern", lambda source: Counting() if source == table._LINES.table_end else re.compile(source)
+    )
+    assert collections(text)[-2:] == [("\n1,2", False), ("\n3,4", True)]
+    assert len(crossed) == 51
+    assert sum(crossed) < len(text)

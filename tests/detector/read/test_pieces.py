@@ -1,10 +1,12 @@
 """Where a piece of a run starts and ends."""
 
 import random
+import re
 
 import pytest
 from make import blob, placeholder
 
+from thoughtleaks.detector.read import pieces as module
 from thoughtleaks.detector.read.pieces import piece_end, pieces
 
 LETTERS = blob("RANDOM", 49_999).encode()
@@ -54,3 +56,20 @@ def test_knowing_where_the_run_ends_changes_nothing():
         )
         text, limit = BEFORE + run + b" a=b", len(BEFORE) + rng.choice([450, 8192, 99_999])
         assert piece_end(text, len(BEFORE), limit, len(BEFORE + run)) == piece_end(text, len(BEFORE), limit)
+
+
+def test_a_candidate_among_crumbs_costs_no_more_than_its_own_length(monkeypatch):
+    ends, text = [], b"ab=" * 9000
+
+    class Watching:
+        def __init__(self, source):
+            self.source = source
+
+        def match(self, *arguments):
+            found = re.compile(self.source).match(*arguments)
+            ends.append(found.end() if found else 0)
+            return found
+
+    monkeypatch.setattr(module, "pattern", Watching)
+    assert list(pieces(text, 2, 6, len(text), is_run=True)) == []
+    assert max(ends) < 40

@@ -38,6 +38,7 @@ class Collection(NamedTuple):
 def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...]) -> list[Collection]:
     """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
     found: dict[int, Collection] = {}
+    last_table = None
     opens_nothing = pattern(_OPENS_NOTHING).match
     for word in words:
         if opens_nothing(text, word - 1):
@@ -46,7 +47,8 @@ def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...
             start = opening.end()
             if start not in found and (key := key_before(text, start, extra_keys)).fields and not is_common(key.name):
                 found[start] = _collection(text, start, opening[1], key)
-        elif table := table_at(text, word, extra_keys):
+        elif table := table_at(text, word, extra_keys, last_table):
+            last_table = table
             found[table.start] = Collection(table.start, table.end, table.end == len(text), table)
     return [found[start] for start in sorted(found)]
 

@@ -45,15 +45,16 @@ class Table(NamedTuple):
     layout: _Layout
 
 
-def table_at(text: bytes, word: int, extra_keys: tuple[str, ...]) -> Table | None:
-    """The table that has a heading in which a word ends at `word`."""
+def table_at(text: bytes, word: int, extra_keys: tuple[str, ...], last: Table | None) -> Table | None:
+    """The table that has a heading in which a word ends at `word`. Inside the `last` one, it ends with that."""
     if not pattern(_ENDS_A_CELL).match(text, word - 1):
         return None
     for layout in _LAYOUTS:
         row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
         heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING) if row >= 0 else None
         if heading and word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
-            end = pattern(layout.table_end).search(text, heading.end())
+            known = last.end if last and last.layout is layout else 0
+            end = pattern(layout.table_end).search(text, max(heading.end(), known))
             return table._replace(start=heading.end(), end=end.start() if end else len(text))
     return None
 

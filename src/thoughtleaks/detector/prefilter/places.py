@@ -20,7 +20,12 @@ _SHORT_WORD = rb"(?!/[/*]|-?\d\w*\W{1,6}\d)[\w+/-]{1,23}(?![\w+/-])"  # It start
 _OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}\\*["'`\[{])"""  # Code may stand between a telling key and a literal.
 _ENDS_A_KEY = either(rb"""(?(quote)\\*["'] ?:|(?!))""", rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])" + _OPENS_NO_VALUE)
 _OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
-_NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s)*?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (_GAP, _SHORT_WORD, _GAP, _OTHER_KEY)
+_NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s){0,8}?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (
+    _GAP,
+    _SHORT_WORD,
+    _GAP,
+    _OTHER_KEY,
+)
 _HEX_DIGITS = b"0123456789abcdefABCDEFx"
 _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
 

@@ -20,6 +20,7 @@ _SKIPPED = either(MARKUP, _OTHER_ESCAPE)
 _CRUMB = CHAR + b"{0,%d}(?!" % (SHORTEST_CUT - 1) + ESCAPED_CHAR + b")" + _SKIPPED
 _CRUMBS = either(rb"(?:\\x\w\w){1,1000}(?=\\)", _CRUMB) + b"{1,1000}"
 _SHORT = 400  # Up to here, `re` is quicker than a search for each byte that starts an escape.
+_LONGEST_ESCAPE = 32  # One that starts before a span ends is seen whole.
 _FIRST_STEP = 8192
 _LONG_START = CHAR + b"{8}"
 _COLOUR_STARTS = (b"\x1b[", b"1b[", b"1B[", b"33[", b"\\e[", b"^[[")
@@ -36,7 +37,7 @@ def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = Fal
     while start < stop:
         end = piece_end(text, start, limit, stop * is_run)
         if end == start:
-            skipped = pattern(_CRUMBS if is_run else _SKIPPED).match(text, start)
+            skipped = pattern(_CRUMBS if is_run else _SKIPPED).match(text, start, stop + _LONGEST_ESCAPE)
             end = skipped.end() if skipped else start + 1
         elif text.find(PLACEHOLDER_START, start, end) < 0:
             yield start, end
