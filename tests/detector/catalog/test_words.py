@@ -29,7 +29,7 @@ FIRST_BYTES = (
     b"\0\0\0\7ssh-rsa", b"\0\0\0\x0bssh-ed", b"\0\0\0\x13ecdsa", b"openssh-k", b"Salted__",
     b"\0asm\1", b"\x7fELF", b"MZ\x90", b"\xac\xed\0\5", b"\x93NUMPY",
     b"\1\1\1", b"\1\2\2",  # AWS's receipt handles and encrypted keys.
-    b"\x17\n\x06er/aws", b"\x15\n\x06er/aws", b"\x21\n\x09origin_ec",  # AWS's session tokens.
+    b"\1\n\3aws", b"\x17\n\x06er/aws", b"\x15\n\x06er/aws", b"\x21\n\x09origin_ec",  # AWS's session tokens.
 )  # fmt: skip
 TOKEN_HEADER = b'{"alg":"RS256","x5c":["'
 EVEN_BYTES = bytes(step * number % 256 for step in (101, 157) for number in range(256))

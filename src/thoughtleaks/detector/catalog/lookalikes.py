@@ -11,7 +11,7 @@ CLOSED_FORMATS = (
     *MEDIA_FORMATS,
     b"MII", b"MIG", b"b3BlbnNzaC", b"U2FsdGVkX1",  # Certificates, and OpenSSH's and OpenSSL's own files.
     b"AGFzbQ", b"f0VMR", b"TVqQ", b"rO0AB", b"k05VTVBZ",  # Programs and serialised objects.
-    b"AQEB", b"AQIC", b"FwoGZXIv", b"FQoGZXIv", b"IQoJb3Jp",  # Cloud tokens.
+    b"AQEB", b"AQIC", b"AQoDYXdz", b"FwoGZXIv", b"FQoGZXIv", b"IQoJb3Jp",  # Cloud tokens.
 )  # fmt: skip
 # What starts with a length, as SSH keys, MP4 and event streams do, and JSON, as a web token does.
 KNOWN_FORMATS = (*CLOSED_FORMATS, b"AAAA", b"eyJ")

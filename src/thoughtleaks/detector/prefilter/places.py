@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ..catalog.sizes import KEY_REACH, MOST_GLUED, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..catalog.words import BYTES_MAKERS, FILLERS
@@ -9,7 +10,7 @@ from ..lookup import names, normal
 from ..randomness import BASE64, is_name, looks_random
 from ..records import Candidate, Span
 from ..search import either, pattern
-from ..slices import bytes_after, bytes_before
+from ..slices import bytes_before
 from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
 from .words import LOST_LETTERS, Words
 
@@ -32,7 +33,8 @@ _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
 
 def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
     """From each key to as far as its value may begin, unless it has none, or has one of the long `runs`."""
-    places = [(key, end) for key in _unanswered(text, words.keys, runs) if (end := _reach(text, key))]
+    keys = _unanswered(text, words.keys, runs)
+    places = [(key, key + reach) for key in keys if (reach := _reach(text[key : key + KEY_REACH]))]
     places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
     for word in _unanswered(text, words.common_keys, runs):
         start = bytes_before(text, word, SHORTEST_PIECE)
@@ -43,18 +45,19 @@ def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
     return sorted(places)
 
 
-def _reach(text: bytes, word: int) -> int | None:
-    """How far the value of the key in which a word ends may be, or None if another key comes first."""
-    at, limit = word, word + KEY_REACH
+@lru_cache(maxsize=2048)  # The versions of a file repeat most of their text.
+def _reach(after: bytes) -> int:
+    """How far into the text `after` a key's word its value may begin. Zero if another key comes first."""
+    at = 0
     # A line break may split a key near its end, and then its last letters are no other key.
-    is_whole = bytes_after(text, word, LOST_LETTERS).isalpha()
-    while is_whole and (token := pattern(_NEXT_TOKEN).match(text, at, limit)):
+    is_whole = after[:LOST_LETTERS].isalpha()
+    while is_whole and (token := pattern(_NEXT_TOKEN).match(after, at)):
         at, piece = token.end(), token["piece"]
         if piece and (len(piece) >= SHORTEST_BLOB - 2 or looks_random(piece)):
             return at
         if not piece and normal(token["key"]) not in _NO_KEYS:
-            return None
-    return limit
+            return 0
+    return KEY_REACH
 
 
 def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) -> list[Candidate]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..catalog.bodies import HEX_CONTAINER, HEX_TEXT
 from ..catalog.lookalikes import CLOSED_FORMATS
 from ..catalog.sizes import OPAQUE_RUN, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
-from ..randomness import BASE64, looks_random
+from ..randomness import BASE64, is_name, looks_random
 from ..search import Pattern, Searcher, either, pattern
 from ..slices import bytes_after, bytes_before, find_or_end
 
@@ -26,6 +27,7 @@ _SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
 _MARGIN = 128  # Around a run, letters may by chance be all that is sampled. This is too little for another run.
 _WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
 _HEX_BODY = rb"(?:[^=]{0,40}=|\\+[nrtx])?(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER)
+_PIECE = rb"[\w+/-]{%d,}" % SHORTEST_PIECE
 _LONG_HEX = rb"[\da-f]{%d}" % (SHORTEST_BLOB - 2)
 _PEM_IN_A_STRING = rb"[A-Z]+-----\\"
 
@@ -101,16 +103,19 @@ def short_runs(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
     if _BACKSLASH in place:  # The lines of a text in a string are no one run.
         place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
     for first, last in _runs(place, start, SHORTEST_PIECE):
-        if last == stop or _may_hold_a_value(text[first:last]):
+        if last == stop or last - first >= OPAQUE_RUN or _may_be_a_value(text[first:last]):
             yield first, last, "base64"
 
 
-def _may_hold_a_value(run: bytes) -> bool:
+@lru_cache(maxsize=2048)
+def _may_be_a_value(run: bytes) -> bool:
     """Most short runs are names, paths or rules. One that has escapes is left for the reader to take apart."""
-    if looks_random(run) or run.translate(None, BASE64 + b"=#;"):
-        return True
-    is_long = len(run) >= SHORTEST_BLOB - 2 and bool(run.strip(b"=#-_/+"))
-    return is_long and (not run.islower() or bool(pattern(_LONG_HEX).search(run)))
+    if run.translate(None, BASE64):
+        return bool(run.translate(None, BASE64 + b"=#;")) or any(map(_may_be_a_value, pattern(_PIECE).findall(run)))
+    if len(run) < SHORTEST_BLOB - 2:
+        return looks_random(run) and not is_name(run)
+    # A body that is mostly zeros has only capitals.
+    return run.isupper() or not is_name(run) or bool(pattern(_LONG_HEX).search(run))
 
 
 def raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
