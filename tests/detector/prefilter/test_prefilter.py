@@ -4,9 +4,10 @@ import json
 import random
 import re
 import sys
+from urllib.parse import quote
 
 import pytest
-from make import SPELLINGS, b64, blob, expand, transcript
+from make import SPELLINGS, b64, blob, dotnet, entities, expand, fingerprint, php, transcript
 
 from thoughtleaks.detector import Finder, Search, Section, Traffic, finder, search
 from thoughtleaks.detector.catalog.fields import FIELDS
@@ -156,3 +157,12 @@ def test_pictures_certificates_and_test_vectors_never_reach_the_stages(monkeypat
     monkeypatch.setitem(sys.modules, "thoughtleaks.detector.window", None)
     runs = ["iVBORw0" + blob("RANDOM", 9001), "MII" + blob("RANDOM", 901), RAW.hex(), "\\uD83D" * 99]
     assert matches(json.dumps({"data": runs[0], "others": runs}).encode()) == []
+
+
+@pytest.mark.parametrize("spell", [str, php, dotnet, entities, lambda text: quote(text, safe=",:")])
+@pytest.mark.parametrize("after", ["", "\\n", "\\nSome_words_that_follow_it"])
+def test_a_picture_hides_no_blob_after_it_and_is_none_itself(spell, after):
+    picture = "iVBORw0" + blob("RANDOM", 3001) + "/EqQB" + "Ck+signature/" + blob("RANDOM", 3001, 1)
+    value = blob("RANDOM", 72)
+    text = spell(f'{{"url": "data:image/png;base64,{picture}{after}" "thought_signature":"{value}"}}')
+    assert [one[5] for one in matches(text.encode())] == [fingerprint(value)]

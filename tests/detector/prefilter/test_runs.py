@@ -51,7 +51,10 @@ def test_only_a_run_of_middling_length_is_looked_at_byte_by_byte(body, most, mon
         (PICTURE, False),
         (PICTURE + b"==" + b"\\" * 14, False),
         (PICTURE + b"=" + value(16), True),
-        (b"KEY-----\\nMII" + value(300), False),
+        (PICTURE + b"%22" + value(16), True),
+        (PICTURE + b"&#43;" + value(16), True),
+        (PICTURE[:255] + b"\\n" + value(300), False),
+        (PICTURE[:256] + b"\\n" + value(300), True),
         (random.Random(0).randbytes(150).hex().encode(), False),
         (random.Random(0).randbytes(150).hex().upper().encode(), False),
         (b"1234567890" * 30, False),
@@ -73,7 +76,7 @@ def test_which_long_runs_are_read_without_a_key(run, is_suspect):
         (PICTURE.replace(b"/", b"\\/"), True),
         (PICTURE + b"==\\n\\n", True),
         (PICTURE + b"\\n" + value(16), False),
-        (PICTURE + b"=" + value(16), False),
+        *((PICTURE + escape + value(16), False) for escape in (b"=", b"%", b"&")),
         (value(4097), True),
         (value(4096), False),
         (b"key=" + value(5000) + b"==\\", True),
@@ -96,7 +99,7 @@ def test_words_are_not_looked_for_inside_one_long_value(run, is_skipped):
         (value(23), False),
         (b"a_long_name_in_snake_case_of_some_kind", False),
         (b"a_long_name_in_snake_case/" * 3, False),
-        (b"TheNameOfATypeInGoOrInJava" * 3, False),
+        (b"ContentBlockStartEventUnion" * 3, False),
         (b"Aa1b" + b"a1b" * 14 + b"a", True),
         (b"aB" + b"xyz" * 15, False),
         (b"aB" + b"xyz" * 15 + b"x", True),
@@ -147,3 +150,9 @@ def test_a_value_that_is_cut_short_is_a_value(ellipsis):
 @pytest.mark.parametrize("length", [0, 1, 77, 256, 257, 900])
 def test_the_start_of_a_run_is_sought_only_so_far(length):
     assert runs.run_start(b" " * 1001 + b"a" * length, 1001 + length) == 1001 + max(0, length - 256)
+
+
+@pytest.mark.parametrize(("heading", "is_suspect"), [(b"-----BEGIN PUBLIC ", False), (b"-----END PUBLIC ", True)])
+def test_a_pem_block_in_a_string_is_not_read_but_what_follows_it_is(heading, is_suspect):
+    text = PROSE * 9 + heading + b"KEY-----\\n" + value(300)
+    assert runs.is_suspect(text, len(PROSE * 9 + heading), len(text)) == is_suspect

@@ -26,10 +26,11 @@ _STRIDE = 8  # A long run shows in every eighth byte, and so few are quick to se
 _SAMPLED_RUN = b"a" * (OPAQUE_RUN // _STRIDE)
 _MARGIN = 128  # Around a run, letters may by chance be all that is sampled. This is too little for another run.
 _WORTH_A_SEARCH = 4096  # Starting one costs about as much as looking at this many bytes.
-_HEX_BODY = rb"(?:[^=]{0,40}=|\\+[nrtx])?(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER)
+_HEX_BODY, _HEX_BODY_REACH = rb"(?<!\w)(?:0x)?" + either(HEX_TEXT, HEX_CONTAINER), 64
 _PIECE = rb"[\w+/-]{%d,}" % SHORTEST_PIECE
 _LONG_HEX = rb"[\da-f]{%d}" % (SHORTEST_BLOB - 2)
-_PEM_IN_A_STRING = rb"[A-Z]+-----\\"
+# In a string, the last word of a PEM block's heading and all its lines are one run.
+_ENDS_A_HEADING, _PEM_HEADING = rb"[A-Z]+-----\\", 32
 
 _CUT, _OTHER_ELLIPSES = rb"\.\.\.(?<=[\w+/-]{6}\.\.\.)", ("\u2026".encode(), b"\\u2026")
 _FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
@@ -71,31 +72,36 @@ def _long_runs_in(text: bytes, start: int, stop: int) -> list[Span]:
 
 def is_suspect(text: bytes, start: int, end: int) -> bool:
     """Whether a long run could be a blob or a body even though no word of the catalog stands before it."""
-    if text.startswith(CLOSED_FORMATS, start):
-        return _holds_any(b"=", text, start, end)  # Something else follows its padding.
+    if (first_line := _first_line_of_a_file(text, start, end)) is not None:
+        return OPAQUE_RUN <= first_line < end - start  # Something else follows on a line of its own.
     letters = text[start:end:_STRIDE]
     if letters.islower() or letters.isupper() or letters.isdigit():
-        return bool(pattern(_HEX_BODY).match(text, start))
+        return bool(pattern(_HEX_BODY).search(text, start, start + _HEX_BODY_REACH))
     if not bytes_after(text, start, SHORTEST_PIECE).strip(BASE64):
         return True
     # It may be a row of escapes, or of short lines in a string.
     has_piece = b"a" * SHORTEST_PIECE in text[start:end].translate(_PLAIN_MASK)
-    return has_piece and not pattern(_PEM_IN_A_STRING).match(text, start)
+    is_pem = b"-----BEGIN " in bytes_before(text, start, _PEM_HEADING) and pattern(_ENDS_A_HEADING).match(text, start)
+    return has_piece and not is_pem
 
 
 def outside_of(text: bytes, runs: list[Span]) -> list[Span]:
     """The text without the insides of those runs that are one value, where a word can only be chance."""
     spans, done = [], 0
     for start, end in runs:
-        if text.startswith(CLOSED_FORMATS, start):
-            has_lines = _holds_any(b"\\", text, start, end) and text.find(b"\\n", start, end - SEPARATOR) >= 0
-            is_one_value = not (has_lines or _holds_any(b"=", text, start, end))
-        else:
-            is_one_value = end - start > _WORTH_A_SEARCH and not _holds_any(ESCAPE_BYTES, text, start + SEPARATOR, end)
-        if is_one_value:
+        is_plain = end - start > _WORTH_A_SEARCH and not _holds_any(ESCAPE_BYTES, text, start + SEPARATOR, end)
+        if is_plain or _first_line_of_a_file(text, start, end) == end - start:
             spans.append((done, start + SEPARATOR))
             done = end - SEPARATOR
     return [*spans, (done, len(text))]
+
+
+def _first_line_of_a_file(text: bytes, start: int, end: int) -> int | None:
+    """If the run is a picture or the like, with no more than a string's escapes, the length of its first line."""
+    if not text.startswith(CLOSED_FORMATS, start) or _holds_any(b"=%&", text, start, end):
+        return None
+    line_break = text.find(b"\\n", start, end - SEPARATOR) if _holds_any(b"\\", text, start, end) else -1
+    return (end if line_break < 0 else line_break) - start
 
 
 def short_runs(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
