@@ -34,6 +34,7 @@ def candidates(text):
         ": Final = decode('",
         " = a_name_that_is_longer_than_a_piece('",
         "=Some(bytes('",
+        ").toBe(\n    '",
         ":  # what it sent, twice\n  ",
         ': // what it sent, twice\n  "',
         '</b> <span style="color: red; font-style: normal">',
@@ -144,3 +145,8 @@ def test_places_that_overlap_or_touch_are_read_as_one():
         covered = {at for span in spans for at in range(*span)}
         starts, ends = (sorted(at for at in covered if at + step not in covered) for step in (-1, 1))
         assert places._merged(spans) == [(start, end + 1) for start, end in zip(starts, ends, strict=True)]
+
+
+@pytest.mark.parametrize("between", [' = "', "' => '", ' := "', ': ptr("', ": String::from('", ": `", ": >-\n  "])
+def test_a_common_key_reaches_its_value_in_source_code(between):
+    assert SHORT[:9] in candidates(f'Block(type="redacted_thinking", data{between}{SHORT}')

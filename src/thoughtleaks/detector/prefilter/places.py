@@ -18,7 +18,8 @@ from .words import LOST_LETTERS, Words
 _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
 _GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + b")*"
 _SHORT_WORD = rb"(?!/[/*]|-?\d\w*\W{1,6}\d)[\w+/-]{1,23}(?![\w+/-])"  # It starts no comment, and no list of numbers.
-_OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}\\*["'`\[{])"""  # Code may stand between a telling key and a literal.
+# Code may stand between a telling key and a literal, which a formatter may have moved to the next line.
+_OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}(?:(?:\n|\\+n) *)?\\*["'`\[{])"""
 _ENDS_A_KEY = either(rb"""(?(quote)\\*["'] ?:|(?!))""", rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])" + _OPENS_NO_VALUE)
 _OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
 _NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s){0,8}?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (

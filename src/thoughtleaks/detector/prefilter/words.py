@@ -22,8 +22,9 @@ _ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
 _RUN = rb"[\w+/-][\w+/\\%%-]{%d}" % (SHORTEST_PIECE - 1)
 # What follows a common key, if its value is long, wrapped, coloured, escaped or raw.
 _BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
-_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|[\\"']*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
-_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|[:=] ?""" + either(_SPELLED_VALUE) + b")"
+_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|>-|[\\"'`]*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
+_ASSIGNS_IN_CODE = rb" ?(?::=?|=>?) ?(?:[\w.:]{1,16}\()?"
+_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|""" + _ASSIGNS_IN_CODE + either(_SPELLED_VALUE) + b")"
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: (?:\\+[^\\"]|\xe2))"""
