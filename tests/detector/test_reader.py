@@ -79,7 +79,7 @@ def test_a_run_on_the_next_line_does_not_share_a_key_that_holds_no_string():
     ]
 
 
-@pytest.mark.parametrize(("prefix", "is_hidden"), [(5, True), (245, True), (246, False)])
+@pytest.mark.parametrize(("prefix", "is_hidden"), [(0, True), (5, True), (245, True), (246, False)])
 def test_a_signature_is_hidden_only_behind_an_id_of_some_length(prefix, is_hidden):
     value = RANDOM[500:599]
     expected = [("thought-signature", fingerprint(value))] * is_hidden

@@ -141,6 +141,7 @@ def test_a_media_type_speaks_only_for_a_value_near_it(layout, gap, expected):
 )
 def test_a_url_ends_at_a_quote_or_a_line(before, expected):
     assert rules(f"See https://example.com{before}<RANDOM>") == expected
+    assert rules(json.dumps({"text": f"See https://example.com{before}<RANDOM>"})) == expected
 
 
 @pytest.mark.parametrize(("gap", "expected"), [(60, ["unkeyed-blob"]), (250, [])])

@@ -221,7 +221,7 @@ def test_a_compressed_response_stands_straight_after_its_key(gap, is_near):
 
 
 @pytest.mark.parametrize("is_before", [False, True])
-@pytest.mark.parametrize(("gap", "is_near"), [(16_300, True), (16_400, False)])
+@pytest.mark.parametrize(("gap", "is_near"), [(16_356, True), (16_366, False)])
 def test_a_header_speaks_for_a_body_within_16_kib(gap, is_near, is_before):
     parts = ["content-encoding: br", "." * gap, f"body: {NOISE[:300]}"]
     assert len(bodies("\n".join(parts if is_before else parts[::-1]))) == is_near

@@ -150,3 +150,7 @@ def test_places_that_overlap_or_touch_are_read_as_one():
 @pytest.mark.parametrize("between", [' = "', "' => '", ' := "', ': ptr("', ": String::from('", ": `", ": >-\n  "])
 def test_a_common_key_reaches_its_value_in_source_code(between):
     assert SHORT[:9] in candidates(f'Block(type="redacted_thinking", data{between}{SHORT}')
+
+
+def test_after_the_start_of_a_plain_value_a_common_key_reaches_as_far_as_the_shortest_hex():
+    assert places.places_of_values(b"." * 1000 + SHORT.encode(), Words(common_keys=[1024]), []) == [(1024, 1100)]
