@@ -268,4 +268,4 @@ def test_the_end_of_a_table_is_sought_once_however_often_its_headings_repeat(mon
 
 @pytest.mark.parametrize(("gap", "is_reached"), [(65_000, True), (66_000, False)])
 def test_a_heading_reaches_the_first_64_kib_of_a_list_in_its_cell(gap, is_reached):
-    assert len(found(f"n\tthought_signature\n1\t[{' ' * gap}'{ONE}']\n")) == is_reached
+    assert len(found(f"n\tthought_signature\n1\t[{'0,' * (gap // 2)}'{ONE}']\n")) == is_reached
