@@ -113,3 +113,14 @@ def test_the_pieces_that_are_kept_are_bounded(most, monkeypatch):
     found = [len(pieces.within(letters(one))) for one in blobs]
     assert min(found) > 0
     assert most / 2 < sum(found) < most * 1.2
+
+
+@pytest.mark.parametrize("offset", range(17))
+@pytest.mark.parametrize("after", [b"", b"words"])
+def test_the_shortest_piece_is_found_at_any_offset_and_after_any_amount_of_clean_text(offset, after):
+    piece = b"x7QbZ3kPa9LmT2"
+    pieces = Pieces(60)
+    pieces.add("f", b"envelope" * 2 + piece + b"vRw8YcN4eH")
+    assert pieces.within(b"words" * 220_000 * (offset == 0)) == []
+    assert pieces.within(b"w" * offset + piece + after)
+    assert pieces.within(b"w" * offset + piece[2:] + after) == []

@@ -21,6 +21,8 @@ _FEWEST_DISTINCT = 8
 _ANCHORS = b"QZXJKVYWHGUBFMLDPORNECSITqzjx7869543210kvwybfgpmhucdlrsnioate"
 _CAPITALS = 25
 _SEARCHED_IN_FULL = 1024 * 1024  # Past this much text, only capitals are anchors: it takes a tenth of the time.
+# Wherever a piece stands in a text, its letters include the seven that start at some multiple of eight.
+_EVERY_PROBE, _SPACED_PROBES = re.compile(rb"(?=(.{7}))"), re.compile(rb"(.{7}).?")
 _OTHERS = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
 
 
@@ -38,6 +40,8 @@ class Pieces:
         rest = b"(?=(%s.{%d}))" % (second, _PIECE - 2)
         self._every, self._capitals = (re.compile(b"[%s]%s" % (some, rest)) for some in (first, first[:_CAPITALS]))
         self._kept: set[bytes] = set()
+        # With few enough blobs, these rule out most texts in an eighth of the time.
+        self._probes: set[bytes] | None = set() if anchors >= len(_ANCHORS) else None
         self._added: set[str] = set()
         self._searched = 0
 
@@ -45,7 +49,10 @@ class Pieces:
         """`written` is the blob without the margins between its lines."""
         if fingerprint not in self._added:
             self._added.add(fingerprint)
-            self._kept.update(self._every.findall(letters(written), _ENVELOPE))
+            blob = letters(written)
+            self._kept.update(self._every.findall(blob, _ENVELOPE))
+            if self._probes is not None:
+                self._probes.update(_EVERY_PROBE.findall(blob, _ENVELOPE))
 
     def drop(self, text_letters: bytes) -> set[bytes]:
         """Gives up the pieces that these letters hold, and returns them."""
@@ -55,6 +62,8 @@ class Pieces:
 
     def within(self, text_letters: bytes) -> list[bytes]:
         """In the order of the text."""
+        if self._probes is not None and self._probes.isdisjoint(_SPACED_PROBES.findall(text_letters)):
+            return []
         pattern = self._every if self._searched < _SEARCHED_IN_FULL else self._capitals
         self._searched += len(text_letters)
         return list(filter(_is_telling, filter(self._kept.__contains__, pattern.findall(text_letters))))
