@@ -12,7 +12,6 @@ from .search import either, pattern
 
 _MOST_SUFFIXES = 3  # Words or numbers after a known key, as in `thought_signature_b64_1`.
 _LONGEST_ENVELOPE = 8
-_ONE_ALPHABET = bytes.maketrans(b"-_", b"+/")
 _WORD = rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d[\da-z]*"
 
 
@@ -119,6 +118,11 @@ def provider_of(core: bytes) -> str | None:
     return found.lastgroup if found else None
 
 
+def one_alphabet(text: bytes) -> bytes:
+    """In the standard alphabet of base64, in which the catalog writes its envelopes."""
+    return text.replace(b"-", b"+").replace(b"_", b"/")
+
+
 def has_envelope(characters: bytes) -> bool:
     """In either alphabet."""
-    return bool(characters) and bool(provider_of(characters[:_LONGEST_ENVELOPE].translate(_ONE_ALPHABET)))
+    return bool(characters) and bool(provider_of(one_alphabet(characters[:_LONGEST_ENVELOPE])))

@@ -11,13 +11,13 @@ from .context.collection import Collection, key_around
 from .context.key import key_before
 from .context.support import Support
 from .decide import decide
-from .lookup import fields_of, has_envelope, is_naming
+from .lookup import fields_of, has_envelope, is_naming, one_alphabet
 from .randomness import BASE64, looks_random
 from .read import raw
 from .read.framing import frame_of, is_in_binary
 from .read.gaps import gap_at, margin_at, next_chunk_at
 from .read.pieces import after_characters, pieces
-from .read.spelling import HEX, characters, one_alphabet, plain
+from .read.spelling import HEX, characters, plain
 from .read.wrapping import read_value
 from .records import Body, Candidate, Form, Key, Last, Search, Span, Value, Verdict
 from .search import pattern

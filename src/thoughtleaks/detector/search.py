@@ -78,7 +78,7 @@ class Searcher:
 
     def database(self) -> Any:
         """The patterns as Hyperscan has compiled them, if it is in use."""
-        if not (hyperscan := _expected >= WORTH_LOADING and _hyperscan()):
+        if not (hyperscan := expect(0)):
             return None
         if not hasattr(self._thread, "database"):
             # In this mode it compiles no extra matchers for tiny texts, which would take twice as long as the rest.

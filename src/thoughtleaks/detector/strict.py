@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from .catalog.sizes import OPAQUE_RUN
 from .catalog.words import MARKERS
+from .lookup import one_alphabet
 from .prefilter.runs import long_runs
 from .read.pieces import PLACEHOLDER, pieces
-from .read.spelling import characters, one_alphabet
+from .read.spelling import characters
 from .records import Judged, Span, Value, Verdict
 from .search import pattern
-from .slices import bytes_after
+from .slices import padding_at
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 
@@ -35,8 +36,8 @@ def _opaque_runs(text: bytes) -> Iterator[Value]:
     for start, end in long_runs(text):
         spelled = [span for span in pieces(text, start, end, end) if _is_opaque(characters(text[slice(*span)]))]
         for first, last in spelled or _literal_runs(text[start:end], start):
-            padding = len(bytes_after(text, last, 2)) - len(bytes_after(text, last, 2).lstrip(b"="))
-            yield Value([(first, last)], last, one_alphabet(characters(text[first:last])).rstrip(b"="), padding)
+            core = one_alphabet(characters(text[first:last])).rstrip(b"=")
+            yield Value([(first, last)], last, core, padding_at(text, last))
 
 
 def _literal_runs(run: bytes, offset: int) -> list[Span]:

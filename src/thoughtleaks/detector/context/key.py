@@ -24,9 +24,9 @@ _SIMPLE_KEY = rb'(?:[^\\]"[\w-]+"|\\"[\w-]+\\+"|  [\w-]+) ?: ?(?:\\*"|[\[{])?'
 _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler, or a PEM block has.
 _BEGUN = rb"\A-----|[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
+_BEFORE_VALUE = rb"(?=\s*b?[\"']?\Z)"
 # These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
 # private property, and the last word of a comment that stands before the value.
-_BEFORE_VALUE = rb"(?=\s*b?[\"']?\Z)"
 _NO_KEY = either(
     rb"</\w+>",
     rb"```\w*(?=\r?\n|\Z)",

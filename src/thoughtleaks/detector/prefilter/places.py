@@ -10,7 +10,7 @@ from ..lookup import names, normal
 from ..randomness import BASE64, is_name, looks_random
 from ..records import Candidate, Span
 from ..search import either, pattern
-from ..slices import bytes_before
+from ..slices import bytes_after, bytes_before
 from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
 from .words import LOST_LETTERS, Words
 
@@ -35,7 +35,7 @@ _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
 def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
     """From each key to as far as its value may begin, unless it has none, or has one of the long `runs`."""
     keys = _unanswered(text, words.keys, runs)
-    places = [(key, key + reach) for key in keys if (reach := _reach(text[key : key + KEY_REACH]))]
+    places = [(key, key + reach) for key in keys if (reach := _reach(bytes_after(text, key, KEY_REACH)))]
     places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
     for word in _unanswered(text, words.common_keys, runs):
         start = bytes_before(text, word, SHORTEST_PIECE)

@@ -3,7 +3,7 @@
 from ..catalog.sizes import SHORTEST_BLOB
 from ..records import Span
 from ..search import pattern
-from ..slices import bytes_after, bytes_before
+from ..slices import bytes_before, padding_at
 
 _NOT_TEXT = rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]"
 _TAGS_OF_ONE_BYTE = b"\x8c\xd9\xc4\x78\x58"  # In a pickle, MessagePack and CBOR, a length follows these.
@@ -23,7 +23,7 @@ def is_in_binary(text: bytes, start: int) -> bool:
 def frame_of(text: bytes, piece: Span) -> tuple[int, Span] | None:
     """Where the header starts, and the value that it announces, with its padding."""
     start, end = piece
-    end += len(bytes_after(text, end, 2)) - len(bytes_after(text, end, 2).lstrip(b"="))
+    end += padding_at(text, end)
     frames = []
     for first in (start, start + 1):  # The header's last byte may have joined the piece.
         fourth, third, second, last = bytes_before(text, first, _HEADER).rjust(_HEADER)

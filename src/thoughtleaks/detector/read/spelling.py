@@ -92,10 +92,6 @@ def characters(piece: bytes) -> bytes:
     return _uncoded(piece)
 
 
-def one_alphabet(text: bytes) -> bytes:
-    return text.replace(b"-", b"+").replace(b"_", b"/")
-
-
 def plain(text: bytes) -> bytes:
     """Text as a person would see it. Quotes keep their backslashes, which tell how deep they are."""
     if pattern(rb"<[/a-z]|\[[\d;:]*[mK]|\]8;").search(text):
