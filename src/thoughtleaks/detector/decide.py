@@ -47,6 +47,8 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
         return None
 
     key = keys[-1]
+    if search.skims and not provider and (length < OPAQUE_RUN or has_real_key(text, key, span[0], search.name)):
+        return None
     is_bare = search.bare_blobs and _is_opaque(value) and not is_in_binary(text, span[0])
     if not (provider or is_bare) or (not key.is_real and continues_a_run(text, value.pieces[0])):
         return _MAYBE_A_COPY

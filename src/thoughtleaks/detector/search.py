@@ -45,6 +45,9 @@ class Pattern(NamedTuple):
     keeps_case: bool = False
     once: bool = False  # Only its first match counts, and a search for nothing else stops there.
 
+    def expression(self) -> bytes:
+        return either(*map(re.escape, self.literals)).replace(b"\0", rb"\0") + (self.then and either(self.then))
+
 
 class Searcher:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
@@ -85,16 +88,12 @@ class Searcher:
             database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
             caseless, single = hyperscan.HS_FLAG_CASELESS, hyperscan.HS_FLAG_SINGLEMATCH
             database.compile(
-                expressions=[_expression(one) for one in self._patterns],
+                expressions=[one.expression() for one in self._patterns],
                 ids=list(range(len(self._patterns))),
                 flags=[(0 if one.keeps_case else caseless) | (single if one.once else 0) for one in self._patterns],
             )
             self._thread.database = database
         return self._thread.database
-
-
-def _expression(one: Pattern) -> bytes:
-    return either(*map(re.escape, one.literals)).replace(b"\0", rb"\0") + (one.then and either(one.then))
 
 
 def _ends(text: bytes, literal: bytes, then: bytes) -> Iterator[int]:

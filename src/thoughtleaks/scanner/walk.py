@@ -11,7 +11,7 @@ from typing import TypeVar
 from ..containers import bodies
 from ..containers.content import Content, UnopenedError
 from ..containers.kinds import KINDS, is_media, kind_of, module_for
-from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
+from ..detector import HIGH_RULES, Body, Finder, Match, Resolver, Search, Traffic, is_binary
 from ..records import Policy, Problem
 from .findings import Findings, Site, Step, Unopened
 from .limits import Budget, LimitError, SuspectError
@@ -25,6 +25,7 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
     if kind and not KINDS[kind].encoding and not content.repeatable:
         content.seekable()
     walk.budget = Budget(walk.policy, content.consumed if content.repeatable else None)
+    walk.skims = content.repeatable
     try:
         try:
             walk.take(matches, walk.top(content)) if matches else walk.enter(content, kind, walk.top(content))
@@ -32,7 +33,7 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
             walk.anew(searches=False).enter(content, kind, walk.top(content))
             walk = walk.anew()
             walk.enter(content, kind, walk.top(content))
-        if walk.resolver.plain_pieces and content.repeatable:
+        if (walk.resolver.plain_pieces or walk.has_skimmed_too_much()) and content.repeatable:
             walk = walk.anew(pieces=tuple(walk.resolver.plain_pieces))
             walk.enter(content, kind, walk.top(content))
     except LimitError as error:
@@ -47,6 +48,9 @@ class Walk:
         self.findings = Findings(path, policy, locate=locate)
         self.resolver: Resolver[Site] = Resolver()
         self.unopened: list[Unopened] = []
+        self.skims = False
+        self._skimmed: set[Traffic] = set()
+        self._has_blob = False
         self._searches = True
         self._plain_pieces: tuple[bytes, ...] = ()
 
@@ -54,6 +58,10 @@ class Walk:
         walk = Walk(self.path, self.policy, self.traffic, locate=self.findings.located is not None)
         walk._searches, walk._plain_pieces = searches, pieces
         return walk
+
+    def has_skimmed_too_much(self) -> bool:
+        """Whether a text was skimmed for nothing but what counts outside model traffic, and wrongly so."""
+        return any(self._has_blob or traffic.is_known for traffic in self._skimmed)
 
     def top(self, content: Content) -> Site:
         return Site(self.path, self.traffic, is_binary=is_binary(content.head))
@@ -66,7 +74,15 @@ class Walk:
 
     def search_at(self, site: Site) -> Search:
         bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
-        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, pieces=self._plain_pieces)
+        search = Search(
+            self.policy.strict,
+            self.policy.extra_keys,
+            site.name,
+            bare_blobs,
+            True,
+            self._plain_pieces,
+            self.skims and not self._has_blob,
+        )
         return search if len(search.pieces) <= _MOST_PIECES else search._replace(prefilter=False, pieces=())
 
     def enter(self, content: Content, kind: str | None, site: Site) -> None:
@@ -114,8 +130,13 @@ class Walk:
         for match in matches:
             if match.body:
                 self._open_body(match, match.body, site)
-            elif self.resolver.add(match, site.traffic, site):
-                self.findings.add(match, site, match.verdict.rule_in_traffic or "")
+                continue
+            rule, in_traffic = match.verdict[:2]
+            self._has_blob = self._has_blob or (in_traffic if site.traffic.is_known else rule) in HIGH_RULES
+            if self.resolver.add(match, site.traffic, site):
+                self.findings.add(match, site, in_traffic or "")
+        if site.traffic.was_skimmed:
+            self._skimmed.add(site.traffic)
 
     def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
         kind, binary = None if site.remains else kind_of(content.head, site.name, coding), is_binary(content.head)

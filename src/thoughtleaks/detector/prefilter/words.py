@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
 from ..catalog.envelopes import ENVELOPES, INFIX
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
-from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS
+from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS
 from ..lookup import all_fields
 from ..randomness import is_name
 from ..records import Search, Span
@@ -44,6 +44,7 @@ class Words(NamedTuple):
 
 
 _NO_WORDS = Words()
+_UNRELATED_TO_BLOBS = {"tails", "declarations", "body_starts", "hunks", "codings"}
 
 
 def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -> Words:
@@ -54,8 +55,14 @@ def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -
         found.setdefault(meanings[index], []).append(end)
     if found.pop("traffic", None):
         traffic.is_known = True
-    if not (found or search.pieces):
-        return _NO_WORDS
+    if search.skims and not traffic.is_known:
+        traffic.was_skimmed = True
+        if not found:
+            return _NO_WORDS
+    # Envelopes take as long to search for as all the rest, and outside model traffic they count only near a word.
+    if not search.skims or traffic.is_known or found.keys() - _UNRELATED_TO_BLOBS:
+        found["blob_starts"] = [end for end, _ in envelope_searcher().ends(text, spans)]
+    found.pop("near_blobs", None)
     common_keys = [
         use for key in COMMON_KEYS.split() if key in found for use in _uses(text, spans, key, found.pop(key))
     ]
@@ -76,6 +83,11 @@ def _piece_searcher(pieces: tuple[bytes, ...]) -> Searcher:
     return Searcher([Pattern((piece,), keeps_case=True) for piece in pieces])
 
 
+@lru_cache(maxsize=1)
+def envelope_searcher() -> Searcher:
+    return Searcher(list(_envelopes()))
+
+
 @lru_cache(maxsize=32)
 def _key_searcher(key: str) -> Searcher:
     return Searcher([Pattern((key.encode(),), _MAY_HOLD_A_BLOB)])
@@ -87,7 +99,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     rows: list[tuple[str, Pattern]] = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        *(("blob_starts", one) for one in _envelopes()),
+        ("near_blobs", Pattern(_spellings(REASONING_WORDS.split()), once=True)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -104,6 +116,8 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     yield "keys", Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
     tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL}
     yield "tails", Pattern(_spellings(tails), _ASSIGNS + _RUN)
+    envelopes = either(*(one.expression().lower() for one in _envelopes()))
+    yield "near_blobs", Pattern(_spellings(tails), _ASSIGNS + envelopes, once=True)
     # A plural holds a list or a map. It ends before its bracket, as a whole key does.
     yield "keys", Pattern(_spellings(tail for tail in tails if tail.endswith("s")), rb"""_{0,2}\\*["']""")
 
