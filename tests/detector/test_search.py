@@ -6,7 +6,7 @@ import pytest
 
 from thoughtleaks import detector
 from thoughtleaks.detector import search
-from thoughtleaks.detector.prefilter.words import word_searcher
+from thoughtleaks.detector.prefilter.vocabulary import word_searcher
 from thoughtleaks.detector.search import Pattern, Searcher
 
 

@@ -58,7 +58,7 @@ def prepare(size: int) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
     if size >= WORTH_LOADING and expect(size):
         import_module(".window", __name__)
-        import_module(".prefilter.words", __name__).word_searcher(())[0].database()
+        import_module(".prefilter.vocabulary", __name__).word_searcher(())[0].database()
 
 
 def is_plainly_clean(text: bytes, *, strict: bool) -> bool:

@@ -32,7 +32,15 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     is_cut = length < SHORTEST_BLOB and provider is not None and bool(pattern(ELLIPSIS).match(text, value.end))
     may_be_blob = is_cut or (length >= SHORTEST_BLOB and not _is_stand_in(value))
 
+    # Outside model traffic, such a value is nothing unless its key is telling or has strong support.
+    is_idle = (
+        search.skims and not provider and (length < OPAQUE_RUN or has_real_key(text, keys[-1], span[0], search.name))
+    )
     for key in keys if may_be_blob else ():
+        if not key.fields or (
+            is_idle and not (is_telling(key.fields) or key.vouched or support.may_be_strong(key, span))
+        ):
+            continue
         field, is_certain = _field_of(key, value, provider, support)
         if field:
             rule = "truncated-blob" if is_cut else field.rule
@@ -43,12 +51,10 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
         return None
     if body := body_at(text, keys[0], value):
         return body
-    if not may_be_blob or is_cut or value.form == "hex" or value.core.startswith(lookalikes.KNOWN_FORMATS):
+    if is_idle or not may_be_blob or is_cut or value.form == "hex" or value.core.startswith(lookalikes.KNOWN_FORMATS):
         return None
 
     key = keys[-1]
-    if search.skims and not provider and (length < OPAQUE_RUN or has_real_key(text, key, span[0], search.name)):
-        return None
     is_bare = search.bare_blobs and _is_opaque(value) and not is_in_binary(text, span[0])
     if not (provider or is_bare) or (not key.is_real and continues_a_run(text, value.pieces[0])):
         return _MAYBE_A_COPY
@@ -66,8 +72,6 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
 
 def _field_of(key: Key, value: Value, provider: str | None, support: Support) -> tuple[Field | None, bool]:
     """Which of the key's fields the value is, and whether that holds outside model traffic too."""
-    if not key.fields:
-        return None, False
     if is_telling(key.fields):
         return key.fields[0], not key.is_behind_code or provider is not None
     if value.core.startswith(lookalikes.KNOWN_FORMATS) and all(field.alone == "never" for field in key.fields):

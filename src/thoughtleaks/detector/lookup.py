@@ -1,6 +1,7 @@
 """The questions that the stages ask of the catalog: about a key, and about a run's first characters."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from .catalog import fields as catalog
@@ -23,6 +24,25 @@ def normal(name: bytes) -> bytes:
 @lru_cache(maxsize=256)
 def names(words: str) -> tuple[bytes, ...]:
     return tuple(normal(word) for word in words.encode().split())
+
+
+def spellings(names: Iterable[str]) -> tuple[bytes, ...]:
+    """Each name with every way of joining its words."""
+    spelled = {
+        name if name.startswith("_") else name.replace("_", joint) for name in names for joint in ("_", "-", " ", "")
+    }
+    return tuple(sorted(name.encode() for name in spelled))
+
+
+def strong_words(fields: Iterable[Field]) -> tuple[bytes, ...]:
+    """The spellings of all that supports one of the `fields` outside model traffic too."""
+    words = {word for one in fields if not one.weak for word in f"{one.types} {one.beside} {one.under}".split()}
+    return spellings(shortest(words))
+
+
+def shortest(words: set[str]) -> set[str]:
+    """In a search, a word that holds a shorter one adds nothing."""
+    return {word for word in words if not any(other in word for other in words - {word})}
 
 
 def all_fields(extra_keys: tuple[str, ...]) -> tuple[Field, ...]:

@@ -27,7 +27,7 @@ _Read = tuple[list[Key], Value]
 
 _INFIX_KEY = Key(INFIX, fields_of(INFIX), is_real=True)
 _VALUE_OPENERS = (b":", b"=", b"(", b"{", b"[")
-_WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"[,:}\]]'
+_WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"(?:[,:\]]|\s*})'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}|-[+-]+"  # Or a table's rule.
 _LONGEST_JOINT = 12  # Between two blobs in one string.
 _AFTER_A_PIECE = 4  # Its padding, its quote and a comma.

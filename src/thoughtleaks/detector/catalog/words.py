@@ -10,6 +10,8 @@ REASONING_WORDS = "reasoning thinking thought"
 
 # Ordinary files are full of these keys, so they are looked for only in a text that has their support.
 COMMON_KEYS = "data content id token reasoning think encrypted"
+# Libraries for cryptography are full of this one. Outside model traffic, it too is passed over without its support.
+SIGNING_KEY = "signature"
 # A key that ends with one of these holds a discriminator.
 TYPE_KEYS = "type kind status"
 # Source code, serialisers and debug dumps put these between a key and its value.
@@ -19,6 +21,8 @@ FILLERS = (
 )  # And these before a list of bytes, as in `Buffer.from([` or `Blob { inner: [`.
 BYTES_MAKERS = "from from_list byte_array_of blob"
 
+# pandas writes the headings of a table under this key.
+HEADINGS_KEY = b"columns"
 # A patch's lines follow one of these: in git's form, in Markdown, and in the form that coding agents write.
 PATCH_HEADINGS = (b"@@ -", b"```diff", b"*** add file:", b"*** update file:")
 

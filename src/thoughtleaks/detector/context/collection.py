@@ -4,7 +4,9 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..catalog.sizes import KEY_REACH
 from ..lookup import is_common
+from ..prefilter.runs import has_any_value
 from ..read.spelling import MARKUP, NOISE, QUOTE
 from ..records import Key
 from ..search import either, pattern
@@ -15,13 +17,20 @@ from .table import Table, key_of_cell, table_at
 _OPENER = rb"[\[{(]|%(?:25)*[57]B"
 _CLOSER = rb"[\]})]|%(?:25)*[57]D"
 _BYTES_LITERAL = rb"""\bb(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
-_BLANKS = either(NOISE, rb"\+", rb"%(?:25)*20") + b"{0,200}"
+_NEXT_BRACKET = rb"(?=[\x1b\\^<b%\[\]{}()])" + either(MARKUP, _BYTES_LITERAL, b"(%s)" % _OPENER, b"(%s)" % _CLOSER)
+# No blank is given back once it is taken, and what cannot start one is ruled out first. Both only save time.
+_BLANKS = rb"(?: +(?! )|(?![ A-Za-z:=\"'(\[{,;.)])" + either(NOISE, rb"\+", rb"%(?:25)*20") + b"){0,200}"
 _TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) | (?=\{))?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
-_REST_OF_KEY = rb"[\w-]{0,40}(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40})?" + QUOTE + rb"{0,2}\]?"
+_REST_OF_KEY = (
+    rb"[\w-]{0,40}(?![\w-])(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40}(?![\w-]))?" + QUOTE + rb"{0,2}\]?"
+)
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
 # The list may stand in a string, as it does in a database's text column.
 _BRACKET = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
 _BLOCK = rb"[\w-]{0,40}(?:[\"']?:[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
+_OPENING = either(_BRACKET, _BLOCK)
+# All of one that holds no other bracket, markup or bytes literal, such as the arguments of a call.
+_FLAT = rb"(?<=[\[{(])[^\[\]{}()%<\x1bb]*(?:b(?![\"'])[^\[\]{}()%<\x1bb]*)*[\]})]"
 _LONGEST_TAG, _LONGEST_LINE = 64, 200
 # This rules out the usual key with a string, and most words in prose, before the patterns above.
 _OPENS_NOTHING = rb'[\w-]{0,20}(?:\\*": ?\\*"[\w+/-]|: [\w+/]{20}| [a-zA-Z]|[(.+/])|[\w-]{20}'
@@ -40,13 +49,14 @@ def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...
     found: dict[int, Collection] = {}
     last_table = None
     opens_nothing = pattern(_OPENS_NOTHING).match
-    for word in words:
-        if opens_nothing(text, word - 1):
-            continue
-        if opening := pattern(_BRACKET).match(text, word - 1) or pattern(_BLOCK).match(text, word - 1):
+    for word in [word for word in words if not opens_nothing(text, word - 1)]:
+        if opening := pattern(_OPENING).match(text, word - 1):
             start = opening.end()
-            if start not in found and (key := key_before(text, start, extra_keys)).fields and not is_common(key.name):
-                found[start] = _collection(text, start, opening[1], key)
+            flat = pattern(_FLAT).match(text, start, start + KEY_REACH)
+            if start in found or (flat and not has_any_value(flat[0])):
+                continue
+            if (key := key_before(text, start, extra_keys)).fields and not is_common(key.name):
+                found[start] = _collection(text, start, opening[1] or opening[2], key)
         elif table := table_at(text, word, extra_keys, last_table):
             last_table = table
             found[table.start] = Collection(table.start, table.end, table.end == len(text), table)
@@ -77,9 +87,7 @@ def _collection(text: bytes, start: int, opener: bytes, key: Key) -> Collection:
 
 def _closing_bracket(text: bytes, start: int) -> int:
     depth = 1
-    for token in pattern(MARKUP + b"|" + _BYTES_LITERAL + b"|(" + _OPENER + b")|(" + _CLOSER + b")").finditer(
-        text, start
-    ):
+    for token in pattern(_NEXT_BRACKET).finditer(text, start):
         depth += bool(token[1]) - bool(token[2])
         if depth == 0:
             return token.start()

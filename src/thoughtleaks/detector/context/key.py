@@ -45,7 +45,12 @@ def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
     opening = len(near.rstrip(b'\\": [{').rstrip(_WORD)) - 2
     if opening >= 0 and (key := _simple_key(near[opening:], extra_keys)):
         return key
-    before = pattern(_NO_KEY).sub(b"", plain_before(text, start))
+    return _key_in(plain_before(text, start), extra_keys)
+
+
+@lru_cache(maxsize=512)  # The versions of a file repeat most of their text.
+def _key_in(before: bytes, extra_keys: tuple[str, ...]) -> Key:
+    before = pattern(_NO_KEY).sub(b"", before)
     key = _last_key(before, extra_keys)
     if b"\n" in before and _may_be_split(before, key, extra_keys):
         joined = _last_key(unwrapped(last_cell(before)), extra_keys)  # A line break may have split it.

@@ -46,7 +46,7 @@ _YAML_LINE = rb"\s*(?:[^\n]{0,24}? )??:[\w.-]+([ -]*)(?:\Z|(\n|n\\)\s*[^,{(\s])"
 _BARE_QUOTE = rb'"(?!\\)( ?[:\[])?\W{0,4}(\w*)'  # Read backwards, with the key of the string that it opens.
 _NOT_QUOTES = bytes(set(range(256)) - set(b"\"'`"))
 # Between a key and its value. A formatter may move the whole string to the next line, which is no noise.
-_NOISE = rb"\n(?! +\\?[\"'][\w+/-])|[\x1b<&%]|\\u00"
+_NOISE = rb"\n(?![ *#/]* \\?[\"'][\w+/-])|[\x1b<&%]|\\u00"
 # A line break in another place than those where JSON has them.
 _BROKEN_WORD = rb"\n(?<![,{}\[\]]\n)(?![ \t]*[}\]])|\n(?<=\\n\",\n)"
 
@@ -56,7 +56,7 @@ _Reading = Callable[[bytes, bytes], tuple[Iterator[_Half], Iterator[_Half]]]
 
 def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[bytes, bytes]]]:
     """Ways to read the objects around a value. Each gives their outlines before and after it, innermost first."""
-    start, end = value
+    start = value[0]
     name = text.rfind(key.name, max(0, start - KEY_REACH), start)
     written_key = b"".join(text[name:start].partition(b":")[:2]) if name >= 0 else key.name
     objects = partial(_objects, text, value, written_key)
@@ -66,11 +66,18 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
         return
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
-    is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
+    is_plain = stands_plainly(text, key, value)
     is_json = is_plain and key.separator.endswith((b':"', b' "'))
-    if not is_json or pattern(_BROKEN_WORD).search(text, start - KEY_REACH, end + KEY_REACH):
+    if not is_json or pattern(_BROKEN_WORD).search(text, start - KEY_REACH, value[1] + KEY_REACH):
         yield objects(partial(_as_seen, key, True), (KEY_REACH,) if is_plain else _RADII)
         yield objects(partial(_as_seen, key, False), (KEY_REACH,))  # An apostrophe in prose looks like a quote.
+
+
+def stands_plainly(text: bytes, key: Key, value: Span) -> bool:
+    """Whether the value is on one line, with no noise between its key and it."""
+    start, end = value
+    name = text.rfind(key.name, max(0, start - KEY_REACH), start)
+    return name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
 
 
 def _objects(
@@ -122,11 +129,11 @@ def _inside_string(before: bytes, after: bytes) -> tuple[bytes, bytes]:
 
 
 def _as_seen(key: Key, strings: bool, before: bytes, after: bytes) -> tuple[Iterator[_Half], Iterator[_Half]]:
-    return _as_written(key, strings, *_seen(before, after))
+    return _as_written(key, strings, *seen(before, after))
 
 
 @lru_cache(maxsize=len(_RADII))
-def _seen(before: bytes, after: bytes) -> tuple[bytes, bytes]:
+def seen(before: bytes, after: bytes) -> tuple[bytes, bytes]:
     return unwrapped(last_cell(plain(before))), unwrapped(plain(after))
 
 

@@ -5,11 +5,13 @@ from functools import lru_cache
 from itertools import islice
 
 from ..catalog.fields import Field
+from ..catalog.sizes import KEY_REACH
 from ..catalog.words import FILLERS, TYPE_KEYS
-from ..lookup import names, normal
+from ..lookup import names, normal, strong_words
 from ..records import Key, Span
-from ..search import either, pattern
-from .outline import readings
+from ..search import Pattern, Searcher, either, pattern
+from ..slices import bytes_after, bytes_before
+from .outline import readings, seen, stands_plainly
 
 _OUTER_LEVELS = 2
 _PARALLEL_REACH = 64 * 1024
@@ -32,6 +34,19 @@ class Support:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self._shared: dict[Span, Field | None] = {}
+        self._has_words: dict[Searcher, bool] = {}
+
+    def may_be_strong(self, key: Key, value: Span) -> bool:
+        """Whether the text has a word of the key's strong support at all, be it broken in two near the value."""
+        if all(field.weak for field in key.fields):
+            return False
+        words = _strong_words(key.fields)
+        if words not in self._has_words:
+            self._has_words[words] = bool(words.ends(self._text))
+        if self._has_words[words] or key.collection or not stands_plainly(self._text, key, value):
+            return True
+        near = bytes_before(self._text, value[0], KEY_REACH), bytes_after(self._text, value[1], KEY_REACH)
+        return _has_broken_word(words, *near)
 
     def field_of(self, key: Key, value: Span) -> Field | None:
         if not key.collection:
@@ -39,6 +54,16 @@ class Support:
         if key.collection not in self._shared:
             self._shared[key.collection] = _best(_supported(self._text, key, key.collection))
         return self._shared[key.collection]
+
+
+@lru_cache(maxsize=32)
+def _strong_words(fields: tuple[Field, ...]) -> Searcher:
+    return Searcher([Pattern(strong_words(fields), once=True)])
+
+
+@lru_cache(maxsize=512)  # The versions of a file repeat most of their text.
+def _has_broken_word(words: Searcher, before: bytes, after: bytes) -> bool:
+    return bool(words.ends(b" ".join(seen(before, after))))
 
 
 def _best(fields: Iterator[Field]) -> Field | None:

@@ -1,8 +1,10 @@
 """In a table, a value's key is the heading of its column."""
 
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..catalog.sizes import SUPPORT_REACH
+from ..catalog.words import HEADINGS_KEY
 from ..lookup import fields_of, is_common
 from ..records import Key
 from ..search import either, pattern
@@ -11,6 +13,7 @@ from ..slices import bytes_after, bytes_before
 
 class _Layout(NamedTuple):
     heading: bytes  # A pattern for the row of headings, with its cells as the first group.
+    after_names: bytes  # One of these bytes follows its names.
     row_start: bytes
     row_end: bytes
     table_end: bytes  # A pattern.
@@ -18,13 +21,17 @@ class _Layout(NamedTuple):
     delimiter: bytes = b""  # Between a row's cells, if not that between the headings.
 
 
-_NAMES = rb"""([\w \t.,;|"'`*\x80-\xff-]+)"""
-_LINES = _Layout(rb"(?m)\n" + _NAMES + rb"\r?$", b"\n", b"\n", rb"\n(?!\+[-=])[^,;\t|\xe2\n]*(?:\n|\Z)")
+_NAME_BYTES = rb"""[\w \t.,;|"'`*\x80-\xff-]"""
+_NAMES = b"(" + _NAME_BYTES + b"+)"
+_LINE_OF_NAMES = rb"(?m)(?!(?:  |\t)[^|\xe2\n]*$)" + _NAMES + rb"\r?$"  # Indented ones are a list in source code.
+_END_OF_LINES = rb"\n(?!\+[-=])[^,;\t|\xe2\n]*(?:\n|\Z)"
+_LINES = _Layout(_LINE_OF_NAMES.replace(b"(?m)", rb"(?m)\n"), b"\r\n", b"\n", b"\n", _END_OF_LINES)
+_PANDAS = rb'(?:(?<="%s":)|(?<="%s": ))\[([\w\s.,"-]+)\]' % (HEADINGS_KEY, HEADINGS_KEY)
 _LAYOUTS = (
-    _Layout(rb'(?:(?<="columns":)|(?<="columns": ))\[([\w\s.,"-]+)\]', b"[", b"]", rb"\]\s*\]"),  # pandas' JSON.
-    _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b"(", b")", rb"\);", b"'"),  # An SQL dump.
-    _Layout(rb"\nCOPY [^(\n]+\(" + _NAMES + rb"\) FROM stdin", b"\n", b"\n", rb"\n\\\.", b"\0", b"\t"),  # PostgreSQL's.
-    _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<tr", b"</tr", b"</table"),
+    _Layout(_PANDAS, b"]\r\n", b"[", b"]", rb"\]\s*\]"),
+    _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b")", b"(", b")", rb"\);", b"'"),  # An SQL dump, and PostgreSQL's.
+    _Layout(rb"\nCOPY [^(\n]+\(" + _NAMES + rb"\) FROM stdin", b")", b"\n", b"\n", rb"\n\\\.", b"\0", b"\t"),
+    _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<", b"<tr", b"</tr", b"</table"),
     _LINES,  # CSV, TSV, Markdown and drawn tables.
 )
 _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
@@ -35,6 +42,7 @@ _LONGEST_CELL = 64 * 1024
 _TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
 # A heading is followed by the end of its cell, and then by another heading or by the end of its row.
 _ENDS_A_CELL = rb"""[\w-]{0,20}["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
+_REST_OF_NAMES = b"(?=%s)%s{0,%d}(?=((?s:.)?))" % (_ENDS_A_CELL, _NAME_BYTES, _LONGEST_HEADING)
 
 
 class Table(NamedTuple):
@@ -47,9 +55,8 @@ class Table(NamedTuple):
 
 def table_at(text: bytes, word: int, extra_keys: tuple[str, ...], last: Table | None) -> Table | None:
     """The table that has a heading in which a word ends at `word`. Inside the `last` one, it ends with that."""
-    if not pattern(_ENDS_A_CELL).match(text, word - 1):
-        return None
-    for layout in _LAYOUTS:
+    names = pattern(_REST_OF_NAMES).match(text, word - 1)
+    for layout in _layouts_before(names[1]) if names else ():
         row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
         heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING) if row >= 0 else None
         if heading and word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
@@ -59,18 +66,23 @@ def table_at(text: bytes, word: int, extra_keys: tuple[str, ...], last: Table | 
     return None
 
 
+@cache
+def _layouts_before(byte: bytes) -> list[_Layout]:
+    return [layout for layout in _LAYOUTS if byte in layout.after_names]
+
+
 def table_of_file(head: bytes, extra_keys: tuple[str, ...]) -> Table | None:
     """Headings at the top of a file reach to its end, whatever its cells hold."""
-    for line in head[: _TITLE_LINES * _LONGEST_HEADING].splitlines()[:_TITLE_LINES]:
-        if pattern(_NAMES).fullmatch(line) and (table := _table(line, _LINES, extra_keys)):
+    first_lines = head[: _TITLE_LINES * _LONGEST_HEADING].split(b"\n", _TITLE_LINES)[:_TITLE_LINES]
+    for line in b"\n".join(first_lines).splitlines()[:_TITLE_LINES]:
+        if pattern(_LINE_OF_NAMES).fullmatch(line) and (table := _table(line, _LINES, extra_keys)):
             return table
     return None
 
 
+@lru_cache(maxsize=256)
 def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Table | None:
     delimiter = max(_DELIMITERS, key=lambda one: len(pattern(one).findall(heading)))
-    if layout is _LINES and heading.startswith((b"  ", b"\t")) and not pattern(rb"\||\xe2").search(heading):
-        return None  # Indented names are a list in source code.
     cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \r\n\t\"'`*") for cell in pattern(delimiter).split(heading)]
     paths = [cell.rpartition(b".") for cell in cells]
     keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)

@@ -12,7 +12,8 @@ from ..records import Candidate, Span
 from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
 from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
-from .words import LOST_LETTERS, Words
+from .vocabulary import LOST_LETTERS
+from .words import Words
 
 # From a key to the next long piece, or to the next word that could be a key itself, across what is plainly neither.
 _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""

@@ -1,33 +1,20 @@
-"""The words that the prefilter looks for. They are derived from the catalog."""
+"""Where a text has the words of the catalog."""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
-from ..catalog.envelopes import ENVELOPES, INFIX
-from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
-from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS
-from ..lookup import all_fields
+from ..catalog.sizes import SHORTEST_PIECE
+from ..catalog.words import COMMON_KEYS
 from ..randomness import is_name
 from ..records import Search, Span
-from ..search import Pattern, Searcher, either
-from ..traffic import TRAFFIC, Traffic
+from ..search import Pattern, Searcher, pattern
+from ..traffic import Traffic
+from .vocabulary import BEFORE_A_VALUE, key_searcher, signing_searcher, slow_envelope_searcher, word_searcher
 
-# A line break may split a key. Then either its last four letters or all before the last three are whole.
-LOST_LETTERS, _TAIL, _SHORTEST_HEAD = 3, 4, 6
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
-_ASSIGNS = rb"""\\*["']?[:=] ?\\*["']?"""
-_RUN = rb"[\w+/-][\w+/\\%%-]{%d}" % (SHORTEST_PIECE - 1)
-# What follows a common key, if its value is long, wrapped, coloured, escaped or raw.
-_BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
-_SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|>-|[\\"'`]*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
-_ASSIGNS_IN_CODE = rb" ?(?::=?|=>?) ?(?:[\w.:]{1,16}\()?"
-_MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|""" + _ASSIGNS_IN_CODE + either(_SPELLED_VALUE) + b")"
-_ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
-_ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
-_OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: (?:\\+[^\\"]|\xe2))"""
+_UNRELATED_TO_BLOBS = {"plurals", "tails", "declarations", "body_starts", "hunks", "codings"}
 
 
 class Words(NamedTuple):
@@ -44,7 +31,6 @@ class Words(NamedTuple):
 
 
 _NO_WORDS = Words()
-_UNRELATED_TO_BLOBS = {"tails", "declarations", "body_starts", "hunks", "codings"}
 
 
 def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -> Words:
@@ -55,25 +41,28 @@ def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -
         found.setdefault(meanings[index], []).append(end)
     if found.pop("traffic", None):
         traffic.is_known = True
-    if search.skims and not traffic.is_known:
+    if skims := search.skims and not traffic.is_known:
         traffic.was_skimmed = True
         if not found:
             return _NO_WORDS
-    # Envelopes take as long to search for as all the rest, and outside model traffic they count only near a word.
-    if not search.skims or traffic.is_known or found.keys() - _UNRELATED_TO_BLOBS:
-        found["blob_starts"] = [end for end, _ in envelope_searcher().ends(text, spans)]
-    found.pop("near_blobs", None)
-    common_keys = [
-        use for key in COMMON_KEYS.split() if key in found for use in _uses(text, spans, key, found.pop(key))
-    ]
+    starts = found.pop("blob_starts", [])
+    if not skims or found.keys() - _UNRELATED_TO_BLOBS:  # Outside model traffic, an envelope counts only near a word.
+        found["blob_starts"] = sorted(starts + [end for end, _ in slow_envelope_searcher().ends(text, spans)])
+    signing = found.pop("signing", [])
+    may_be_supported = found.pop("near_blobs", None) or found.get("blob_starts") or not skims
+    if signing and not (may_be_supported or signing_searcher(search.extra_keys).ends(text, spans)):
+        # A line break may yet have split its support, which is worth a look only if a value follows at once.
+        signing = [end for end in signing if pattern(BEFORE_A_VALUE).match(text, end)]
+    keys = sorted(found.pop("keys", []) + signing + found.pop("plurals", []))
+    common_keys = [use for key in found.keys() & COMMON_KEYS.split() for use in _uses(text, spans, key, found.pop(key))]
     tails = [end for end in found.pop("tails", ()) if not is_name(text[end - SHORTEST_PIECE : end])]
     tails += [end for end, _ in _piece_searcher(search.pieces).ends(text, spans)] if search.pieces else []
-    return Words(common_keys=sorted(common_keys), tails=sorted(tails), **found)
+    return Words(keys, sorted(common_keys), sorted(tails), **found)
 
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
     """Those of a common key that one of its `supports` may belong to."""
-    uses = [end for end, _ in _key_searcher(key).ends(text, spans)]
+    uses = [end for end, _ in key_searcher(key).ends(text, spans)]
     nearest = {bisect(uses, one) + step for one in supports for step in range(-_NEAREST, _NEAREST)} if uses else ()
     return [use for index, use in enumerate(uses) if index in nearest]
 
@@ -81,66 +70,3 @@ def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list
 @lru_cache(maxsize=1)
 def _piece_searcher(pieces: tuple[bytes, ...]) -> Searcher:
     return Searcher([Pattern((piece,), keeps_case=True) for piece in pieces])
-
-
-@lru_cache(maxsize=1)
-def envelope_searcher() -> Searcher:
-    return Searcher(list(_envelopes()))
-
-
-@lru_cache(maxsize=32)
-def _key_searcher(key: str) -> Searcher:
-    return Searcher([Pattern((key.encode(),), _MAY_HOLD_A_BLOB)])
-
-
-@lru_cache(maxsize=8)
-def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
-    """With the meaning of each pattern: a kind of word, or the common key that it supports."""
-    rows: list[tuple[str, Pattern]] = [
-        *_keys(extra_keys),
-        ("traffic", TRAFFIC),
-        ("near_blobs", Pattern(_spellings(REASONING_WORDS.split()), once=True)),
-        ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
-        *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
-        ("hunks", Pattern(PATCH_HEADINGS)),
-        ("codings", Pattern((CODING_HEADER,), HEADER_VALUE + either(CODINGS) + rb"\W")),
-        *_supports(),
-    ]
-    return Searcher([one for _, one in rows]), [meaning for meaning, _ in rows]
-
-
-def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
-    keys = {key.lstrip("*").lower().replace("-", "_") for field in all_fields(extra_keys) for key in field.keys.split()}
-    heads = {key[: max(_SHORTEST_HEAD, len(key) - LOST_LETTERS)] for key in keys.difference(COMMON_KEYS.split())}
-    # A head that holds a shorter one adds nothing.
-    yield "keys", Pattern(_spellings(head for head in heads if not any(other in head for other in heads - {head})))
-    tails = {key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL}
-    yield "tails", Pattern(_spellings(tails), _ASSIGNS + _RUN)
-    envelopes = either(*(one.expression().lower() for one in _envelopes()))
-    yield "near_blobs", Pattern(_spellings(tails), _ASSIGNS + envelopes, once=True)
-    # A plural holds a list or a map. It ends before its bracket, as a whole key does.
-    yield "keys", Pattern(_spellings(tail for tail in tails if tail.endswith("s")), rb"""_{0,2}\\*["']""")
-
-
-def _supports() -> Iterator[tuple[str, Pattern]]:
-    for key in COMMON_KEYS.split():
-        fields = [field for field in all_fields(()) if key in field.keys.split()]
-        for kind, then in (("types", _ENDS_A_VALUE), ("beside", _ENDS_A_WORD), ("under", _OPENS_OBJECT)):
-            if names := [name for field in fields for name in getattr(field, kind).split()]:
-                yield key, Pattern(_spellings(names), then)
-
-
-def _spellings(names: Iterable[str]) -> tuple[bytes, ...]:
-    """Each name with every way of joining its words."""
-    spelled = {
-        name if name.startswith("_") else name.replace("_", joint) for name in names for joint in ("_", "-", " ", "")
-    }
-    return tuple(sorted(name.encode() for name in spelled))
-
-
-def _envelopes() -> Iterator[Pattern]:
-    """Only as much of each as a truncated blob is sure to keep."""
-    for envelope in (one for envelopes in ENVELOPES.values() for one in envelopes):
-        source = "".join(envelope.split()[:SHORTEST_CUT]).replace("[+]", "[+-]").replace("/", "[/_]").rstrip(".")
-        literal = source.partition("[")[0].partition(".")[0]
-        yield Pattern((literal.encode(),), source[len(literal) :].encode(), keeps_case=True)

@@ -5,6 +5,7 @@ colours, borders, margins, folds and line breaks. Nothing here turns base64 into
 """
 
 import re
+from functools import lru_cache
 
 from ..search import either, pattern
 from ..slices import bytes_before
@@ -110,10 +111,16 @@ def plain(text: bytes) -> bytes:
 def plain_before(text: bytes, start: int) -> bytes:
     """Enough plain text before `start` to hold a key, however noisy its spelling is."""
     for reach in _REACHES:
-        before = plain(bytes_before(text, start, reach))
-        if start <= reach or len(before.translate(None, _BLANKS + b"\\")) >= _ENOUGH_FOR_A_KEY:
+        before, size = _plain_and_visible(bytes_before(text, start, reach))
+        if start <= reach or size >= _ENOUGH_FOR_A_KEY:
             break
     return before
+
+
+@lru_cache(maxsize=512)  # Several stages ask, and the versions of a file repeat most of their text.
+def _plain_and_visible(text: bytes) -> tuple[bytes, int]:
+    text = plain(text)
+    return text, len(text.translate(None, _BLANKS + b"\\"))
 
 
 def unwrapped(text: bytes) -> bytes:
