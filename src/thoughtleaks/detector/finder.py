@@ -73,8 +73,7 @@ class Finder:
         expect(len(text))
         runs = long_runs(text)
         words = words_in(text, search, runs and outside_of(text, runs), self._traffic)
-        if runs and not words.codings:  # A body that only a header calls compressed may start with anything.
-            runs = [run for run in runs if is_suspect(text, *run)]
+        runs = runs and [run for run in runs if is_suspect(text, *run, may_be_compressed=bool(words.codings))]
         if not (runs or any(words) or base or search.strict or not search.prefilter):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.

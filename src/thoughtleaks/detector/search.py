@@ -52,21 +52,21 @@ class Pattern(NamedTuple):
 class Searcher:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns = patterns
-        self._thread = _local()  # Two threads must not scan with one database.
+        self._database: Any = None
+        self._thread = _local()  # Two threads must not scan with one scratch space.
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[tuple[int, int]]:
         """Where each match in the text or in its `spans` ends, and the index of its pattern, from left to right."""
         found: list[tuple[int, int]] = []
-        database = self.database()
-
-        def note(index: int, _start: int, end: int, _flags: int, offset: int) -> None:
-            found.append((offset + end, index))
-
-        for start, stop in spans or [(0, len(text))]:
-            if database:
-                database.scan([memoryview(text)[start:stop] if spans else text], note, 0, start)
-            else:
+        scratch = _expected >= WORTH_LOADING and _hyperscan() and self._scratch()
+        if not scratch:
+            for start, stop in spans or [(0, len(text))]:
                 found += [(start + end, index) for end, index in self._ends_without_library(text[start:stop])]
+        elif not spans:
+            self._database.scan([text], _note, 0, (found, 0), scratch)
+        else:
+            for start, stop in spans:
+                self._database.scan([memoryview(text)[start:stop]], _note, 0, (found, start), scratch)
         found.sort()
         return found
 
@@ -81,9 +81,7 @@ class Searcher:
 
     def database(self) -> Any:
         """The patterns as Hyperscan has compiled them, if it is in use."""
-        if not (hyperscan := expect(0)):
-            return None
-        if not hasattr(self._thread, "database"):
+        if (hyperscan := expect(0)) and not self._database:
             # In this mode it compiles no extra matchers for tiny texts, which would take twice as long as the rest.
             database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
             caseless, single = hyperscan.HS_FLAG_CASELESS, hyperscan.HS_FLAG_SINGLEMATCH
@@ -92,8 +90,17 @@ class Searcher:
                 ids=list(range(len(self._patterns))),
                 flags=[(0 if one.keeps_case else caseless) | (single if one.once else 0) for one in self._patterns],
             )
-            self._thread.database = database
-        return self._thread.database
+            self._database = database
+        return self._database
+
+    def _scratch(self) -> Any:
+        if not hasattr(self._thread, "scratch"):
+            self._thread.scratch = self.database().scratch.clone()
+        return self._thread.scratch
+
+
+def _note(index: int, _start: int, end: int, _flags: int, context: tuple[list[tuple[int, int]], int]) -> None:
+    context[0].append((context[1] + end, index))
 
 
 def _ends(text: bytes, literal: bytes, then: bytes) -> Iterator[int]:

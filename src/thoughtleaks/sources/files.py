@@ -141,8 +141,11 @@ def read(path: str, size: int) -> tuple[Content, int]:
         more = os.read(descriptor, 1)
         if not more:
             return Content(head), len(head)
+        status = os.fstat(descriptor)
+        if stat.S_ISREG(status.st_mode) and size < status.st_size <= _WHOLE:
+            return read(path, status.st_size)
         # Opened by name where it can be, since sqlite3 needs one.
-        file = open(path if stat.S_ISREG(os.fstat(descriptor).st_mode) else os.dup(descriptor), "rb")  # noqa: SIM115
+        file = open(path if stat.S_ISREG(status.st_mode) else os.dup(descriptor), "rb")  # noqa: SIM115
     finally:
         os.close(descriptor)
     if not file.seekable():

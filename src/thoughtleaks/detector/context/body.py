@@ -106,10 +106,10 @@ def _chunks(text: bytes, key: Key, chunk: Value, *, is_text: bool) -> Iterator[V
     key, start = Key(key.name, holder=key.holder), chunk.pieces[0][0]
     opening = bytes_before(text, start, _NEAR)
     opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
-    is_open = not chunk.padding and not pattern(QUOTE).match(text, chunk.end)
+    is_open = not chunk.padding and not pattern(rb"(?:\\+n)?" + QUOTE).match(text, chunk.end)
     # Other values are cut at a limit, and do not trust a quote that has no known key.
     may_be_cut = chunk.end - start > LONGEST_RUN // 2
-    if may_be_cut or (key.holder == "string" and (len(chunk.pieces) > 1 or is_open)):
+    if may_be_cut or (key.holder == "string" and is_open):
         chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
     while True:
         yield chunk

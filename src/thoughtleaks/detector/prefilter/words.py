@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..catalog.sizes import SHORTEST_PIECE
+from ..catalog.sizes import SHORTEST_PIECE, SUPPORT_REACH
 from ..catalog.words import COMMON_KEYS
 from ..randomness import is_name
 from ..records import Search, Span
@@ -62,7 +62,9 @@ def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
     """Those of a common key that one of its `supports` may belong to."""
-    uses = [end for end, _ in key_searcher(key).ends(text, spans)]
+    low, high = supports[0] - SUPPORT_REACH, supports[-1] + SUPPORT_REACH
+    near = [(max(low, start), min(high, end)) for start, end in spans or [(0, len(text))] if low < end and start < high]
+    uses = [end for end, _ in key_searcher(key).ends(text, near)]
     nearest = {bisect(uses, one) + step for one in supports for step in range(-_NEAREST, _NEAREST)} if uses else ()
     return [use for index, use in enumerate(uses) if index in nearest]
 

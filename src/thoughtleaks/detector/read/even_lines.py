@@ -11,12 +11,15 @@ def even_lines(text: bytes, gap: bytes, line: Span, limit: int) -> tuple[list[Sp
     """The lines after `line` that are like it, with `gap` on both sides, and their characters."""
     width = line[1] - line[0]
     lines: list[Span] = []
-    parts: list[bytes] = []
+    parts: list[bytearray] = []
     start, step, wanted = line[1], width + len(gap), _FIRST_LINES
     while True:
         count = _recurrences(text, gap, range(start, min(limit, start + wanted * step), step)) - 1
-        found = [(at, at + width) for at in range(start + len(gap), start + count * step, step)]
-        characters = b"".join([text[first:last] for first, last in found])
+        stop = start + max(0, count) * step
+        characters = bytearray(text[start:stop])
+        for removed in range(len(gap)):  # One column of the gaps at a time.
+            del characters[:: step - removed]
+        found = list(zip(range(start + len(gap), stop, step), range(start + step, stop + 1, step), strict=True))
         if others := characters.translate(None, BASE64):
             count = characters.index(others[0]) // width
         lines += found[:count]
