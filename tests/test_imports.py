@@ -52,6 +52,7 @@ DETECTOR_MAY_IMPORT = {
     "hashlib",
     "itertools",
     "re",
+    "threading",
     "typing",
 }
 DETECTOR_MAY_NOT_CALL = {"open", "print", "eval", "exec", "__import__", "fromhex"}

@@ -12,7 +12,7 @@ from make import run as opaque
 from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
 
 from thoughtleaks.commands import progress, work
-from thoughtleaks.commands.scrubbing import on_disk
+from thoughtleaks.commands.scrubbing import sharing
 
 
 def test_in_place(cli, repo):
@@ -201,6 +201,6 @@ def test_memory_does_not_grow_with_the_file():
 def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
     monkeypatch.setattr(progress, "_PATIENCE", -1)
     monkeypatch.setattr(progress, "is_terminal", lambda _: True)
-    monkeypatch.setattr(on_disk, "_LARGE", 1)
+    monkeypatch.setattr(sharing, "_LARGE", 1)
     write("a", LEAK + "The apples are counted.\n" * 100_000)
     assert "%|" in cli("scrub", "--force", "a").err

@@ -11,6 +11,7 @@ from ..sources.git.history import IsExcluded, Range, Reach
 from ..sources.git.objects import GitObject, present
 from .file_names import scan_names
 from .sightings import Sighting, Sightings, label, sightings_in
+from .work import get_ready
 
 
 class Audit(NamedTuple):
@@ -54,7 +55,7 @@ class _Reader:
 
 
 def outcome_of(audit: Audit) -> Outcome:
-    reached = history.reach(audit.range, audit.is_excluded)
+    reached = history.reach(audit.range, audit.is_excluded, get_ready)
     notes = history.notes_on({found.id for found in reached.objects}) if audit.with_notes else ()
     objects = lfs.with_content([*reached.objects, *notes])
     reader = _Reader(audit)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from typing import TypeVar
 
 from ..detector import prepare
@@ -26,7 +27,7 @@ def spread(
 ) -> Iterator[Result]:
     """The task's result for each batch of items, in no fixed order."""
     total = sum(sizes) + _ITEM_COST * len(items)
-    prepare(sum(sizes))
+    get_ready(sum(sizes))
     if total < _LARGE_JOB:
         yield task(items)
         return
@@ -39,6 +40,16 @@ def spread(
     else:
         results = ((task(batch), cost) for batch, cost in batches)
     yield from _with_progress(results, total)
+
+
+def get_ready(size: int) -> None:
+    """Loads what a job of about `size` bytes needs, once for all its workers."""
+    prepare(size, _load_for_workers if size >= _LARGE_JOB else object)
+
+
+def _load_for_workers() -> None:
+    for module in (".workers", ".progress", "..scanner.walk"):
+        import_module(module, __package__)
 
 
 def cores() -> int:

@@ -6,6 +6,7 @@ A `Finder` gives the `Match`es of a text, and a `Resolver` settles which of a fi
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -54,16 +55,24 @@ def __getattr__(name: str) -> object:
     raise AttributeError(name)
 
 
-def prepare(size: int) -> None:
+def prepare(size: int, meanwhile: Callable[[], object] = object) -> None:
     """Gets ready to search `size` bytes. Processes that are forked afterwards need not do it again."""
     if size >= WORTH_LOADING and expect(size):
-        import_module(".window", __name__)
-        import_module(".prefilter.vocabulary", __name__).word_searcher(())[0].database()
+        from threading import Thread
+
+        # Hyperscan compiles without holding the interpreter, which can go on importing.
+        compiling = Thread(target=import_module(".prefilter.vocabulary", __name__).word_searcher(())[0].database)
+        compiling.start()
+        try:
+            import_module(".window", __name__)
+            meanwhile()
+        finally:
+            compiling.join()
 
 
 def is_plainly_clean(text: bytes, *, strict: bool) -> bool:
     """The prefilter's first question in a small job, which spares most commits the loading of the catalog."""
-    return not (strict or expect(len(text)) or has_any_value(text))
+    return not (expect(len(text)) or strict or has_any_value(text))
 
 
 def is_binary(head: bytes) -> bool:

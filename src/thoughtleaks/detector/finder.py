@@ -12,6 +12,7 @@ from .search import expect
 from .traffic import Traffic
 
 WINDOW = 4 * 1024 * 1024
+_NONE_YET: Last = Key(), 0, 0
 
 
 class Section(NamedTuple):
@@ -36,7 +37,7 @@ class Finder:
 
     def __init__(self, search: Search, traffic: Traffic, section: Section = Section()) -> None:  # noqa: B008
         self._search, self._traffic, self._section = search, traffic, section
-        self._last: Last = Key(), 0, 0
+        self._last = _NONE_YET
         # In the end, this stands at the section's stop, unless a value or a collection crosses that.
         self.cursor = Cursor(section.start, section.line, section.column)
 
@@ -55,6 +56,7 @@ class Finder:
                 size, ahead = size + len(ahead), next(source, None)
             text = parts[1] if len(parts) == 2 and not text else b"".join(parts)
             del parts
+            expect(len(text))
             head = head or text[:HEAD]
             stop = len(text) if ahead is None else len(text) - SUPPORT_REACH
             is_last = ahead is None or (section.stop is not None and base + stop >= section.stop)
@@ -70,7 +72,6 @@ class Finder:
 
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
-        expect(len(text))
         runs = long_runs(text)
         words = words_in(text, search, runs and outside_of(text, runs), self._traffic)
         runs = runs and [run for run in runs if is_suspect(text, *run, may_be_compressed=bool(words.codings))]

@@ -34,10 +34,9 @@ def spellings(names: Iterable[str]) -> tuple[bytes, ...]:
     return tuple(sorted(name.encode() for name in spelled))
 
 
-def strong_words(fields: Iterable[Field]) -> tuple[bytes, ...]:
-    """The spellings of all that supports one of the `fields` outside model traffic too."""
-    words = {word for one in fields if not one.weak for word in f"{one.types} {one.beside} {one.under}".split()}
-    return spellings(shortest(words))
+def supporting_words(fields: Iterable[Field]) -> tuple[bytes, ...]:
+    """The support of any of the `fields` holds one of these."""
+    return spellings(shortest({word for one in fields for word in f"{one.types} {one.beside} {one.under}".split()}))
 
 
 def shortest(words: set[str]) -> set[str]:

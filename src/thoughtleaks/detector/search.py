@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 # Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
 WORTH_LOADING = 640 * 1024
+_SHARE_OF_A_START = 4  # Compiling a few more patterns takes about a quarter of that.
 _ALIKE = 6
 _expected = 0
 
@@ -53,13 +54,15 @@ class Searcher:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns = patterns
         self._database: Any = None
+        self._searched = 0
         self._thread = _local()  # Two threads must not scan with one scratch space.
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[tuple[int, int]]:
         """Where each match in the text or in its `spans` ends, and the index of its pattern, from left to right."""
         found: list[tuple[int, int]] = []
-        scratch = _expected >= WORTH_LOADING and _hyperscan() and self._scratch()
-        if not scratch:
+        self._searched += len(text)
+        is_worth_compiling = self._database or self._searched >= WORTH_LOADING // _SHARE_OF_A_START
+        if not (scratch := is_worth_compiling and _expected >= WORTH_LOADING and _hyperscan() and self._scratch()):
             for start, stop in spans or [(0, len(text))]:
                 found += [(start + end, index) for end, index in self._ends_without_library(text[start:stop])]
         elif not spans:

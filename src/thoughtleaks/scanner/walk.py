@@ -25,7 +25,8 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
     if kind and not KINDS[kind].encoding and not content.repeatable:
         content.seekable()
     walk.budget = Budget(walk.policy, content.consumed if content.repeatable else None)
-    walk.skims = content.repeatable
+    # Skimming may call for a second reading, which would take too long for a large file, an archive or a table.
+    walk.skims = content.rest is None and (not kind or KINDS[kind].module == "compressed")
     try:
         try:
             walk.take(matches, walk.top(content)) if matches else walk.enter(content, kind, walk.top(content))
@@ -49,7 +50,6 @@ class Walk:
         self.resolver: Resolver[Site] = Resolver()
         self.unopened: list[Unopened] = []
         self.skims = False
-        self._skimmed: set[Traffic] = set()
         self._has_blob = False
         self._searches = True
         self._plain_pieces: tuple[bytes, ...] = ()
@@ -60,8 +60,8 @@ class Walk:
         return walk
 
     def has_skimmed_too_much(self) -> bool:
-        """Whether a text was skimmed for nothing but what counts outside model traffic, and wrongly so."""
-        return any(self._has_blob or traffic.is_known for traffic in self._skimmed)
+        """Whether the file was skimmed as one with no model traffic and no blob, and has turned out to have either."""
+        return self.skims and self.traffic.was_skimmed and (self.traffic.is_known or self._has_blob)
 
     def top(self, content: Content) -> Site:
         return Site(self.path, self.traffic, is_binary=is_binary(content.head))
@@ -74,15 +74,9 @@ class Walk:
 
     def search_at(self, site: Site) -> Search:
         bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
-        search = Search(
-            self.policy.strict,
-            self.policy.extra_keys,
-            site.name,
-            bare_blobs,
-            True,
-            self._plain_pieces,
-            self.skims and not self._has_blob,
-        )
+        skims = self.skims and site.traffic is self.traffic  # An archive's member has a traffic of its own.
+        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, skims=skims)
+        search = search._replace(pieces=self._plain_pieces) if self._plain_pieces else search
         return search if len(search.pieces) <= _MOST_PIECES else search._replace(prefilter=False, pieces=())
 
     def enter(self, content: Content, kind: str | None, site: Site) -> None:
@@ -135,8 +129,6 @@ class Walk:
             self._has_blob = self._has_blob or (in_traffic if site.traffic.is_known else rule) in HIGH_RULES
             if self.resolver.add(match, site.traffic, site):
                 self.findings.add(match, site, in_traffic or "")
-        if site.traffic.was_skimmed:
-            self._skimmed.add(site.traffic)
 
     def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
         kind, binary = None if site.remains else kind_of(content.head, site.name, coding), is_binary(content.head)

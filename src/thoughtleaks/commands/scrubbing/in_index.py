@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
+from functools import partial
 
 from ...containers.content import Content
 from ...records import Outcome, Policy, Problem, ThoughtleaksError
@@ -15,14 +16,16 @@ from ...sources.git.objects import GitObject, contents
 from ...sources.git.restore import Staged
 from ...sources.git_directories import in_git_directory
 from ..options import Options, under_pre_commit
-from ..progress import Progress, part_of, progress_bar
+from ..progress import Progress
 from ..shell import program
 from ..work import problem_for
 from . import databases, originals, stash
 from .records import Call, Change, Result
+from .sharing import shared_out
 from .snapshot import Snapshot, opened
 
 _Index = dict[str, stage.Entry]
+_Ids = dict[str, tuple[str, str]]  # The old and the new object of each path.
 
 
 def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Result:
@@ -35,24 +38,33 @@ def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Resu
             outcome.errors.append(Problem(path, "has a merge conflict; resolve that and `git add` it first"))
     objects = [found for found in objects if not exclusion.covers(found.path) and not entries[found.path].in_conflict]
     objects = list(lfs.with_content(objects))
-    changes, ids = [], {}
-    total, done = sum(found.size for found in objects) or 1, 0
-    with closing(_read(objects)) as read, progress_bar() as progress:
-        for found, content in read:
-            share = part_of(progress, done / total, (done + found.size) / total)
-            done += found.size
-            try:
-                if made := _scrub_object(found, content, entries, call, outcome, share):
-                    changes.append(made[0])
-                    ids[found.path] = found.id, made[1]
-            except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
-                outcome.errors.append(problem_for(found.path, error))
+    changes: list[Change] = []
+    ids: _Ids = {}
+    for result, made in shared_out(partial(_scrub_objects, entries, call), objects, options.jobs):
+        outcome.add(result.outcome)
+        changes += result.changes
+        ids |= made
     if ids and not options.dry_run:
         changes = _staged(changes, ids, outcome)
     return Result(outcome, changes)
 
 
-def _read(objects: list[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
+def _scrub_objects(
+    entries: _Index, call: Call, progress: Progress, objects: Sequence[GitObject]
+) -> tuple[Result, _Ids]:
+    result, ids = Result(Outcome(), []), {}
+    with closing(_read(objects)) as read:
+        for found, content in read:
+            try:
+                if made := _scrub_object(found, content, entries, call, result.outcome, progress):
+                    result.changes.append(made[0])
+                    ids[found.path] = found.id, made[1]
+            except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
+                result.outcome.errors.append(problem_for(found.path, error))
+    return result, ids
+
+
+def _read(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
     yield from contents([found for found in objects if not found.stored])
     for found in objects:
         if found.stored:
@@ -60,7 +72,7 @@ def _read(objects: list[GitObject]) -> Generator[tuple[GitObject, Content], None
                 yield found, content
 
 
-def _staged(changes: list[Change], ids: dict[str, tuple[str, str]], outcome: Outcome) -> list[Change]:
+def _staged(changes: list[Change], ids: _Ids, outcome: Outcome) -> list[Change]:
     """Writes the index, and returns the changes that it took."""
     to_skip = stash.endangered(ids)
     exchanged = stage.exchange(ids, to_skip)

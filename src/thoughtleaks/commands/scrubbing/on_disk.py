@@ -18,15 +18,14 @@ from ...sources.git.restore import Staged
 from ...sources.git_directories import in_git_directory
 from .. import atomic
 from ..options import Options
-from ..progress import Progress, part_of, progress_bar, silent
-from ..work import problem_for, spread
+from ..progress import Progress, part_of, silent
+from ..work import problem_for
 from . import databases, in_place, originals
 from .jobs import jobs_for
 from .records import Call, Change, Job, Result
+from .sharing import shared_out
 from .snapshot import Snapshot, changed_meanwhile, opened
 
-# Workers report only whole files. So a few large ones are done here, one by one, with a bar that moves.
-_LARGE, _FEW = 64 * 1024 * 1024, 3
 _SCAN_ENDS_AT = 0.35  # The share of the time that the first scan takes; rewriting and checking take the rest.
 _NOT_RESTORABLE = (
     "left as it is, because git could not restore it and a scrubbed session cannot be resumed; "
@@ -40,13 +39,7 @@ def scrub_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Resul
     if options.output is not None:
         outcome.errors += (Problem(path, _not_copied(reason)) for path, reason in outcome.not_inspected)
         outcome.not_inspected = []
-    are_few_large = sum(job.size >= _LARGE for job in jobs) <= _FEW
-    here = [job for job in jobs if are_few_large and job.size >= _LARGE]
-    shared = [job for job in jobs if job not in here]
-    results = list(spread(partial(_scrub_files, call), shared, [job.size for job in shared], options.jobs))
-    for job in here:
-        with progress_bar() as progress:
-            results.append(_scrub_files(call, [job], progress))
+    results = list(shared_out(partial(_scrub_files, call), jobs, options.jobs))
     for result in results:
         outcome.add(result.outcome)
     return Result(outcome, [change for result in results for change in result.changes])
@@ -56,7 +49,7 @@ def _not_copied(reason: str) -> str:
     return f"not copied, because it could not be inspected: {reason}"
 
 
-def _scrub_files(call: Call, jobs: Sequence[Job], progress: Progress = silent) -> Result:
+def _scrub_files(call: Call, progress: Progress, jobs: Sequence[Job]) -> Result:
     result = Result(Outcome(), [])
     for job in jobs:
         found = Outcome()

@@ -56,7 +56,7 @@ _Reading = Callable[[bytes, bytes], tuple[Iterator[_Half], Iterator[_Half]]]
 
 def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[bytes, bytes]]]:
     """Ways to read the objects around a value. Each gives their outlines before and after it, innermost first."""
-    start = value[0]
+    start, end = value
     name = text.rfind(key.name, max(0, start - KEY_REACH), start)
     written_key = b"".join(text[name:start].partition(b":")[:2]) if name >= 0 else key.name
     objects = partial(_objects, text, value, written_key)
@@ -66,18 +66,11 @@ def readings(text: bytes, key: Key, value: Span) -> Iterator[Iterator[tuple[byte
         return
     yield objects(partial(_as_written, key, True), _RADII)
     # Undoing spellings is slow, so it goes only as far as the key, the value or the lines around them call for.
-    is_plain = stands_plainly(text, key, value)
+    is_plain = name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
     is_json = is_plain and key.separator.endswith((b':"', b' "'))
-    if not is_json or pattern(_BROKEN_WORD).search(text, start - KEY_REACH, value[1] + KEY_REACH):
+    if not is_json or pattern(_BROKEN_WORD).search(text, start - KEY_REACH, end + KEY_REACH):
         yield objects(partial(_as_seen, key, True), (KEY_REACH,) if is_plain else _RADII)
         yield objects(partial(_as_seen, key, False), (KEY_REACH,))  # An apostrophe in prose looks like a quote.
-
-
-def stands_plainly(text: bytes, key: Key, value: Span) -> bool:
-    """Whether the value is on one line, with no noise between its key and it."""
-    start, end = value
-    name = text.rfind(key.name, max(0, start - KEY_REACH), start)
-    return name >= 0 and not pattern(_NOISE).search(text, name, start + 1) and text.find(b"\n", start, end) < 0
 
 
 def _objects(

@@ -7,11 +7,12 @@ from itertools import islice
 from ..catalog.fields import Field
 from ..catalog.sizes import KEY_REACH
 from ..catalog.words import FILLERS, TYPE_KEYS
-from ..lookup import names, normal, strong_words
+from ..lookup import names, normal, supporting_words
+from ..read.spelling import MARKUP
 from ..records import Key, Span
 from ..search import Pattern, Searcher, either, pattern
 from ..slices import bytes_after, bytes_before
-from .outline import readings, seen, stands_plainly
+from .outline import readings, seen
 
 _OUTER_LEVELS = 2
 _PARALLEL_REACH = 64 * 1024
@@ -36,34 +37,37 @@ class Support:
         self._shared: dict[Span, Field | None] = {}
         self._has_words: dict[Searcher, bool] = {}
 
-    def may_be_strong(self, key: Key, value: Span) -> bool:
-        """Whether the text has a word of the key's strong support at all, be it broken in two near the value."""
-        if all(field.weak for field in key.fields):
-            return False
-        words = _strong_words(key.fields)
-        if words not in self._has_words:
-            self._has_words[words] = bool(words.ends(self._text))
-        if self._has_words[words] or key.collection or not stands_plainly(self._text, key, value):
-            return True
-        near = bytes_before(self._text, value[0], KEY_REACH), bytes_after(self._text, value[1], KEY_REACH)
-        return _has_broken_word(words, *near)
-
-    def field_of(self, key: Key, value: Span) -> Field | None:
+    def field_of(self, key: Key, value: Span, *, weak_counts: bool) -> Field | None:
+        words = _words_for(key.fields, weak_counts=weak_counts)
+        # A table's heading, which may have the parent, need not be in this text.
+        if not (words and (key.parent or self._may_have(words, key, value))):
+            return None
         if not key.collection:
             return _best(_supported(self._text, key, value))
         if key.collection not in self._shared:
             self._shared[key.collection] = _best(_supported(self._text, key, key.collection))
         return self._shared[key.collection]
 
+    def _may_have(self, words: Searcher, key: Key, value: Span) -> bool:
+        """Reading objects is slow, and finds only such words as stand in the text, whole or broken in two."""
+        if words not in self._has_words:
+            self._has_words[words] = bool(words.ends(self._text))
+        if self._has_words[words] or self._text.find(b"\n", *value) >= 0:  # In wrapped text, one may be broken far off.
+            return True
+        start, end = key.collection or value
+        return _may_be_near(words, bytes_before(self._text, start, KEY_REACH), bytes_after(self._text, end, KEY_REACH))
 
-@lru_cache(maxsize=32)
-def _strong_words(fields: tuple[Field, ...]) -> Searcher:
-    return Searcher([Pattern(strong_words(fields), once=True)])
+
+@lru_cache(maxsize=64)
+def _words_for(fields: tuple[Field, ...], *, weak_counts: bool) -> Searcher | None:
+    words = supporting_words(field for field in fields if weak_counts or not field.weak)
+    return Searcher([Pattern(words, once=True)]) if words else None
 
 
 @lru_cache(maxsize=512)  # The versions of a file repeat most of their text.
-def _has_broken_word(words: Searcher, before: bytes, after: bytes) -> bool:
-    return bool(words.ends(b" ".join(seen(before, after))))
+def _may_be_near(words: Searcher, before: bytes, after: bytes) -> bool:
+    """Colours can push a word further off than these two reach."""
+    return bool(pattern(MARKUP).search(before) or words.ends(b" ".join(seen(before, after))))
 
 
 def _best(fields: Iterator[Field]) -> Field | None:

@@ -78,7 +78,8 @@ def is_suspect(text: bytes, start: int, end: int, *, may_be_compressed: bool = F
         return OPAQUE_RUN <= first_line < end - start  # Something else follows on a line of its own.
     letters = text[start:end:_STRIDE]
     if letters.islower() or letters.isupper() or letters.isdigit():
-        return bool(pattern(_HEX_BODY).search(text, start, start + _HEX_BODY_REACH))
+        first = bytes_after(text, start, _HEX_BODY_REACH)
+        return bool((pattern(_HEX_BODY).match if first.isalnum() else pattern(_HEX_BODY).search)(first))
     if not bytes_after(text, start, SHORTEST_PIECE).strip(BASE64):
         return True
     # It may be a row of escapes, or of short lines in a string.

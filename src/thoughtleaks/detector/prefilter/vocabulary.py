@@ -8,7 +8,7 @@ from ..catalog.envelopes import ENVELOPES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
 from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS, SIGNING_KEY
-from ..lookup import all_fields, shortest, spellings, strong_words
+from ..lookup import all_fields, shortest, spellings, supporting_words
 from ..search import Pattern, Searcher, either
 from ..traffic import TRAFFIC
 
@@ -65,7 +65,8 @@ def signing_searcher(extra_keys: tuple[str, ...]) -> Searcher:
     """What makes the signing key worth a look: its strong support, or a longer key that holds it."""
     plain = [field for field in FIELDS if _keys_of(field) <= {SIGNING_KEY, SIGNING_KEY + "s"}]
     others = (key for field in all_fields(extra_keys) if field not in plain for key in _keys_of(field))
-    return Searcher([Pattern(strong_words(plain) + spellings(key for key in others if SIGNING_KEY in key), once=True)])
+    words = supporting_words(field for field in plain if not field.weak)
+    return Searcher([Pattern(words + spellings(key for key in others if SIGNING_KEY in key), once=True)])
 
 
 def _keys_of(field: Field) -> set[str]:

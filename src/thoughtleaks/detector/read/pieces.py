@@ -16,6 +16,7 @@ _PIECE = CHAR + b"*(?:" + ESCAPED_CHAR + CHAR + b"*)*"
 # These stand for no base64 character, so their letters belong to no piece.
 _OTHER_ESCAPE = rb"\\+(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|[nrt])?|%(?:25)*[\da-fA-F]{2}|&(?:amp;)*#?\w{2,8};|[=#;]+"
 _SKIPPED = either(MARKUP, _OTHER_ESCAPE)
+_BETWEEN = either(_SKIPPED, rb"[^\w+/\\%&<\x1b^-]+")
 # Escaped text and bytes are millions of pieces that are too short for any value to start with.
 _CRUMB = CHAR + b"{0,%d}(?!" % (SHORTEST_CUT - 1) + ESCAPED_CHAR + b")" + _SKIPPED
 _CRUMBS = either(rb"(?:\\x\w\w){1,1000}(?=\\)", _CRUMB) + b"{1,1000}"
@@ -37,7 +38,7 @@ def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = Fal
     while start < stop:
         end = piece_end(text, start, limit, stop * is_run)
         if end == start:
-            skipped = pattern(_CRUMBS if is_run else _SKIPPED).match(text, start, stop + _LONGEST_ESCAPE)
+            skipped = pattern(_CRUMBS if is_run else _BETWEEN).match(text, start, stop + _LONGEST_ESCAPE)
             end = skipped.end() if skipped else start + 1
         elif text.find(PLACEHOLDER_START, start, end) < 0:
             yield start, end

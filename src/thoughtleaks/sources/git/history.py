@@ -46,29 +46,34 @@ def resolved(revisions: Sequence[str]) -> Range:
     return Range([name for name in ids if name[0] != "^"], [name[1:] for name in ids if name[0] == "^"])
 
 
-def reach(wanted: Range, is_excluded: IsExcluded | None = None) -> Reach:
-    """rev-list says which objects there are, and diff-tree where each of them stood. The two run side by side."""
+def reach(wanted: Range, is_excluded: IsExcluded | None = None, on_size: Callable[[int], object] = int) -> Reach:
+    """rev-list says which objects there are, and diff-tree where each of them stood. The two run side by side.
+
+    `on_size` is told the size of the objects while diff-tree, which takes longer, is still at work.
+    """
     # Before git 2.42, `--all` cannot be among the lines of input.
     walk = ("rev-list", "--all" if wanted.tips is None else "--stdin")
     lines = [*(wanted.tips or ()), *(f"^{name}" for name in wanted.base)]
     reached = Reach([], {}, {}, set(), [])
-    # A missing object is printed with a `?`, so that cat-file knows no such name and tries no fetch.
-    with piped((*walk, "--objects", "--missing=print"), ("cat-file", DESCRIBE, "--buffer"), lines) as listing:
+    with piped((*walk, "--date-order", "--reverse"), _CHANGES, lines) as changes:
+        # A missing object is printed with a `?`, so that cat-file knows no such name and tries no fetch.
+        with piped((*walk, "--objects", "--missing=print"), ("cat-file", DESCRIBE, "--buffer"), lines) as listing:
+            listed = listing()
+        described = descriptions(listed)
+        on_size(sum([size for _, _, size, _ in described]))
         try:
-            with piped((*walk, "--date-order", "--reverse"), _CHANGES, lines) as changes:
-                arrivals = _arrivals(changes(), is_excluded, reached, has_base=bool(wanted.base))
+            arrivals = _arrivals(changes(), is_excluded, reached, has_base=bool(wanted.base))
         except GitError as error:  # A partial clone may lack trees.
             reached.gaps.append(f"could not tell which commits added which files: {error}")
             arrivals = {}
-        listed = listing()
-    for name, kind, size, path in descriptions(listed):
+    for name, kind, size, path in described:
         reached.replaced.pop(name, None)
         if arrival := arrivals.get(name):
-            reached.objects.append(GitObject(name, kind, int(size), *arrival))
+            reached.objects.append(GitObject(name, kind, size, *arrival))
         elif kind == "blob" and path and is_excluded and is_excluded(path):
             reached.excluded.add(path)
         else:
-            reached.objects.append(GitObject(name, kind, int(size), path))
+            reached.objects.append(GitObject(name, kind, size, path))
             reached.names.setdefault(path, (path, NOWHERE, ""))
     if missing := listed.count(b"\n?") + listed.startswith(b"?"):
         reached.gaps.append(f"{missing:,} objects are missing, as in a partial clone; scan a full clone")

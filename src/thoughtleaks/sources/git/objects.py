@@ -35,13 +35,13 @@ def present(named: Mapping[str, str]) -> list[GitObject]:
         listed = {row.partition(" ")[0] for row in records(git("rev-list", *options, lines=ids), b"\n")}
         ids = [name for name in ids if name in listed]
     rows = descriptions(git("cat-file", DESCRIBE, "--buffer", lines=ids)) if ids else []
-    return [GitObject(name, kind, int(size), named[name]) for name, kind, size, _ in rows]
+    return [GitObject(name, kind, size, named[name]) for name, kind, size, _ in rows]
 
 
-def descriptions(output: bytes) -> list[list[str]]:
+def descriptions(output: bytes) -> list[tuple[str, str, int, str]]:
     """The id, kind, size and path of all but the trees in an answer to DESCRIBE."""
     rows = (row.split(" ", 3) for row in records(output, b"\n"))
-    return [row for row in rows if row[1] in ("blob", "commit", "tag")]
+    return [(row[0], row[1], int(row[2]), row[3]) for row in rows if row[1] in ("blob", "commit", "tag")]
 
 
 def contents(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
