@@ -22,11 +22,11 @@ FERNET, FERNET_PROVIDER = b"gAAAAA", "openai"
 # LiteLLM hides a signature in a tool call's id, after this key.
 INFIX = b"__thought__"
 
-# Patterns for what stands inside the quotes, before the blob. These say that a blob follows.
+# What stands inside the quotes, and says that a blob follows: words, and a pattern for what comes after them.
 GATEWAY_PREFIXES = (
-    rb"litellm_(?:enc|turn_settings):[^;\s]*;",
-    rb"(?:claude|anthropic|gemini|google|openai|gpt|codex)#",  # CLIProxyAPI.
-    rb"openrouter\.reasoning:",
+    ((b"litellm_enc:", b"litellm_turn_settings:"), rb"[^;\s]*;"),
+    ((b"claude#", b"anthropic#", b"gemini#", b"google#", b"openai#", b"gpt#", b"codex#"), b""),  # CLIProxyAPI.
+    ((b"openrouter.reasoning:",), b""),
 )
 # This one says only that bytes follow. Tables and pickles hand over their raw bytes with it.
 BYTES_PREFIX = b"data:application/octet-stream;base64,"

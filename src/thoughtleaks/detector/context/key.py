@@ -9,7 +9,7 @@ from ..lookup import ends_a_key, fields_of, is_rare, is_telling, names, normal
 from ..randomness import BASE64
 from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
-from ..search import either, pattern
+from ..search import Pattern, either, pattern
 from ..slices import bytes_before
 
 _WORD = BASE64.translate(None, b"+/")
@@ -36,6 +36,7 @@ _NO_KEY = either(
     rb"/(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_VALUE,
 )
 _ENDS_IN_PADDING = rb"=(?<=[\w+/-]{%d}=)=?\s+\Z" % SHORTEST_BLOB  # The line before is a run, and assigns nothing.
+_GATEWAY = either(*(Pattern(*prefix).expression() for prefix in GATEWAY_PREFIXES)) + rb"\Z"
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -76,7 +77,7 @@ def _may_be_split(before: bytes, key: Key, extra_keys: tuple[str, ...]) -> bool:
 
 def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     """What the plain text `before` says of the value that follows it."""
-    gateway = before[-1:] in b";#:" and pattern(either(*GATEWAY_PREFIXES) + rb"\Z").search(before)
+    gateway = before[-1:] in b";#:" and pattern(_GATEWAY).search(before)
     before = before[: gateway.start()] if gateway else before.removesuffix(BYTES_PREFIX)
     rest, name, separator = _split(before)
     is_attribute = separator[-1:] == b">" and not is_telling(fields_of(name, extra_keys))

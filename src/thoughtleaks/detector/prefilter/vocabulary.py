@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
-from ..catalog.envelopes import ENVELOPES, INFIX
+from ..catalog.envelopes import ENVELOPES, GATEWAY_PREFIXES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
 from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS, SIGNING_KEY
@@ -21,8 +21,7 @@ _BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
 _SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|>-|[\\"'`]*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
 _ASSIGNS_IN_CODE = rb" ?(?::=?|=>?) ?(?:[\w.:]{1,16}\()?"
 _MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|""" + _ASSIGNS_IN_CODE + either(_SPELLED_VALUE) + b")"
-# The same from the end of a head on. The value may also have a gateway's prefix.
-BEFORE_A_VALUE = rb"[\w-]{0,12}(?![\w-])" + either(_MAY_HOLD_A_BLOB, _ASSIGNS + rb"[\w.]{3,24}[#:]")
+BEFORE_A_VALUE = rb"[\w-]{0,12}(?![\w-])" + _MAY_HOLD_A_BLOB  # The same, from the end of a head on.
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: (?:\\+[^\\"]|\xe2))"""
@@ -31,10 +30,11 @@ _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|
 @lru_cache(maxsize=8)
 def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
+    gateways = [word for words, _ in GATEWAY_PREFIXES for word in words]
     rows: list[tuple[str, Pattern]] = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        ("near_blobs", Pattern(spellings(REASONING_WORDS.split()), once=True)),
+        ("near_blobs", Pattern((*spellings(REASONING_WORDS.split()), *gateways), once=True)),
         *(("blob_starts", one) for one in _envelopes() if not _is_slow(one)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),

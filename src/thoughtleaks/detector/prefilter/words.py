@@ -45,9 +45,9 @@ def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -
         traffic.was_skimmed = True
         if not found:
             return _NO_WORDS
-    starts = found.pop("blob_starts", [])
     if not skims or found.keys() - _UNRELATED_TO_BLOBS:  # Outside model traffic, an envelope counts only near a word.
-        found["blob_starts"] = sorted(starts + [end for end, _ in slow_envelope_searcher().ends(text, spans)])
+        slow = [end for end, _ in slow_envelope_searcher().ends(text, spans)]
+        found["blob_starts"] = sorted(found.get("blob_starts", []) + slow)
     signing = found.pop("signing", [])
     may_be_supported = found.pop("near_blobs", None) or found.get("blob_starts") or not skims
     if signing and not (may_be_supported or signing_searcher(search.extra_keys).ends(text, spans)):
