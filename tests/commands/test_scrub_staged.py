@@ -9,6 +9,7 @@ from conftest import commit, git, posix, run, write
 from make import blob, transcript
 from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
 
+from thoughtleaks.commands import work, workers
 from thoughtleaks.sources.git import stage
 
 LATER = "a later line\n"
@@ -34,6 +35,18 @@ def test_only_the_index_changes_even_if_the_file_has_grown(cli, repo):
     assert (shown(":a"), shown(":old"), contents()["a"], originals()) == (CLEAN, LEAK, LEAK + LATER, [])
     assert (os.stat("a").st_ino, os.stat("a").st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
     assert (cli("scan", "--staged").status, cli("scrub", "--staged").out) == (0, "Nothing to replace in 2 files.\n")
+
+
+@pytest.mark.parametrize("method", ["spawn", workers.START_METHOD])
+def test_in_parallel(cli, repo, monkeypatch, method):
+    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(workers, "START_METHOD", method)
+    names = [f"{number:02}" for number in range(20)]
+    stage_files({**dict.fromkeys(names, LEAK), "binary": UNKNOWN_BINARY})
+    os.unlink(names[7])
+    result = cli("scrub", "--staged", "--jobs", 2)
+    assert (result.status, result.out.count("replaced 1 blob"), "binary" in result.err) == (2, 20, True)
+    assert ({shown(f":{name}") for name in names}, originals()) == ({CLEAN}, [(names[7], LEAK)])
 
 
 @pytest.mark.parametrize("on_disk", [None, "something else"])

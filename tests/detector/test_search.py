@@ -1,10 +1,13 @@
 """Both ways of searching give the same answers, and a small job never loads the library."""
 
+import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from make import blob
 
-from thoughtleaks import detector
+from thoughtleaks import detector, scan_bytes
 from thoughtleaks.detector import search
 from thoughtleaks.detector.prefilter.vocabulary import word_searcher
 from thoughtleaks.detector.search import Pattern, Searcher
@@ -40,6 +43,31 @@ def test_the_library_is_used_from_640_kib_on():
     assert searcher.database() is None
     assert search.expect(1) is hyperscan
     assert searcher.database() is searcher.database() is not None
+
+
+@pytest.mark.usefixtures("fresh")
+def test_a_searcher_that_has_little_to_search_is_never_compiled():
+    pytest.importorskip("hyperscan")
+    search.expect(10**9)
+    searcher = Searcher([Pattern((b"a",))])
+    assert searcher.ends(b"a".ljust(160 * 1024 - 1)) == [(1, 0)]
+    assert searcher._database is None
+    assert searcher.ends(b"a") == [(1, 0)]
+    assert searcher._database is not None
+
+
+@pytest.mark.usefixtures("fresh")
+def test_each_text_counts_once_towards_loading_the_library():
+    text = json.dumps({"id": blob("RANDOM", 60)}).encode()
+    assert scan_bytes(text) == []
+    assert search._expected == len(text)
+
+
+@pytest.mark.usefixtures("each_search")
+def test_threads_can_share_a_searcher():
+    searcher, text = Searcher([Pattern((b"ab",))]), b"ab " * 20_000
+    with ThreadPoolExecutor(4) as threads:
+        assert {len(ends) for ends in threads.map(searcher.ends, [text] * 16)} == {20_000}
 
 
 @pytest.mark.usefixtures("fresh")

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from .catalog.sizes import HEAD, LONGEST_RUN, SUPPORT_REACH
 from .position import Cursor
-from .prefilter.runs import is_suspect, long_runs, outside_of
-from .prefilter.words import words_in
+from .prefilter.words import runs_and_words
 from .records import Key, Last, Match, Search
 from .search import expect
 from .traffic import Traffic
@@ -72,9 +71,7 @@ class Finder:
 
     def _read(self, text: bytes, base: int, span: tuple[int, int], head: bytes) -> tuple[list[Match], int]:
         search = self._search
-        runs = long_runs(text)
-        words = words_in(text, search, runs and outside_of(text, runs), self._traffic)
-        runs = runs and [run for run in runs if is_suspect(text, *run, may_be_compressed=bool(words.codings))]
+        runs, words = runs_and_words(text, search, self._traffic)
         if not (runs or any(words) or base or search.strict or not search.prefilter):
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.

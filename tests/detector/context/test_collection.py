@@ -10,7 +10,7 @@ from make import blob, fingerprint
 from thoughtleaks.detector import Search, Traffic
 from thoughtleaks.detector.context import table
 from thoughtleaks.detector.context.collection import collections_at
-from thoughtleaks.detector.prefilter.words import words_in
+from thoughtleaks.detector.prefilter.words import runs_and_words
 
 ONE, TWO = blob("RANDOM", 72), blob("RANDOM", 72, 1)
 NULLS = "null, " * 3000
@@ -196,7 +196,7 @@ def test_a_heading_of_three_words_in_another_language_is_no_sentence():
 def collections(text):
     """The text of each collection, and whether it is still open at the end."""
     data = b"Some prose.\n" * 83 + b"\n" + text.encode()
-    words = words_in(data, Search(), [], Traffic()).keys
+    words = runs_and_words(data, Search(), Traffic())[1].keys
     return [(data[one.start : one.end].decode(), one.is_open) for one in collections_at(data, words, ())]
 
 

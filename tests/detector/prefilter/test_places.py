@@ -10,7 +10,7 @@ from make import blob
 from thoughtleaks.detector import Search, Traffic
 from thoughtleaks.detector.prefilter import places
 from thoughtleaks.detector.prefilter.runs import long_runs
-from thoughtleaks.detector.prefilter.words import Words, words_in
+from thoughtleaks.detector.prefilter.words import Words, runs_and_words
 
 SHORT, LONG = "xQ7" + blob("RANDOM", 57), "xQ7" + blob("RANDOM", 298)
 OTHER = "xQ8" + blob("RANDOM", 57, 1)
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("each_search")
 def candidates(text):
     """The text of each run that is a candidate. It may be cut short, since the reader finds its end."""
     data = amid_filler(text.encode())
-    runs, words = long_runs(data), words_in(data, Search(), [], Traffic())
+    runs, words = long_runs(data), runs_and_words(data, Search(), Traffic())[1]
     found = places.candidates(data, runs, words, places.places_of_values(data, words, runs))
     return sorted({data[start : start + 9].decode() for start, _, form in found if form == "base64"})
 
@@ -116,7 +116,7 @@ def test_first_characters_count_only_near_the_start_of_a_piece(start, deepest):
     assert candidates(f"a {'z' * deepest}{start}abcdefgh") == ["z" * 9]
     assert candidates(f"a z{'z' * deepest}{start}abcdefgh") == []
     assert candidates(f"{'z' * 99}%22{start}abcdefgh") == [f"%22{start}ab"[:9]]
-    words = words_in(start.encode(), Search(), [], Traffic())
+    words = runs_and_words(start.encode(), Search(), Traffic())[1]
     assert places.candidates(start.encode(), [], words, []) == [(0, len(start), "base64")]
 
 

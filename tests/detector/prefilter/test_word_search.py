@@ -4,7 +4,7 @@ import pytest
 from make import blob
 
 from thoughtleaks.detector import Search, Traffic
-from thoughtleaks.detector.prefilter.words import words_in
+from thoughtleaks.detector.prefilter.words import runs_and_words
 
 SHORT = "xQ7" + blob("RANDOM", 57)
 BEFORE = " " * 1001
@@ -23,15 +23,15 @@ pytestmark = pytest.mark.usefixtures("each_search")
         (f'tent": "{SHORT[:24]}', SHORT[24:], "tails"),
         (f"data={SHORT[:24]}", SHORT[24:], "tails"),
         ("!binary", " |", "declarations"),
+        ("EqQBCk", "", "blob_starts"),
         ("CAIS", "", "blob_starts"),
         ("Q-PaDg", "", "blob_starts"),
         ("H4sI", "", "body_starts"),
         ("@@ -", "1 +1 @@", "hunks"),
-        ('Content-Encoding": "br"', "", "codings"),
     ],
 )
 def test_each_kind_of_word(up_to_the_end, after, kind):
-    words = words_in((BEFORE + up_to_the_end + after).encode(), Search(), [], Traffic())
+    words = runs_and_words((BEFORE + up_to_the_end + after).encode(), Search(), Traffic())[1]
     assert {name: ends for name, ends in words._asdict().items() if ends} == {kind: [len(BEFORE + up_to_the_end)]}
 
 
@@ -45,16 +45,52 @@ def test_each_kind_of_word(up_to_the_end, after, kind):
         f'ent": "{SHORT}"',
         f'"HostId": "{SHORT}"',
         '"content": "a_name_that_is_long_enough_for_a_piece"',
-        "Content-Encoding: gzip\n",
     ],
 )
 def test_these_are_no_words(text):
-    assert not any(words_in(f"{SHORT} {BEFORE}{text}".encode(), Search(), [], Traffic()))
+    assert not any(runs_and_words(f"{SHORT} {BEFORE}{text}".encode(), Search(), Traffic())[1])
 
 
-def test_only_the_given_spans_are_searched():
-    text, traffic = b"signature claude signature signature", Traffic()
-    assert words_in(text, Search(), [(0, 12), (25, 36)], traffic).keys == [6, 33]
+def test_the_inside_of_a_picture_is_not_searched():
+    text, traffic = f"signature iVBORw0{SHORT * 9}/claude/signature/{SHORT * 9} signature".encode(), Traffic()
+    assert runs_and_words(text, Search(), traffic)[1].keys == [6, len(text) - 3]
     assert not traffic.is_known
-    assert words_in(text, Search(), [(9, 27)], traffic).keys == [23]
-    assert traffic.is_known
+
+
+@pytest.mark.parametrize(("coding", "count"), [("br", 1), ("deflate", 1), ("gzip", 0)])
+def test_any_run_but_a_picture_may_be_a_body_that_only_a_header_calls_compressed(coding, count):
+    text = f"Content-Encoding: {coding}\n\nMII{SHORT * 9} iVBORw0{SHORT * 9}"
+    assert len(runs_and_words(text.encode(), Search(), Traffic())[0]) == count
+
+
+def skimmed(text, **options):
+    traffic = Traffic()
+    words = runs_and_words(text.encode(), Search(skims=True, **options), traffic)[1]
+    assert traffic.was_skimmed != traffic.is_known
+    return words
+
+
+@pytest.mark.parametrize(
+    "code", ["verify(signature, key)", "class SignatureError(Exception):", "a signature is", "EqQBCk"]
+)
+def test_skimming_passes_over_a_signature_with_no_value_and_a_lone_envelope(code):
+    assert not any(skimmed(code))
+
+
+@pytest.mark.parametrize(
+    "reason",
+    ["claude", "thought", "gpt#", "CAIS", "EqQBCk", "extras", "function-call", "text_signature", SHORT * 5],
+    ids=lambda reason: reason[:14],
+)
+def test_skimming_keeps_a_signature_beside_what_may_support_it(reason):
+    assert skimmed(f"verify(signature, key) {reason}").keys[0] == len("verify(signat")
+
+
+def test_skimming_keeps_a_signature_that_a_value_follows_or_that_the_user_has_named():
+    assert skimmed(f"signature_1 = '{SHORT}'").keys == [6]
+    assert skimmed("get(my_signature, key)", extra_keys=("my-signature",)).keys == [13]
+
+
+@pytest.mark.parametrize("reason", ["claude", "thought", "gpt#", "cot_id", '"redacted",', 'tent": "EqQBCk', SHORT * 5])
+def test_skimming_keeps_an_envelope_beside_what_may_make_it_count(reason):
+    assert skimmed(f"CtkEAQ {reason}").blob_starts[0] == 6

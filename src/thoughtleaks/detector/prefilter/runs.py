@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ..catalog.bodies import HEX_CONTAINER, HEX_TEXT
-from ..catalog.lookalikes import CLOSED_FORMATS, MEDIA_FORMATS
+from ..catalog.lookalikes import CLOSED_FORMATS
 from ..catalog.sizes import OPAQUE_RUN, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
 from ..randomness import BASE64, is_name, looks_random
 from ..search import Pattern, Searcher, either, pattern
@@ -70,10 +70,8 @@ def _long_runs_in(text: bytes, start: int, stop: int) -> list[Span]:
     return _runs(text[start:stop], start, OPAQUE_RUN)
 
 
-def is_suspect(text: bytes, start: int, end: int, *, may_be_compressed: bool = False) -> bool:
+def is_suspect(text: bytes, start: int, end: int) -> bool:
     """Whether a long run could be a blob or a body even though no word of the catalog stands before it."""
-    if may_be_compressed and not text.startswith(MEDIA_FORMATS, start):
-        return True  # A body that only a header calls compressed may start with anything.
     if (first_line := _first_line_of_a_file(text, start, end)) is not None:
         return OPAQUE_RUN <= first_line < end - start  # Something else follows on a line of its own.
     letters = text[start:end:_STRIDE]

@@ -1,20 +1,25 @@
-"""Where a text has the words of the catalog."""
+"""Where a text has long runs, and the words of the catalog."""
 
 from bisect import bisect
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import SHORTEST_PIECE, SUPPORT_REACH
 from ..catalog.words import COMMON_KEYS
 from ..randomness import is_name
 from ..records import Search, Span
 from ..search import Pattern, Searcher, pattern
 from ..traffic import Traffic
+from .runs import is_suspect, long_runs, outside_of
 from .vocabulary import BEFORE_A_VALUE, key_searcher, signing_searcher, slow_envelope_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
 _UNRELATED_TO_BLOBS = {"plurals", "tails", "declarations", "body_starts", "hunks", "codings"}
+_COMMON_KEYS = frozenset(COMMON_KEYS.split())
+_Found = dict[str, list[int]]  # Where the words end, by their meaning.
 
 
 class Words(NamedTuple):
@@ -27,37 +32,54 @@ class Words(NamedTuple):
     blob_starts: Sequence[int] = ()
     body_starts: Sequence[int] = ()
     hunks: Sequence[int] = ()  # Of a patch.
-    codings: Sequence[int] = ()  # Headers that name a compression with no first bytes of its own.
 
 
 _NO_WORDS = Words()
 
 
-def words_in(text: bytes, search: Search, spans: list[Span], traffic: Traffic) -> Words:
-    """Those in the `spans`, or without any in all the text. Tells `traffic` if it passes a word for that."""
-    searcher, meanings = word_searcher(search.extra_keys)
-    found: dict[str, list[int]] = {}
-    for end, index in searcher.ends(text, spans):
-        found.setdefault(meanings[index], []).append(end)
+def runs_and_words(text: bytes, search: Search, traffic: Traffic) -> tuple[list[Span], Words]:
+    """The long runs that are suspect, and the words. Tells `traffic` if it passes a word for that."""
+    runs = long_runs(text)
+    spans = runs and outside_of(text, runs)
+    found = _found(text, search, spans)
     if found.pop("traffic", None):
         traffic.is_known = True
-    if skims := search.skims and not traffic.is_known:
-        traffic.was_skimmed = True
-        if not found:
-            return _NO_WORDS
-    if not skims or found.keys() - _UNRELATED_TO_BLOBS:  # Outside model traffic, an envelope counts only near a word.
-        slow = [end for end, _ in slow_envelope_searcher().ends(text, spans)]
-        found["blob_starts"] = sorted(found.get("blob_starts", []) + slow)
-    signing = found.pop("signing", [])
-    may_be_supported = found.pop("near_blobs", None) or found.get("blob_starts") or not skims
-    if signing and not (may_be_supported or signing_searcher(search.extra_keys).ends(text, spans)):
-        # A line break may yet have split its support, which is worth a look only if a value follows at once.
-        signing = [end for end in signing if pattern(BEFORE_A_VALUE).match(text, end)]
-    keys = sorted(found.pop("keys", []) + signing + found.pop("plurals", []))
-    common_keys = [use for key in found.keys() & COMMON_KEYS.split() for use in _uses(text, spans, key, found.pop(key))]
-    tails = [end for end in found.pop("tails", ()) if not is_name(text[end - SHORTEST_PIECE : end])]
+    skims = search.skims and not traffic.is_known
+    traffic.was_skimmed |= skims
+    if skims and not (runs or found):
+        return runs, _NO_WORDS
+    if "codings" in found:  # A body that only a header calls compressed may start with anything but a picture.
+        runs = [run for run in runs if not text.startswith(MEDIA_FORMATS, run[0]) or is_suspect(text, *run)]
+    else:
+        runs = [run for run in runs if is_suspect(text, *run)]
+    is_ordinary = skims and not runs
+    if not is_ordinary or found.keys() - _UNRELATED_TO_BLOBS:  # Otherwise no envelope would count.
+        found["blob_starts"] += [end for end, _ in slow_envelope_searcher().ends(text, spans)]
+    if is_ordinary and found["signing"] and not _may_support_signing(text, search, spans, found):
+        # A line break may yet have split the support, which is worth a look only if a value follows at once.
+        found["signing"] = [end for end in found["signing"] if pattern(BEFORE_A_VALUE).match(text, end)]
+    return runs, _words(text, search, spans, found)
+
+
+def _found(text: bytes, search: Search, spans: list[Span]) -> _Found:
+    searcher, meanings = word_searcher(search.extra_keys)
+    found: _Found = defaultdict(list)
+    for end, index in searcher.ends(text, spans):
+        found[meanings[index]].append(end)
+    return found
+
+
+def _may_support_signing(text: bytes, search: Search, spans: list[Span], found: _Found) -> bool:
+    return bool(found["near_blobs"] or found["blob_starts"] or signing_searcher(search.extra_keys).ends(text, spans))
+
+
+def _words(text: bytes, search: Search, spans: list[Span], found: _Found) -> Words:
+    keys = found["keys"] + found["signing"] + found["plurals"]
+    common_keys = [use for key in found.keys() & _COMMON_KEYS for use in _uses(text, spans, key, found[key])]
+    tails = [end for end in found["tails"] if not is_name(text[end - SHORTEST_PIECE : end])]
     tails += [end for end, _ in _piece_searcher(search.pieces).ends(text, spans)] if search.pieces else []
-    return Words(keys, sorted(common_keys), sorted(tails), **found)
+    starts = sorted(found["blob_starts"]), found["body_starts"]
+    return Words(sorted(keys), sorted(common_keys), sorted(tails), found["declarations"], *starts, found["hunks"])
 
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:

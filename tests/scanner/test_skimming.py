@@ -1,0 +1,78 @@
+"""A file is skimmed until it shows model traffic or a blob. That changes no finding."""
+
+import gzip
+import json
+import random
+import re
+
+import pytest
+from found import found
+from make import SPELLINGS, b64, blob, expand, fingerprint, zipped
+
+from thoughtleaks import scan_bytes
+from thoughtleaks.detector import Finder, finder, shows_traffic
+from thoughtleaks.detector.catalog.fields import FIELDS
+from thoughtleaks.detector.catalog.rules import RULES
+
+EXAMPLES = [text for entry in (*FIELDS, *RULES) for text in (*entry.examples, *getattr(entry, "near_misses", ()))]
+PLAIN, ENVELOPED = blob("RANDOM", 72), blob("CLAUDE", 72)
+# Each of these is a finding only in model traffic, and skimming passes over it.
+IN_TRAFFIC = [
+    (f'{{"function": {{}}, "signature": Some(Some("{PLAIN}"))}}', PLAIN),
+    (f'{{"function": {{}}, "signature": "{PLAIN}"}}', PLAIN),
+    (f"{{'data'  :  '{ENVELOPED}'}}", ENVELOPED),
+    (f'{{"payload": "{blob("RANDOM")}"}}', blob("RANDOM")),
+]
+
+
+def without_traffic(rng):
+    while True:
+        length, kind = rng.choice([52, 72, 136, 448]), rng.choice([r"\1", r"\1", "RANDOM"])
+        text = expand(re.sub(r"<([A-Z]+)>", f"<{kind}:{length}>", rng.choice(EXAMPLES)), rng)[0]
+        if text.startswith('{"'):
+            text = SPELLINGS[rng.choice(list(SPELLINGS))](text, rng.randrange(30, 100))
+        if not shows_traffic(text.encode()):
+            return text.encode()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_findings_are_the_same_without_skimming(seed, monkeypatch):
+    rng = random.Random(seed)
+    texts = [without_traffic(rng) for _ in range(200)]
+    skimmed = list(map(scan_bytes, texts))
+    assert sum(map(bool, skimmed)) > 80
+    start = Finder.__init__
+    monkeypatch.setattr(Finder, "__init__", lambda it, search, *rest: start(it, search._replace(skims=False), *rest))
+    assert skimmed == list(map(scan_bytes, texts))
+
+
+@pytest.mark.parametrize(("text", "value"), IN_TRAFFIC, ids=range(len(IN_TRAFFIC)))
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_traffic_that_shows_only_in_a_body_counts_for_the_text_around_it(text, value, pack):
+    def beside(role):
+        body = b64(gzip.compress(json.dumps({"role": role}).encode()))
+        return [name for _, name in found(pack(f"{text}\n\nbody: !!binary |\n  {body}\n".encode()))]
+
+    assert (beside("user"), beside("assistant")) == ([], [fingerprint(value)])
+
+
+@pytest.mark.parametrize(("text", "value"), IN_TRAFFIC, ids=range(len(IN_TRAFFIC)))
+def test_traffic_in_a_later_window_counts_for_an_earlier_one(text, value, monkeypatch):
+    monkeypatch.setattr(finder, "WINDOW", 2000)
+    data = gzip.compress(text.encode() + b"\nfiller" * 400_000 + b"\nassistant")
+    assert [name for _, name in found(data)] == [fingerprint(value)]
+
+
+@pytest.mark.parametrize("value", [ENVELOPED, blob("RANDOM")], ids=["short", "long"])
+def test_a_blob_in_an_archive_makes_a_finding_of_its_copy_in_the_text_around_it(value):
+    archive = b64(zipped({"a.json": json.dumps({"cot_id": value}).encode()}))
+    text = f"token = '{value}'\n\nbody: !!binary |\n  {archive}\n"
+    assert found(text) == [("encrypted-reasoning", fingerprint(value))] * 2
+
+
+def test_an_ordinary_file_is_read_once(monkeypatch):
+    texts, read = [], finder.runs_and_words
+    monkeypatch.setattr(finder, "runs_and_words", lambda text, *rest: texts.append(text) or read(text, *rest))
+    claims = json.dumps({"sub": "someone " * 9}).encode()
+    data = json.dumps({"signature": blob("RANDOM"), "claims": b64(claims)}).encode()
+    assert (scan_bytes(data), texts) == ([], [data, claims])
