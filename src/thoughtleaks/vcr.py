@@ -8,7 +8,6 @@ from .records import Outcome, ThoughtleaksError
 
 _TEXT = (str, bytes, bytearray)
 _CODINGS = {"gzip", "x-gzip", "deflate", "br", "zstd", "bzip2", "xz", "lz4"}
-_TEXT_SAMPLE = 512
 
 
 def before_record_request(request: Any) -> Any:
@@ -63,10 +62,10 @@ def _scrubbed(body: str | bytes | bytearray, headers: dict[str, Any]) -> str | b
 
 def _scrubbed_through(body: bytes, codings: list[str]) -> bytes:
     """Raises rather than let a compressed body through unread, since it could hold a blob."""
-    from .containers.content import looks_like_text
+    from .containers.content import starts_like_text
     from .scrubber import scrubbed_bytes
 
-    if not _CODINGS.issuperset(codings) and not looks_like_text(body[:_TEXT_SAMPLE]):
+    if not _CODINGS.issuperset(codings) and not starts_like_text(body):
         raise ThoughtleaksError("a body has a Content-Encoding that cannot be opened; ask the server for gzip")
     # The last coding is the outermost. Each layer drops a suffix of the name, which then tells the next one.
     name = ".".join(("body", *codings[:-1], "outermost"))

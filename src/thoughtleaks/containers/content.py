@@ -7,6 +7,8 @@ from typing import IO, Any, NamedTuple
 
 CHUNK = 1024 * 1024
 _MOST_IN_MEMORY = 32 * CHUNK
+SKIPPABLE_FRAME = b"\x2a\x4d\x18"  # After a byte from 0x50 to 0x5F. Zstandard and lz4 both allow it.
+_TEXT_SAMPLE = 512
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r\f\x1b"))
 
 
@@ -126,6 +128,10 @@ def chunks_between(file: IO[bytes], start: int, end: int) -> Iterator[bytes]:
             return
         start += len(chunk)
         yield chunk
+
+
+def starts_like_text(data: bytes) -> bool:
+    return looks_like_text(data[:_TEXT_SAMPLE])
 
 
 def looks_like_text(start: bytes) -> bool:

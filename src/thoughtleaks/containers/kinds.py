@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
-from .content import Content, Count, Edits, Kind, Part, has_zlib_header, looks_like_text
+from .content import SKIPPABLE_FRAME, Content, Count, Edits, Kind, Part, has_zlib_header, starts_like_text
 from .structured_kinds import PICKLE_SUFFIXES, STRUCTURED_KINDS, STRUCTURED_TEXT_STARTS, structured_kind_of
 
 
@@ -38,8 +38,6 @@ _MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
 # Nearly every text is told from a container by its first bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
 _TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", *STRUCTURED_TEXT_STARTS)
-_TEXT_SAMPLE = 512
-_SKIPPABLE_FRAME = b"\x2a\x4d\x18"  # After a byte from 0x50 to 0x5F. Zstandard and lz4 both allow it.
 _TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
 _BY_CODING: dict[str | None, str] = {"br": "brotli", "deflate": "deflate"}
 _BY_SUFFIX = {f".{coding}": kind for coding, kind in _BY_CODING.items()}
@@ -56,7 +54,7 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
     if may_be_marked and (marked := _marked_kind(head, coding)):
         return marked
     told = _BY_CODING.get(coding) or _BY_SUFFIX.get(suffix)
-    if not told or looks_like_text(head[:_TEXT_SAMPLE]):
+    if not told or starts_like_text(head):
         return None
     from .unmarked import is_packed
 
@@ -66,10 +64,10 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
 def _marked_kind(head: bytes, coding: str | None) -> str | None:
     if found := re.match(_MAGIC, head, re.DOTALL):
         return _MARKED[(found.lastindex or 1) - 1]
-    if head[1:4] == _SKIPPABLE_FRAME and head[0] >> 4 == 5:
+    if head[1:4] == SKIPPABLE_FRAME and head[0] >> 4 == 5:
         following = head[8 + int.from_bytes(head[4:8], "little") :]
         return "lz4" if following.startswith(b"\x04\x22") else "zstd"
-    if has_zlib_header(head) and not looks_like_text(head[:_TEXT_SAMPLE]):
+    if has_zlib_header(head) and not starts_like_text(head):
         from .unmarked import is_zlib
 
         return "deflate" if coding == "deflate" or is_zlib(head) else None

@@ -10,7 +10,7 @@ from collections.abc import Generator
 
 from xxhash import xxh32, xxh32_intdigest
 
-from .content import UnopenedError
+from .content import SKIPPABLE_FRAME, UnopenedError
 
 try:
     from cramjam import lz4
@@ -18,7 +18,6 @@ except ImportError:  # It has no wheel for Python 3.10 on Windows on Arm.
     raise UnopenedError("needs Python 3.11 or later on this platform", sound=True) from None
 
 _MAGIC = b"\x04\x22\x4d\x18"
-_SKIPPABLE = b"\x2a\x4d\x18"  # After one more byte.
 _HAS_DICTIONARY, _HAS_CHECKSUM, _HAS_SIZE, _HAS_BLOCK_CHECKSUMS, _IS_INDEPENDENT, _VERSION = 1, 4, 8, 16, 32, 64
 _IS_STORED = 2**31  # In a block's size.
 _WINDOW = 64 * 1024
@@ -51,7 +50,7 @@ class LZ4FrameDecompressor:
         return int.from_bytes((yield from self._take(4)), "little")
 
     def _frame(self) -> Generator[bytes, None, None]:
-        if (magic := (yield from self._take(4))).endswith(_SKIPPABLE):
+        if (magic := (yield from self._take(4))).endswith(SKIPPABLE_FRAME):
             size = yield from self._number()
             for start in range(0, size, _WINDOW):
                 yield from self._take(min(_WINDOW, size - start))

@@ -158,3 +158,16 @@ def test_a_line_goes_on_with_a_run_unless_it_is_twice_as_long(width, expected):
 def test_the_first_line_of_a_table_file_has_no_heading():
     assert rules("<RANDOM>\n", "a.csv", anywhere=False) == ["bare-blob"]
     assert rules("\n<RANDOM>\n", "a.csv") == []
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001> ', []),
+        ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001> <RANDOM:9000> ', []),
+        ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001>"/> <RANDOM:60> ', ["bare-blob"]),
+        ('A cut "data:image/png;base64,iVBORw0<RANDOM:9001>... and then ', ["bare-blob"]),
+    ],
+)
+def test_a_data_uri_accounts_for_its_parts_after_a_space(before, expected):
+    assert rules(before + '<RANDOM>"/>') == expected

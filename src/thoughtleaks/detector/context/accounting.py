@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ..catalog.lookalikes import DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCHEMES, TABLE_FILES, VAGUE_KEYS
-from ..catalog.sizes import OPAQUE_RUN
+from ..catalog.sizes import OPAQUE_RUN, SUPPORT_REACH
 from ..catalog.words import REASONING_WORDS
 from ..lookup import all_fields, is_naming, names, normal
 from ..read.spelling import plain, plain_before
@@ -21,6 +21,8 @@ _KEY_OF_LONGER_VALUE = rb"([\w-]+)[\\\"']*\s*[:=]\s*\\*[\"'][^\s\"']+\Z"
 # The key's own key: `"input_audio": {"data": `, or `icon = decode(`.
 _KEY_OF_KEY = rb"([\w-]+)\W*(?:[:=]\s*[{\[\n]|= )[\W\d]*[\w.-]+\W*\Z"
 _ENDS_IN_A_RUN = rb"(?<![\w+/-])[\w+/-]{40,}\W{0,20}\n\W{0,40}\Z"
+_RUN_AND_SPACE = rb" (?<=[\w+/]{40} )\Z"
+_DATA_URI = rb'"data:[\w/+.-]+;base64,'
 _LIST_OPENS = rb"(?s).*?(?:\[|\n\r?:)[^\w.]*(\w*)"  # Read backwards, with the word before it in its sentence.
 _IN_LIST = rb"(?:[\[,(]\s*\w?\\*[\"']|\n *- [\"']?)\Z"
 
@@ -31,7 +33,7 @@ def is_named(text: bytes, key: Key, value: Span, more_words: str) -> bool:
         return True
     start, end = value
     before = plain_before(text, start)[-_NEAR:]
-    if before.endswith(b";base64,"):
+    if before.endswith(b";base64,") or _goes_on_a_data_uri(text, start, before):
         return True
     outer_keys = (pattern(source).search(before) for source in (_KEY_OF_LONGER_VALUE, _KEY_OF_KEY))
     if any(outer and is_naming(outer[1], more_words) for outer in outer_keys):
@@ -43,6 +45,12 @@ def is_named(text: bytes, key: Key, value: Span, more_words: str) -> bool:
     if far.rfind(b"-----BEGIN ") > far.rfind(b"-----END "):
         return True
     return before[-1:] not in b" \n\"'" and bool(pattern(_IN_URL).search(far[far.rfind(b" ") + 1 :]))
+
+
+def _goes_on_a_data_uri(text: bytes, start: int, before: bytes) -> bool:
+    """A formatter may have put a space for each line break in an attribute's picture."""
+    quote = text.rfind(b'"', max(0, start - SUPPORT_REACH), start) if pattern(_RUN_AND_SPACE).search(before) else -1
+    return quote >= 0 and bool(pattern(_DATA_URI).match(text, quote))
 
 
 def continues_a_run(text: bytes, first: Span) -> bool:

@@ -94,8 +94,9 @@ def _supports() -> Iterator[tuple[str, Pattern]]:
     for key in COMMON_KEYS.split():
         fields = [field for field in FIELDS if key in field.keys.split()]
         for kind, then in (("types", _ENDS_A_VALUE), ("beside", _ENDS_A_WORD), ("under", _OPENS_OBJECT)):
-            if names := [name for field in fields for name in getattr(field, kind).split()]:
-                yield key, Pattern(spellings(names), then)
+            names = {name for field in fields for name in getattr(field, kind).split()}
+            # A name of several words is rare whatever follows it, and a bare literal is quicker to compile.
+            yield from ((key, Pattern(spellings([name]), then if name.isalpha() else b"")) for name in sorted(names))
 
 
 def _envelopes() -> Iterator[Pattern]:
