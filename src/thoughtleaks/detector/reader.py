@@ -38,12 +38,12 @@ class Reader:
     """Reads in order, since a value ends where the next may begin, and may share its key."""
 
     def __init__(
-        self, text: bytes, search: Search, key_words: list[int], collections: list[Collection], last: Last
+        self, text: bytes, search: Search, key_words: list[int], collections: list[Collection], start: int, last: Last
     ) -> None:
         self._text, self._search = text, search
         self._key_words, self._collections = key_words, collections
         self._support = Support(text)
-        self.done = 0  # Nothing before this is read again.
+        self.done = start  # Nothing before this is read again.
         self.last = last
         self._last_escape = 0  # Every literal that opens before this one has been tried.
 

@@ -22,7 +22,7 @@ class Search(NamedTuple):
     prefilter: bool = True
     pieces: tuple[bytes, ...] = ()  # Of known blobs. A run that holds one is a candidate.
     # Until model traffic shows, leave out what is a finding only in such traffic, or only as the copy of a blob.
-    # The caller must then search again if the file turns out to have either.
+    # The caller must then search again if the file turns out to have either. It does not go with `strict`.
     skims: bool = False
 
 

@@ -40,8 +40,8 @@ def read_window(
     stop = _stop_before_collections(window, collections)
     words = _from(words, window.start)
     places = places_of_values(text, words, runs)
-    reader = Reader(text, search, [key for key, _ in places], collections, _moved(window.last, -window.base))
-    reader.done = window.start
+    last = _moved(window.last, -window.base)
+    reader = Reader(text, search, [key for key, _ in places], collections, window.start, last)
     places += [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
     judged, stop, last = _read(reader, candidates(text, runs, words, places), stop)
     if search.strict:
@@ -78,7 +78,7 @@ def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judge
     for candidate in found:
         if candidate[0] >= stop:
             break
-        for value, decision in reader.read(candidate) if candidate[1] > reader.done else ():
+        for value, decision in reader.read(candidate):
             if reader.done > stop:
                 return judged, value.pieces[0][0], last
             last = reader.last

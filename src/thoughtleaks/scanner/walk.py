@@ -26,7 +26,8 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
         content.seekable()
     walk.budget = Budget(walk.policy, content.consumed if content.repeatable else None)
     # Skimming may call for a second reading, which would take too long for a large file, an archive or a table.
-    walk.skims = content.rest is None and (not kind or KINDS[kind].module == "compressed")
+    is_one_small_text = content.rest is None and (not kind or KINDS[kind].module == "compressed")
+    walk.skims = is_one_small_text and not walk.policy.strict
     try:
         try:
             walk.take(matches, walk.top(content)) if matches else walk.enter(content, kind, walk.top(content))

@@ -272,3 +272,13 @@ def test_the_end_of_a_table_is_sought_once_however_often_its_headings_repeat(mon
 @pytest.mark.parametrize(("gap", "is_reached"), [(65_000, True), (66_000, False)])
 def test_a_heading_reaches_the_first_64_kib_of_a_list_in_its_cell(gap, is_reached):
     assert len(found(f"n\tthought_signature\n1\t[{'0,' * (gap // 2)}'{ONE}']\n")) == is_reached
+
+
+def test_a_heading_of_an_html_table_may_stand_on_a_line_of_its_own():
+    rows = f"<tr>\n <th>\n  thought_signature\n </th>\n</tr>\n<tr>\n <td>{A}</td>\n</tr>"
+    assert finds_all(f"<table>\n{rows}\n</table>", "thought-signature")
+
+
+def test_the_headings_of_a_wide_table_may_go_on_out_of_sight():
+    others = ",".join(f"column_{number}" for number in range(400))
+    assert finds_all("Prose.\n" * 9 + f"n,thought_signature,{others}\n1,{A}" + ",2" * 400 + "\n", "thought-signature")

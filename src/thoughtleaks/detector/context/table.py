@@ -23,15 +23,16 @@ class _Layout(NamedTuple):
 
 _NAME_BYTES = rb"""[\w \t.,;|"'`*\x80-\xff-]"""
 _NAMES = b"(" + _NAME_BYTES + b"+)"
-_LINE_OF_NAMES = rb"(?m)(?!(?:  |\t)[^|\xe2\n]*$)" + _NAMES + rb"\r?$"  # Indented ones are a list in source code.
+# Indented names are a list in source code, unless they are drawn as a table.
+_LINE_OF_NAMES = rb"(?m:(?!(?:  |\t)[^|\xe2\n]*$)" + _NAMES + rb"\r?$)"
 _END_OF_LINES = rb"\n(?!\+[-=])[^,;\t|\xe2\n]*(?:\n|\Z)"
-_LINES = _Layout(_LINE_OF_NAMES.replace(b"(?m)", rb"(?m)\n"), b"\r\n", b"\n", b"\n", _END_OF_LINES)
+_LINES = _Layout(b"\n" + _LINE_OF_NAMES, b"\r\n", b"\n", b"\n", _END_OF_LINES)
 _PANDAS = rb'(?:(?<="%s":)|(?<="%s": ))\[([\w\s.,"-]+)\]' % (HEADINGS_KEY, HEADINGS_KEY)
 _LAYOUTS = (
     _Layout(_PANDAS, b"]\r\n", b"[", b"]", rb"\]\s*\]"),
     _Layout(rb"\(" + _NAMES + rb"\)\s+(?i:values)", b")", b"(", b")", rb"\);", b"'"),  # An SQL dump, and PostgreSQL's.
     _Layout(rb"\nCOPY [^(\n]+\(" + _NAMES + rb"\) FROM stdin", b")", b"\n", b"\n", rb"\n\\\.", b"\0", b"\t"),
-    _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<", b"<tr", b"</tr", b"</table"),
+    _Layout(rb"<tr[^<>]*>((?:[^<>]*<th[^<>]*>[^<>]*</th>)+)", b"<\r\n", b"<tr", b"</tr", b"</table"),
     _LINES,  # CSV, TSV, Markdown and drawn tables.
 )
 _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
@@ -42,7 +43,8 @@ _LONGEST_CELL = 64 * 1024
 _TITLE_LINES = 8  # A title, or a spreadsheet's own notes, may precede the headings of a file.
 # A heading is followed by the end of its cell, and then by another heading or by the end of its row.
 _ENDS_A_CELL = rb"""[\w-]{0,20}["'`*]{0,2} *(?:[,;\t|\r\n\])]|</th>|\xe2\x94)"""
-_REST_OF_NAMES = b"(?=%s)%s{0,%d}(?=((?s:.)?))" % (_ENDS_A_CELL, _NAME_BYTES, _LONGEST_HEADING)
+# The group is the byte after the names. It is empty if they go on out of sight, and then any layout may fit.
+_REST_OF_NAMES = b"(?s)(?=%s)%s{0,%d}((?!%s).|)" % (_ENDS_A_CELL, _NAME_BYTES, _LONGEST_HEADING, _NAME_BYTES)
 
 
 class Table(NamedTuple):

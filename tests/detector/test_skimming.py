@@ -10,9 +10,12 @@ from found import found
 from make import SPELLINGS, b64, blob, expand, fingerprint, zipped
 
 from thoughtleaks import scan_bytes
+from thoughtleaks.containers.content import Content
 from thoughtleaks.detector import Finder, finder, shows_traffic
 from thoughtleaks.detector.catalog.fields import FIELDS
 from thoughtleaks.detector.catalog.rules import RULES
+from thoughtleaks.records import Outcome, Policy
+from thoughtleaks.scanner import scan
 
 EXAMPLES = [text for entry in (*FIELDS, *RULES) for text in (*entry.examples, *getattr(entry, "near_misses", ()))]
 PLAIN, ENVELOPED = blob("RANDOM", 72), blob("CLAUDE", 72)
@@ -68,6 +71,14 @@ def test_a_blob_in_an_archive_makes_a_finding_of_its_copy_in_the_text_around_it(
     archive = b64(zipped({"a.json": json.dumps({"cot_id": value}).encode()}))
     text = f"token = '{value}'\n\nbody: !!binary |\n  {archive}\n"
     assert found(text) == [("encrypted-reasoning", fingerprint(value))] * 2
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_a_strict_scan_reads_a_named_value_whole(pack):
+    first, second = blob("RANDOM", 301)[:296], blob("RANDOM", 101, 1)[:96]
+    outcome = Outcome()
+    scan(Content(pack(f"bitmap: |\n  {first}\n  {second}\n".encode())), "", Policy(strict=True), outcome)
+    assert [finding.fingerprint for finding in outcome.findings] == [fingerprint(first + second)]
 
 
 def test_an_ordinary_file_is_read_once(monkeypatch):
