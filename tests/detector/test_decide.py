@@ -275,3 +275,14 @@ def test_a_body_under_a_telling_key_is_not_opened_even_if_it_is_no_blob():
     body = b64(json.dumps(thinking(blob("RANDOM", 52))).encode())
     assert len(found(json.dumps({"thoughtSignature": "REDACTED" + "A" * 48, "other": body}))) == 1
     assert found(json.dumps({"thoughtSignature": "7b22" + "61" * 150})) == []
+
+
+@pytest.mark.parametrize(
+    ("prefix", "is_printed"),
+    [("a" * 31, True), ("a" * 32, False), ("a1" + "b" * 16 + "_", False)],
+    ids=["48", "49", "digit"],
+)
+def test_a_key_is_reported_only_if_it_is_plainly_a_name(prefix, is_printed):
+    key = prefix + "Thought_signature"
+    (finding,) = scan_bytes(f'{{"{key}": "{blob()}"}}'.encode())
+    assert finding.field == (key if is_printed else "thought_signature")

@@ -166,6 +166,9 @@ def test_the_first_line_of_a_table_file_has_no_heading():
         ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001> ', []),
         ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001> <RANDOM:9000> ', []),
         ('<image href="data:image/png;base64,iVBORw0<RANDOM:9001>"/> <RANDOM:60> ', ["bare-blob"]),
+        ('"data:image/png;base64,iVBORw0<RANDOM:9001> ', []),
+        ('"data:image/png;base64,iVBORw0<RANDOM:270001> ', ["bare-blob"]),
+        (' "data:text/plain;base64,AAAA" and ', ["bare-blob"]),
         ('A cut "data:image/png;base64,iVBORw0<RANDOM:9001>... and then ', ["bare-blob"]),
     ],
 )

@@ -209,6 +209,7 @@ def collections(text):
         ('the signature is lost. "thought_signatures": [[1]] ', [("[1]", False)]),
         ("cot_id: [[1]] ", [("[1]", False)]),
         ("cot_id = read(path, size) ", []),
+        ("cot_id: [1] cot_id: [1, 2] ", []),
         ("cot_id: [1, abcdef...] ", [("1, abcdef...", False)]),
         ("cot_id: [1, b'a]b'] ", [("1, b'a]b'", False)]),
         ("cot_id:\n- 1\nnext: 2\n", [("- 1", False)]),
@@ -282,3 +283,16 @@ def test_a_heading_of_an_html_table_may_stand_on_a_line_of_its_own():
 def test_the_headings_of_a_wide_table_may_go_on_out_of_sight():
     others = ",".join(f"column_{number}" for number in range(400))
     assert finds_all("Prose.\n" * 9 + f"n,thought_signature,{others}\n1,{A}" + ",2" * 400 + "\n", "thought-signature")
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_sentence"), [("é", False), ("é a b", False), ("é a b c", True), ("a b c d.", True)]
+)
+def test_only_many_words_with_an_accent_or_a_full_stop_are_a_sentence(heading, is_sentence):
+    assert rules(f"{heading},thought_signature,n\n1,{A},2\n") == ["thought-signature"] * (not is_sentence)
+
+
+def test_the_headings_of_a_file_count_after_long_title_lines():
+    titles = ("A title: " + "word " * 300 + "\n") * 3
+    rows = '"two\nlines",\n' + "1,\n" * 9
+    assert finds_all(f"cot_id is missing below\n{titles}n,cot_id\n{rows}1,{A}\n", "encrypted-reasoning", anywhere=False)

@@ -43,6 +43,7 @@ def test_each_kind_of_word(up_to_the_end, after, kind):
         "cais",
         f'tent": "{SHORT[:23]}"',
         f'ent": "{SHORT}"',
+        f'{SHORT} "content": "the_name_that_is_long_enough_for_a_piece"',
         f'"HostId": "{SHORT}"',
         '"content": "a_name_that_is_long_enough_for_a_piece"',
     ],
@@ -61,6 +62,15 @@ def test_the_inside_of_a_picture_is_not_searched():
 def test_any_run_but_a_picture_may_be_a_body_that_only_a_header_calls_compressed(coding, count):
     text = f"Content-Encoding: {coding}\n\nMII{SHORT * 9} iVBORw0{SHORT * 9}"
     assert len(runs_and_words(text.encode(), Search(), Traffic())[0]) == count
+
+
+@pytest.mark.parametrize("picture", ["", f"iVBORw0{SHORT * 9}"], ids=["plain", "beside pictures"])
+def test_a_common_key_is_looked_for_only_within_reach_of_its_support(picture):
+    use, far, support = f'"data": "{SHORT}", {picture} ', " " * 300_000, '"type": "redacted", '
+    near = " " * 200_000
+    parts = [use, far, use, near, support, far, far, support, near, use, far, use]
+    text, ends = "".join(parts), [len("".join(parts[:index])) + len('"data": "') + 24 for index in (2, 9)]
+    assert runs_and_words(text.encode(), Search(), Traffic())[1].common_keys == ends
 
 
 def skimmed(text, **options):
@@ -84,6 +94,10 @@ def test_skimming_passes_over_a_signature_with_no_value_and_a_lone_envelope(code
 )
 def test_skimming_keeps_a_signature_beside_what_may_support_it(reason):
     assert skimmed(f"verify(signature, key) {reason}").keys[0] == len("verify(signat")
+
+
+def test_skimming_passes_over_an_envelope_beside_a_body_or_a_patch():
+    assert not skimmed("EqQBCk H4sI @@ -1 +1 @@").blob_starts
 
 
 def test_skimming_keeps_a_signature_that_a_value_follows_or_that_the_user_has_named():
