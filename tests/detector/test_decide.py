@@ -286,3 +286,11 @@ def test_a_key_is_reported_only_if_it_is_plainly_a_name(prefix, is_printed):
     key = prefix + "Thought_signature"
     (finding,) = scan_bytes(f'{{"{key}": "{blob()}"}}'.encode())
     assert finding.field == (key if is_printed else "thought_signature")
+
+
+def test_raw_bytes_with_no_support_are_no_opaque_run():
+    assert rules(f"claude\n\nsignature={random.Random(0).randbytes(900)!r}") == []
+
+
+def test_a_telling_key_overrules_the_support_of_a_shorter_key_in_it():
+    assert rules('{"type": "web_search_result", "reasoning_encrypted_content": "<RANDOM>"}') == ["encrypted-reasoning"]

@@ -213,6 +213,8 @@ def collections(text):
         ("cot_id: [1, abcdef...] ", [("1, abcdef...", False)]),
         ("cot_id: [1, b'a]b'] ", [("1, b'a]b'", False)]),
         ("cot_id:\n- 1\nnext: 2\n", [("- 1", False)]),
+        ("cot_id:\nnext: 2\n", [("", False)]),
+        ("a: 1\\ncot_id:\\n- 1\\nnext: 2", [("- 1", False)]),
         ("cot_id:\n- 1", [("- 1", True)]),
         ("<a><thought_signatures><s>1</s></thought_signatures></a>", [("<s>1</s>", False)]),
         ('"features": [1], "failures": {"a": 1}', []),
@@ -296,3 +298,9 @@ def test_the_headings_of_a_file_count_after_long_title_lines():
     titles = ("A title: " + "word " * 300 + "\n") * 3
     rows = '"two\nlines",\n' + "1,\n" * 9
     assert finds_all(f"cot_id is missing below\n{titles}n,cot_id\n{rows}1,{A}\n", "encrypted-reasoning", anywhere=False)
+
+
+@pytest.mark.parametrize(("last_line", "expected"), [("", []), ("claude", ["bare-blob"])])
+def test_a_heading_of_the_catalog_is_a_key_like_any_other(last_line, expected):
+    assert rules(f"n,signature\n1,<RANDOM>\n\n{last_line}") == expected
+    assert rules(f"n,continuation_token\n1,<RANDOM>\n\n{last_line}") == []

@@ -141,3 +141,9 @@ def test_a_discriminator_that_a_line_break_splits(cut, is_reversed):
 def test_a_wrapped_value_has_its_discriminator_however_far_it_is():
     text = json.dumps({"type": "thinking", "note": "word " * 600, "signature": VALUE})
     assert len(found(text.replace("thinking", "thin\nking").replace(VALUE[:40], VALUE[:40] + "\n"))) == 1
+
+
+@pytest.mark.parametrize(("levels", "count"), [(2, 1), (4, 0)])
+def test_a_bracket_between_key_and_value_is_no_level_of_objects(levels, count):
+    inner = "inner: Inner { " * levels + f'signature: Some("{VALUE}")' + " }" * levels
+    assert len(found(f'Part {{ kind: "reasoning", {inner} }}')) == count

@@ -67,7 +67,7 @@ def test_any_run_but_a_picture_may_be_a_body_that_only_a_header_calls_compressed
 @pytest.mark.parametrize("picture", ["", f"iVBORw0{SHORT * 9}"], ids=["plain", "beside pictures"])
 def test_a_common_key_is_looked_for_only_within_reach_of_its_support(picture):
     use, far, support = f'"data": "{SHORT}", {picture} ', " " * 300_000, '"type": "redacted", '
-    near = " " * 200_000
+    near = " " * 260_000
     parts = [use, far, use, near, support, far, far, support, near, use, far, use]
     text, ends = "".join(parts), [len("".join(parts[:index])) + len('"data": "') + 24 for index in (2, 9)]
     assert runs_and_words(text.encode(), Search(), Traffic())[1].common_keys == ends

@@ -49,8 +49,8 @@ def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...
     found: dict[int, Collection] = {}
     last_table = None
     opens_nothing = pattern(_OPENS_NOTHING).match
-    for word in [word for word in words if not opens_nothing(text, word - 1)]:
-        if opening := pattern(_OPENING).match(text, word - 1):
+    for word in [word for word in words if not opens_nothing(text, word)]:
+        if opening := pattern(_OPENING).match(text, word):
             start = opening.end()
             flat = pattern(_FLAT).match(text, start, start + KEY_REACH)
             if start in found or (flat and not has_any_value(flat[0])):

@@ -57,7 +57,7 @@ class Table(NamedTuple):
 
 def table_at(text: bytes, word: int, extra_keys: tuple[str, ...], last: Table | None) -> Table | None:
     """The table that has a heading in which a word ends at `word`. Inside the `last` one, it ends with that."""
-    names = pattern(_REST_OF_NAMES).match(text, word - 1)
+    names = pattern(_REST_OF_NAMES).match(text, word)
     for layout in _layouts_before(names[1]) if names else ():
         row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
         heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING) if row >= 0 else None
