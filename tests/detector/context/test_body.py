@@ -276,3 +276,8 @@ def test_the_first_chunk_is_read_again_only_if_it_may_go_on(layout, reads, monke
     monkeypatch.setattr(body, "read_value", lambda *arguments: again.append(1) or read_value(*arguments))
     assert bodies(layout.format(PROSE[:400])) == [([400], None)]
     assert len(again) == reads
+
+
+def test_text_in_a_body_is_noticed_after_bytes_that_nearly_pass_for_text():
+    data = b"\x80\x81\x82" * 20 + b"A\xff\xff" * 20 + b"\x80\x81\x82" + transcript(blob()).encode()
+    assert found(f'{{"payload": "{b64(data)}"}}') == [("thinking-signature", fingerprint(blob()))]

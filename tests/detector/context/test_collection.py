@@ -304,3 +304,9 @@ def test_the_headings_of_a_file_count_after_long_title_lines():
 def test_a_heading_of_the_catalog_is_a_key_like_any_other(last_line, expected):
     assert rules(f"n,signature\n1,<RANDOM>\n\n{last_line}") == expected
     assert rules(f"n,continuation_token\n1,<RANDOM>\n\n{last_line}") == []
+
+
+@pytest.mark.parametrize("heading", ["a", "z"])
+def test_a_later_table_overrules_the_headings_of_the_file(heading):
+    text = f"cot_id,n\n,1\n\nProse\n{heading},thought_signature\n1,{A}\n"
+    assert finds_all(text, "thought-signature", anywhere=False)

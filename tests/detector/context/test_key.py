@@ -144,3 +144,7 @@ def test_a_key_is_read_through_much_padding(noise):
 )
 def test_up_to_three_words_may_follow_a_key_unless_the_first_names_something_else(key, is_known):
     assert bool(key_of(f'"{key}": "').fields) == is_known
+
+
+def test_a_word_of_one_letter_also_makes_a_sentence():
+    assert rules("so I say: <RANDOM>") == ["bare-blob"]

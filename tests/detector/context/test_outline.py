@@ -147,3 +147,8 @@ def test_a_wrapped_value_has_its_discriminator_however_far_it_is():
 def test_a_bracket_between_key_and_value_is_no_level_of_objects(levels, count):
     inner = "inner: Inner { " * levels + f'signature: Some("{VALUE}")' + " }" * levels
     assert len(found(f'Part {{ kind: "reasoning", {inner} }}')) == count
+
+
+@pytest.mark.parametrize("strings", range(14))
+def test_a_discriminator_counts_after_any_number_of_strings(strings):
+    assert len(found(json.dumps({"signature": VALUE, "others": ["a"] * strings, "type": "thinking"}))) == 1

@@ -236,3 +236,9 @@ def test_only_a_string_that_is_still_open_goes_on_with_what_starts_like_an_id(ga
 def test_a_drawn_table_wraps_a_cell_within_its_column(before, belongs):
     text = f"│ a │ thought_signature={VALUE[:80]} │   │\n{before}{VALUE[80:160]} │ c │\n"
     assert fingerprints(text) == [fingerprint(VALUE[: 80 + 80 * belongs])]
+
+
+def test_a_long_word_after_the_last_full_line_is_no_part_of_the_value():
+    value = blob("RANDOM", 241)[:240]
+    text = "thought_signature=\n" + "\n".join(lines(value, 60)) + "\nInternationalizations are hard.\n"
+    assert found(text) == [("thought-signature", fingerprint(value))]
