@@ -308,5 +308,5 @@ def test_a_heading_of_the_catalog_is_a_key_like_any_other(last_line, expected):
 
 @pytest.mark.parametrize("heading", ["a", "z"])
 def test_a_later_table_overrules_the_headings_of_the_file(heading):
-    text = f"cot_id,n\n,1\n\nProse\n{heading},thought_signature\n1,{A}\n"
+    text = f"cot_id,n\n,1\n\nProse\n{heading},thought_signature\nsome,\nother,{A}\n"
     assert finds_all(text, "thought-signature", anywhere=False)
