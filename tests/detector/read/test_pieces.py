@@ -32,7 +32,7 @@ def test_an_escape_of_base64_belongs_to_a_piece_and_any_other_ends_it(written, e
 
 
 def test_in_a_run_the_pieces_that_are_too_short_for_a_value_may_be_left_out():
-    assert texts(b"\\x80ab\\x81abcde\\x82abcdef\\x83a\\/b\\x84", is_run=True) == [b"abcdef", b"a\\/b"]
+    assert texts(b"\\x80ab\\x81EqQBC\\x82EqQBCk\\x83a\\/b\\x84", is_run=True) == [b"EqQBCk", b"a\\/b"]
 
 
 @pytest.mark.parametrize("escape", [b"\x1b[", b"\\u001b[", b"\\u001B[", b"\\033[", b"\\e[", b"^[[", b"a["])
@@ -73,3 +73,10 @@ def test_a_candidate_among_crumbs_costs_no_more_than_its_own_length(monkeypatch)
     monkeypatch.setattr(module, "pattern", Watching)
     assert list(pieces(text, 2, 6, len(text), is_run=True)) == []
     assert max(ends) < 40
+
+
+def test_the_short_lines_of_a_string_are_passed_over_unless_one_starts_a_blob_or_a_body():
+    wanted = ["EqQBCk", "Q-PaDgAB", "H4sIAA", "x" * 24]
+    text = "\\n".join(["", "1" * 23, wanted[0], "EqQBC", "-7730E-190", *wanted[1:], "y" * 23, ""]).encode()
+    found = pieces(text, 0, len(text), len(text), is_run=True)
+    assert [text[start:end].decode() for start, end in found] == wanted

@@ -35,7 +35,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
         ("near_blobs", Pattern((*spellings(REASONING_WORDS.split()), *gateways), once=True)),
-        *(("blob_starts", one) for one in _envelopes() if not _is_slow(one)),
+        *(("blob_starts", one) for one in envelope_starts() if not _is_slow(one)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -47,7 +47,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
 
 @cache
 def slow_envelope_searcher() -> Searcher:
-    return Searcher(list(filter(_is_slow, _envelopes())))
+    return Searcher(list(filter(_is_slow, envelope_starts())))
 
 
 def _is_slow(envelope: Pattern) -> bool:
@@ -84,7 +84,7 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     yield "signing", Pattern(spellings([_head(SIGNING_KEY)]))
     tails = spellings(key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL)
     yield "tails", Pattern(tails, _ASSIGNS + _RUN)
-    envelopes = either(*(one.expression().lower() for one in _envelopes()))
+    envelopes = either(*(one.expression().lower() for one in envelope_starts()))
     yield "near_blobs", Pattern(tails, _ASSIGNS + envelopes, once=True)
     # A plural holds a list or a map. It ends before its bracket, as a whole key does.
     yield "plurals", Pattern(tuple(tail for tail in tails if tail.endswith(b"s")), rb"""_{0,2}\\*["']""")
@@ -99,7 +99,7 @@ def _supports() -> Iterator[tuple[str, Pattern]]:
             yield from ((key, Pattern(spellings([name]), then if name.isalpha() else b"")) for name in sorted(names))
 
 
-def _envelopes() -> Iterator[Pattern]:
+def envelope_starts() -> Iterator[Pattern]:
     """Only as much of each as a truncated blob is sure to keep."""
     for envelope in (one for envelopes in ENVELOPES.values() for one in envelopes):
         source = "".join(envelope.split()[:SHORTEST_CUT]).replace("[+]", "[+-]").replace("/", "[/_]").rstrip(".")

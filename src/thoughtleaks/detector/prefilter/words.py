@@ -55,6 +55,8 @@ def runs_and_words(text: bytes, search: Search, traffic: Traffic) -> tuple[list[
     is_ordinary = skims and not runs
     if not is_ordinary or found.keys() - _UNRELATED_TO_BLOBS:  # Otherwise no envelope would count.
         found["blob_starts"] += [end for end, _ in slow_envelope_searcher().ends(text, spans)]
+    if not (search.pieces or any(found.values())):
+        return runs, _NO_WORDS
     if is_ordinary and found["signing"] and not _may_support_signing(text, search, spans, found):
         # A line break may yet have split the support, which is worth a look only if a value follows at once.
         found["signing"] = [end for end in found["signing"] if pattern(BEFORE_A_VALUE).match(text, end)]
