@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 import string
+from collections.abc import Iterable
 from math import ceil
 
 from .escapes import unescaped
@@ -22,12 +23,20 @@ _ANCHORS = b"QZXJKVYWHGUBFMLDPORNECSITqzjx7869543210kvwybfgpmhucdlrsnioate"
 _CAPITALS = 25
 _SEARCHED_IN_FULL = 1024 * 1024  # Past this much text, only capitals are anchors: it takes a tenth of the time.
 # Wherever a piece stands in a text, its letters include the seven that start at some multiple of eight.
-_EVERY_PROBE, _SPACED_PROBES = re.compile(rb"(?=(.{7}))"), re.compile(rb"(.{7}).?")
+_PROBE_SPACING = 8
 _OTHERS = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
 
 
 def letters(text: bytes) -> bytes:
     return unescaped(text).translate(None, _OTHERS)
+
+
+def _probes(text_letters: bytes) -> Iterable[int]:
+    """The seven letters at each multiple of eight, as a number, which is quicker to make than a slice."""
+    count = (len(text_letters) + 1) // _PROBE_SPACING
+    cells = bytearray(text_letters + b" ")[: count * _PROBE_SPACING]
+    cells[_PROBE_SPACING - 1 :: _PROBE_SPACING] = bytes(count)
+    return memoryview(cells).cast("Q")
 
 
 class Pieces:
@@ -40,30 +49,40 @@ class Pieces:
         rest = b"(?=(%s.{%d}))" % (second, _PIECE - 2)
         self._every, self._capitals = (re.compile(b"[%s]%s" % (some, rest)) for some in (first, first[:_CAPITALS]))
         self._kept: set[bytes] = set()
-        # With few enough blobs, these rule out most texts in an eighth of the time.
-        self._probes: set[bytes] | None = set() if anchors >= len(_ANCHORS) else None
+        # With few enough blobs, these rule out most texts, and the blobs need not be cut into pieces at all.
+        self._probes: set[int] | None = set() if anchors >= len(_ANCHORS) else None
+        self._uncut: list[bytes] = []
         self._added: set[str] = set()
         self._searched = 0
 
     def add(self, fingerprint: str, written: bytes) -> None:
         """`written` is the blob without the margins between its lines."""
-        if fingerprint not in self._added:
-            self._added.add(fingerprint)
-            blob = letters(written)
-            self._kept.update(self._every.findall(blob, _ENVELOPE))
-            if self._probes is not None:
-                self._probes.update(_EVERY_PROBE.findall(blob, _ENVELOPE))
+        if fingerprint in self._added:
+            return
+        self._added.add(fingerprint)
+        blob = letters(written)[_ENVELOPE:]
+        self._uncut.append(blob)
+        if self._probes is None:
+            self._cut()
+        else:
+            self._probes.update(*(_probes(blob[skip:]) for skip in range(_PROBE_SPACING)))
+
+    def _cut(self) -> None:
+        while self._uncut:
+            self._kept.update(self._every.findall(self._uncut.pop()))
 
     def drop(self, text_letters: bytes) -> set[bytes]:
         """Gives up the pieces that these letters hold, and returns them."""
+        self._cut()
         dropped = self._kept.intersection(self._every.findall(text_letters))
         self._kept -= dropped
         return dropped
 
     def within(self, text_letters: bytes) -> list[bytes]:
         """In the order of the text."""
-        if self._probes is not None and self._probes.isdisjoint(_SPACED_PROBES.findall(text_letters)):
+        if self._probes is not None and self._probes.isdisjoint(_probes(text_letters)):
             return []
+        self._cut()
         pattern = self._every if self._searched < _SEARCHED_IN_FULL else self._capitals
         self._searched += len(text_letters)
         return list(filter(_is_telling, filter(self._kept.__contains__, pattern.findall(text_letters))))
