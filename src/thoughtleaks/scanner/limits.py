@@ -26,6 +26,7 @@ class Budget:
         self._consumed = consumed
         self._members = 0
         self._unpacked = 0
+        self._unsuspected = 0  # So much may be unpacked before `consumed`, a system call, is asked again.
 
     def enter(self, layers: int) -> None:
         if layers > self._policy.max_layers:
@@ -42,6 +43,8 @@ class Budget:
             self._unpacked += len(chunk)
             if self._unpacked > limit:
                 raise LimitError("unpacks to more than {} bytes", "max-unpacked-bytes", limit)
-            if self._consumed and self._unpacked > _SUSPECT_RATIO * max(self._consumed(), CHUNK):
-                raise SuspectError
+            if self._consumed and self._unpacked > self._unsuspected:
+                self._unsuspected = _SUSPECT_RATIO * max(self._consumed(), CHUNK)
+                if self._unpacked > self._unsuspected:
+                    raise SuspectError
             yield chunk
