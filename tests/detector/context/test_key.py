@@ -47,6 +47,8 @@ def test_a_key_is_read_through_what_programs_print(template):
         '// drop the thought_signature.\n    "<RANDOM:72>",',
         '/* thought_signature */ "<RANDOM:72>"',
         '{"thought_signature_hash": "<RANDOM:72>", "thoughtSignatureId": "<RANDOM:72>"}',
+        '{"base64url", reasoningSignatureCharSet, "<RANDOM:64>"}',
+        'THOUGHT_SIGNATURE_CHARS = "<RANDOM:64>"\nredacted_thinking_alphabet = "<RANDOM:64>"',
         '{"thought_signature": "", "value": "<RANDOM:72>"}',
         '{"thought_signature": 5, "value": "<RANDOM:72>"}',
         '{"a": {"thought_signature": 1}, "string": "<RANDOM:72>"}',

@@ -25,7 +25,7 @@ NAMING_WORDS = (
     "passphrase cookie session bearer authorization auth ticket handle cursor iterator "
     "continuation marker nonce salt seed "
     "transaction tx xdr bytecode wasm bdata "
-    "id url uri href src link policy license licence"
+    "id url uri href src link policy license licence alphabet charset char"
 )
 # Or if it ends with one of these, as `apikey` does.
 NAMING_ENDS = "token key cert certificate secret cookie userdata b64json mp3 x5c"
