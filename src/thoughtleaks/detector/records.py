@@ -33,7 +33,7 @@ class Key(NamedTuple):
     fields: tuple[Field, ...] = ()  # The catalog's entries for that name.
     separator: bytes = b""  # What stands between the name and the value, as a person sees it.
     holder: Holder = "nothing"
-    parent: bytes = b""  # The part before the name in a dotted path, or an attribute's element.
+    parent: bytes = b""  # The name before it in a dotted path or in MessagePack, or an attribute's element.
     is_real: bool = False  # It is a key by its punctuation, and not just the word before the value.
     vouched: bool = False  # A gateway's prefix says that the value is a blob.
     is_behind_code: bool = False  # A call stands between the two, and the value may be any argument of it.

@@ -86,3 +86,20 @@ def test_where_a_header_starts_and_what_it_announces(header, size, start, paddin
     for before in (b"", b"\xff" * 9):
         text, first = before + header + b"a" * (size - padding) + b"=" * padding + b"\0", len(before + header)
         assert frame_of(text, (first, first + size - padding)) == (first - start, (first, first + size))
+
+
+@pytest.mark.parametrize(
+    ("parent", "key", "rule"),
+    [
+        (b"extras", b"signature", "thought-signature"),
+        (b"reasoningText", b"signature", "thinking-signature"),
+        (b"redactedContent", b"data", "redacted-thinking"),
+        (b"commit", b"signature", None),
+    ],
+)
+@pytest.mark.parametrize("keys_in_map", [1, 15])
+def test_the_first_key_of_a_messagepack_map_has_its_parent(parent, key, rule, keys_in_map):
+    value = blob("RANDOM", 72)
+    names = bytes([0xA0 + len(parent)]) + parent + bytes([0x80 + keys_in_map, 0xA0 + len(key)]) + key
+    data = b"\0\1\xa4text\xa3Hi." + names + b"\xd9\x48" + value.encode() + b"\xa2id\xc0"
+    assert found(data) == ([(rule, fingerprint(value))] if rule else [])

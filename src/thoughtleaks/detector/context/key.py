@@ -37,6 +37,8 @@ _NO_KEY = either(
 )
 _ENDS_IN_PADDING = rb"=(?<=[\w+/-]{%d}=)=?\s+\Z" % SHORTEST_BLOB  # The line before is a run, and assigns nothing.
 _GATEWAY = either(*(Pattern(*prefix).expression() for prefix in GATEWAY_PREFIXES)) + rb"\Z"
+# A dot or, in MessagePack, the marks of a map and of its first key. A database's log holds those unparsed.
+_JOINS_A_PARENT, _LONGEST_JOINT = rb"(?:\.|(?<=\w)[\x81-\x8f][\xa1-\xbf])\Z", 2
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
 _STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
@@ -141,8 +143,8 @@ def _holder(rest: bytes, separator: bytes) -> Holder:
 
 
 def _parent(rest: bytes) -> bytes:
-    if rest.endswith(b"."):
-        return rest[len(rest[:-1].rstrip(_WORD)) : -1]
+    if joint := pattern(_JOINS_A_PARENT).search(rest, max(0, len(rest) - _LONGEST_JOINT)):
+        return rest[len(rest[: joint.start()].rstrip(_WORD)) : joint.start()]
     element = pattern(_ELEMENT).search(rest) if b"<" in rest else None
     return b"<" + element[1] if element else b""
 
