@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 from contextlib import closing
 
 import make
@@ -10,6 +11,8 @@ from conftest import write
 from make import blob, transcript
 
 from thoughtleaks import scan_bytes
+from thoughtleaks.cli import main
+from thoughtleaks.containers.content import CHUNK
 from thoughtleaks.records import Policy
 from thoughtleaks.scanner.shares import can_be_shared, joined, scan_share
 from thoughtleaks.sources import files
@@ -79,6 +82,15 @@ def test_the_parts_of_a_container_are_shared(kind):
     assert shared(data, 3, Policy(max_unpacked_bytes=99)) is None
 
 
+def count_shared_runs(monkeypatch):
+    """Makes any file large enough to be shared. The list gets an item for each that is."""
+    runs = []
+    monkeypatch.setattr("thoughtleaks.commands.scan._LARGE_FILE", 1000)
+    monkeypatch.setattr("thoughtleaks.commands.work._LARGE_JOB", 1000)
+    monkeypatch.setattr("thoughtleaks.commands.large_files.joined", lambda shares: runs.append(1) or joined(shares))
+    return runs
+
+
 @pytest.mark.parametrize("has_plain_blob", [False, True])
 def test_the_command_shares_a_large_file(scan, monkeypatch, has_plain_blob):
     short = blob("RANDOM", 72)
@@ -87,10 +99,21 @@ def test_the_command_shares_a_large_file(scan, monkeypatch, has_plain_blob):
     write("b.gz", make.gzip.compress(random.Random(1).randbytes(900_000)))
     alone = scan("--jobs", 1)
     assert len(alone.column("path")) == 4 + 2 * has_plain_blob
-    monkeypatch.setattr("thoughtleaks.commands.scan._LARGE_FILE", 1000)
-    monkeypatch.setattr("thoughtleaks.commands.work._LARGE_JOB", 1000)
-    monkeypatch.setattr(
-        "thoughtleaks.commands.large_files.joined", lambda shares: shared_runs.append(1) or joined(shares)
-    )
-    shared_runs = []
+    shared_runs = count_shared_runs(monkeypatch)
     assert (scan("--jobs", 3), shared_runs) == (alone, [1])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the path of standard input")
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_the_command_shares_a_file_on_standard_input_that_has_a_path(scan, monkeypatch, capsysbinary, is_deleted):
+    path = write("a.enc", session(random.Random(1), "\n") + b"\n" * CHUNK)
+    piped = scan("-", stdin=path.read_bytes())
+    assert piped.column("path") == ["-"] * 4
+    shared_runs = count_shared_runs(monkeypatch)
+    with path.open() as file:
+        if is_deleted:
+            path.unlink()
+            write("a.enc (deleted)", "Linux gives this name for the open file.")
+        monkeypatch.setattr(sys, "stdin", file)
+        assert main(["scan", "--format=json", "--jobs=3", "-"]) == 1
+    assert (capsysbinary.readouterr().out.decode(), shared_runs) == (piped.out, [] if is_deleted else [1])

@@ -17,11 +17,10 @@ def without_shared(
     listed: list[files.File], large: int, policy: Policy, jobs: int | None, outcome: Outcome
 ) -> list[files.File]:
     """Scans into `outcome` the files that would keep one process busy after all others are done. Returns the rest."""
-    workers = jobs or cores()
-    too_large = max(large, sum(size for _, size in listed) // (2 * workers))
+    too_large = max(large, sum(size for _, size in listed) // (2 * (jobs or cores())))
     rest = []
     for file in listed:
-        if workers > 1 and file[1] >= too_large and (found := _scan_in_shares(file, policy, workers)):
+        if file[1] >= too_large and (found := in_shares(file, file[0], policy, jobs)):
             outcome.add(found)
             outcome.add(scan_names((file[0],), policy))
         else:
@@ -29,16 +28,18 @@ def without_shared(
     return rest
 
 
-def _scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome | None:
-    """None means that it takes an ordinary scan, which also reports whatever has gone wrong."""
+def in_shares(file: files.File, name: str, policy: Policy, jobs: int | None) -> Outcome | None:
+    """Scans the file under `name`. None means that it takes an ordinary scan, which also reports what is wrong."""
+    if (workers := jobs or cores()) == 1:
+        return None
     with suppress(OSError):
         content, size = files.read(*file)
         with closing(content):
-            if not (content.repeatable and can_be_shared(content.head, file[0], policy)):
+            if not (content.repeatable and can_be_shared(content.head, name, policy)):
                 return None
         pieces: tuple[bytes, ...] = ()
         for is_second_pass in (False, True):  # The second is for the copies of short blobs that have no envelope.
-            task = partial(_scan_shares, file, policy, workers, pieces)
+            task = partial(_scan_shares, file, name, policy, workers, pieces)
             batches = spread(task, range(workers), [size] * workers, workers)
             shares = [share for _, share in sorted(pair for batch in batches for pair in batch) if share]
             if len(shares) < workers:
@@ -52,8 +53,8 @@ def _scan_in_shares(file: files.File, policy: Policy, workers: int) -> Outcome |
 
 
 def _scan_shares(
-    file: files.File, policy: Policy, count: int, pieces: tuple[bytes, ...], numbers: Sequence[int]
+    file: files.File, name: str, policy: Policy, count: int, pieces: tuple[bytes, ...], numbers: Sequence[int]
 ) -> list[tuple[int, Share | None]]:
     content, _ = files.read(*file)
     with closing(content):
-        return [(number, scan_share(content, file[0], policy, (number, count), pieces)) for number in numbers]
+        return [(number, scan_share(content, name, policy, (number, count), pieces)) for number in numbers]

@@ -77,7 +77,7 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
     outcome = Outcome()
     paths = [path for path in options.paths or ["."] if path != files.STDIN]
     if files.STDIN in options.paths:
-        _scan_stdin(policy, outcome)
+        _scan_stdin(policy, options.jobs, outcome)
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     if any(size >= _LARGE_FILE for _, size in listed):
         from .large_files import without_shared
@@ -101,14 +101,18 @@ def _scan_files(policy: Policy, listed: Sequence[files.File]) -> Outcome:
     return outcome
 
 
-def _scan_stdin(policy: Policy, outcome: Outcome) -> None:
+def _scan_stdin(policy: Policy, jobs: int | None, outcome: Outcome) -> None:
     def counted(chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
             outcome.bytes += len(chunk)
             yield chunk
 
     try:
-        if file := _file_on_stdin():
+        file = _file_on_stdin()
+        if file and (found := _on_all_cores(file, policy, jobs)):
+            outcome.add(found)
+            return
+        if file:
             content = Content(file.read(CHUNK), iter(()), file)
             outcome.bytes += content.size()
         else:
@@ -129,6 +133,17 @@ def _file_on_stdin() -> IO[bytes] | None:
     if stat.S_ISREG(status.st_mode) and status.st_size > CHUNK and os.lseek(descriptor, 0, os.SEEK_CUR) == 0:
         return open(descriptor, "rb", closefd=False)
     return None
+
+
+def _on_all_cores(file: IO[bytes], policy: Policy, jobs: int | None) -> Outcome | None:
+    """Each worker opens a redirected file for itself, which takes its path. Only Linux tells that."""
+    link = f"/proc/self/fd/{file.fileno()}"
+    path, size = os.path.realpath(link), os.fstat(file.fileno()).st_size
+    if size < _LARGE_FILE or not _same_file(path, link):
+        return None
+    from .large_files import in_shares
+
+    return in_shares((path, size), files.STDIN, policy, jobs)
 
 
 def _same_file(one: str, other: str) -> bool:
