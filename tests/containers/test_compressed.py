@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import json
 import lzma
 import random
 import zlib
@@ -109,3 +110,36 @@ def test_a_cut_body_is_damage(scan, coding, pack):
     write("a.yaml", make.cassette(pack(LEAK + NOISE[:9000])[:-40], coding))
     result = scan()
     assert (result.status, len(result.report["findings"])) == (2, 1)
+
+
+def cassette_start(body, size=1500):
+    """What a coding agent's tool shows of a cassette."""
+    return make.cassette(gzip.compress(body + NOISE[:9000])).decode()[:size]
+
+
+@pytest.mark.parametrize("size", range(1500, 1590, 7))
+@pytest.mark.parametrize("ending", ["", "...", "\n[Output truncated: 40 more lines]"])
+def test_a_transcript_that_quotes_the_start_of_a_cassette_is_scanned_and_scrubbed(size, ending):
+    quoted = json.dumps({"content": cassette_start(b"", size) + ending, "id": blob("RANDOM", 40)}).encode() + b"\n"
+    assert [finding.line for finding in scan_bytes(quoted + LEAK)] == [2]
+    assert scrub_bytes(quoted + LEAK) == quoted + CLEAN
+
+
+def test_a_blob_in_the_quoted_start_of_a_cassette_is_found_and_not_scrubbed():
+    quoted = json.dumps({"content": cassette_start(LEAK, 2500)}).encode()
+    assert [finding.within for finding in scan_bytes(quoted)] == [("yaml-binary", "gzip")]
+    with pytest.raises(ThoughtleaksError, match="its gzip data is damaged"):
+        scrub_bytes(quoted)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (cassette_start(b""), 13),
+        (json.dumps(cassette_start(b"") + " [...] " + cassette_start(b"", 3000)[2000:]), 2),
+    ],
+    ids=["not quoted", "more of it follows"],
+)
+def test_any_other_cut_body_in_model_traffic_is_an_error_that_names_its_line(text, line):
+    with pytest.raises(ThoughtleaksError, match=f"gzip data at line {line} is damaged or cut short"):
+        scan_bytes(f"# assistant\n{text}".encode())

@@ -348,3 +348,8 @@ def test_a_zip_is_refused_by_the_count_that_it_declares():
     end = b"PK\x06\x06" + bytes(28) + struct.pack("<Q", 5_000_000) + bytes(16 + 20) + b"PK\x05\x06" + bytes(18)
     with pytest.raises(ThoughtleaksError, match="max-members"):
         scan_bytes(b"PK\x03\x04" + end)
+
+
+def test_a_sound_archive_in_a_quoted_cassette_is_an_error(scan):
+    write("a.json", json.dumps(make.cassette(seven_zip(b"\x01\x04" * 9)).decode()))
+    assert [error["reason"][:17] for error in scan().report["errors"]] == ["7z data at line 1"]

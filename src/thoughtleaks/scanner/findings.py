@@ -142,6 +142,8 @@ def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None
         members = list(dict.fromkeys(failure.site.member for failure in failures if failure.site.member))
         where = f" in {without_blobs(members[0])}" if members else ""
         where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
+        anchors = failures[0].site.anchors
+        where += f" at line {anchors[0][1]}" if anchors else ""
         matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error in failures)
         (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
 

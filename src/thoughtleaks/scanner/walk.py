@@ -180,8 +180,9 @@ class Walk:
         )
         problems = len(self.unopened)
         self._visit(Content(b"".join(chunks)), inner, body.coding)
-        if not body.is_declared:  # So it was no container after all, or a log has cut it.
-            del self.unopened[problems:]
+        if body.may_be_cut:  # So damage means that it was no container after all, or that a log has cut it.
+            sound = [failure for failure in self.unopened[problems:] if failure.error and failure.error.sound]
+            self.unopened[problems:] = sound if body.is_declared else []
 
 
 def _layers(site: Site) -> int:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..catalog import bodies
 from ..catalog.lookalikes import KNOWN_FORMATS, MEDIA_FORMATS
-from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
+from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
 from ..lookup import has_envelope
 from ..read.pieces import piece_end
 from ..read.spelling import HEX, QUOTE, plain
@@ -34,6 +34,7 @@ _NEXT_ITEM = either(
     rb'"\s*\],\s*\[\s*[\d.]+,\s*"',
     rb"""["']?\r?\n *- (?:!!binary \|\s+)?["']?""",
 )
+_YAML_LINE = 80  # Characters. A body's last line is no part of it if an ellipsis cuts that line.
 
 MESSAGE_REACH = 16 * 1024  # From a body to the headers of its request or response.
 _MESSAGE = rb"""(?i)(?<![\w-])(?:request|response)s?["']?: *[\r\n{]|\n *- body:"""
@@ -57,7 +58,16 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     chunks = list(islice(_chunks(text, key, value, is_text=is_text), None if has_shape or codings else 1))
     is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
     coding = codings[0][1].decode().lower() if codings else None
-    return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, coding)
+    may_be_cut = not kind or (kind == "yaml-binary" and _is_an_excerpt(text, (span[0], chunks[-1].end)))
+    return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, may_be_cut, coding)
+
+
+def _is_an_excerpt(text: bytes, body: Span) -> bool:
+    """Whether a string quotes the body's lines, as a transcript does a cassette's, and has no more of them."""
+    if not bytes_before(text, body[0], _NEAR).rstrip().endswith(b"\\n"):
+        return False
+    rest = pattern(rb'(?<!\\)"').split(bytes_after(text, body[1], _NEAR))[0]
+    return sum(map(len, pattern(rb"[\w+/]{%d,}" % SHORTEST_PIECE).findall(rest))) <= _YAML_LINE
 
 
 def _starts_a_container(start: bytes) -> bool:
