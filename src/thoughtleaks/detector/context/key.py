@@ -117,7 +117,8 @@ def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
 
 
 def _is_filler(word: bytes) -> bool:
-    return normal(word) in names(FILLERS) or word.isdigit() or bool(pattern(rb"0x|x[\da-f]{2}\Z").match(word))
+    """A number is one too: a length, an index, a byte in hex, or a line's number such as `L12`."""
+    return normal(word) in names(FILLERS) or bool(pattern(rb"0x|x[\da-f]{2}\Z|L?\d+\Z").match(word))
 
 
 def _separates(separator: bytes) -> bool:
