@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 from found import found
 from make import blob, fingerprint, lines, placeholder
 
@@ -242,3 +243,20 @@ def test_a_long_word_after_the_last_full_line_is_no_part_of_the_value():
     value = blob("RANDOM", 241)[:240]
     text = "thought_signature=\n" + "\n".join(lines(value, 60)) + "\nInternationalizations are hard.\n"
     assert found(text) == [("thought-signature", fingerprint(value))]
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        lambda text: json.dumps({"outputs": [{"text": text.splitlines(keepends=True)}]}, indent=1),
+        lambda text: yaml.dump({"out": text}, Dumper=yaml.CSafeDumper, default_style='"'),
+    ],
+    ids=["in a notebook", "folded by libyaml"],
+)
+def test_a_yaml_block_keeps_its_lines_when_it_is_quoted(quoted):
+    def text(value):
+        return "parts:\n  - thought_signature: |\n" + "".join(f"      {line}\n" for line in lines(value, 76)) + "a: b\n"
+
+    value = blob("RANDOM")
+    assert found(quoted(text(value))) == [("thought-signature", fingerprint(value))]
+    assert scrub_bytes(quoted(text(value)).encode()).decode() == quoted(text(placeholder(value)))

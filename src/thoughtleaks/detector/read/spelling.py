@@ -44,7 +44,9 @@ BORDER = rb"\xe2[\x94\x95][\x80-\xbf]|\|"
 SOURCE_MARGIN = rb"[\w.-]{1,60}\.[a-z]{1,4}:\d+"  # rich's log ends a line with "client.py:15".
 # A comment's or a quotation's mark, or a log's time.
 LINE_MARGIN = rb"[#>*]+(?=[ \t])|//(?= )|\d{4}-\d\d-\d\d[Tt ][\d:.,]{8,20}[Zz]?(?= )"
+_FOLD_AT_SPACES = rb"\r?\n +\\(?= )"  # libyaml breaks a line at one space of several, and escapes the next.
 NOISE = either(
+    _FOLD_AT_SPACES,
     rb"[ \t\r\n]",
     MARKUP,
     rb"\\\r?\n[ \t]*(?![ \t])(?:\\(?= ))?",  # A YAML fold.
@@ -99,6 +101,8 @@ def plain(text: bytes) -> bytes:
         text = pattern(MARKUP).sub(b"", text)
     if b"\\\n" in text or b"\\\r" in text:  # Only an odd backslash folds its line.
         text = pattern(rb"\\(?<!\\\\)((?:\\\\)*)\r?\n[ \t]*(?:\\(?= ))?").sub(rb"\1", text)
+    if b" \\ " in text:
+        text = pattern(_FOLD_AT_SPACES).sub(b" ", text)
     if _PERCENT in text and b"%22" in text:  # In a form's body, a plus is a space.
         text = text.replace(b"+", b" ")
     text = _uncoded(text)

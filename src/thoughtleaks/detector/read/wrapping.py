@@ -119,7 +119,7 @@ class _Lines:
         if self.key.holder == "string":
             return self._fits_string(part, end)
         if self.key.holder == "block":
-            indentation = plain(self._first_line(self.pieces[0][0])).rpartition(b"\n")[2]
+            indentation = plain(bytes_before(self.text, self.pieces[0][0], _LONGEST_MARGIN)).rpartition(b"\n")[2]
             return self._follows(PAD + b"|" + _ENDS_A_LINE, end) and len(gap.margin) >= len(indentation)
         return self._fits_wrapping(gap, part, end)
 
