@@ -118,8 +118,8 @@ def _chunks(text: bytes, key: Key, chunk: Value, *, is_text: bool) -> Iterator[V
     opening = opening[opening.rfind(key.name) :] if key.name and key.name in opening else b""
     is_open = not chunk.padding and not pattern(rb"(?:\\+n)?" + QUOTE).match(text, chunk.end)
     # Other values are cut at a limit, and do not trust a quote that has no known key.
-    may_be_cut = chunk.end - start > LONGEST_RUN // 2
-    if may_be_cut or (key.holder == "string" and is_open):
+    is_near_limit = chunk.end - start > LONGEST_RUN // 2
+    if is_near_limit or (key.holder == "string" and is_open):
         chunk = read_value(text, (start, piece_end(text, start, len(text))), key, len(text))
     while True:
         yield chunk
