@@ -353,3 +353,29 @@ def test_a_zip_is_refused_by_the_count_that_it_declares():
 def test_a_sound_archive_in_a_quoted_cassette_is_an_error(scan):
     write("a.json", json.dumps(make.cassette(seven_zip(b"\x01\x04" * 9)).decode()))
     assert [error["reason"][:17] for error in scan().report["errors"]] == ["7z data at line 1"]
+
+
+EVENTS = make.event(PROSE[:100]) * 3
+
+
+@pytest.mark.parametrize("size", range(len(EVENTS) // 3 + 1, len(EVENTS) // 3 * 2, 5))
+def test_a_quoted_event_stream_may_end_anywhere(size):
+    quoted = json.dumps({"role": "assistant", "content": make.cassette(EVENTS[:size]).decode()})
+    assert scan_bytes(quoted.encode()) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        (gzip.compress(LEAK)[:10] + b"\xff" * 8 + gzip.compress(LEAK)[18:], "gzip"),
+        (flipped(gzip.compress(PROSE[:900]), -6), "gzip"),
+        (flipped(EVENTS, len(EVENTS) // 3 - 9)[:-20], "event-stream"),
+        (make.zipped({"assistant.txt": PROSE[:9000]})[:900], "zip"),
+        (make.parquet({"row": ["text"]})[:-9], "parquet"),
+    ],
+    ids=["damaged", "wrong checksum", "damaged and cut", "a cut archive", "a cut table"],
+)
+def test_a_quoted_body_that_was_not_read_to_its_end_is_an_error(body, kind):
+    quoted = json.dumps({"role": "assistant", "content": make.cassette(body).decode()})
+    with pytest.raises(ThoughtleaksError, match=f"{kind} data"):
+        scan_bytes(quoted.encode())

@@ -15,16 +15,20 @@ _LARGEST = 25 * 1024 * 1024  # AWS allows 24 MiB of payload and 128 KiB of heade
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
     """Each message's headers and payload. A cut or altered message is yielded before the error."""
-    intact = True
+    intact, is_cut = True, False
     while prelude := stream.read(_PRELUDE.size):
+        if is_cut := len(prelude) < _PRELUDE.size:
+            break
         total, headers, checksum = _PRELUDE.unpack(prelude)
         if checksum != crc32(prelude[:8]) or not headers + 16 <= total <= _LARGEST:
             raise ValueError
         rest = stream.read(total - 16)
         yield rest[:headers], rest[headers:]
-        intact &= stream.read(4) == crc32(prelude + rest).to_bytes(4, "big")
-    if not intact:
-        raise ValueError
+        ending = stream.read(4)
+        is_cut = len(ending) < 4
+        intact &= is_cut or ending == crc32(prelude + rest).to_bytes(4, "big")
+    if is_cut or not intact:
+        raise EOFError if intact else ValueError
 
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:

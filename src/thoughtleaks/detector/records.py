@@ -69,7 +69,7 @@ class Body(NamedTuple):
     kind: Literal["yaml-binary", "base64", "hex"]
     chunks: list[Value]  # Each was encoded on its own.
     is_declared: bool  # Otherwise only its shape says so.
-    may_be_cut: bool  # It is undeclared or quoted, so that nothing promises a whole container in it.
+    is_excerpt: bool  # A string quotes it, and may have left out its end.
     coding: str | None  # The Content-Encoding of the message that it belongs to.
     places: tuple[tuple[int, int], ...] = ()  # The line and column of each chunk.
 

@@ -55,6 +55,7 @@ class Unopened(NamedTuple):
     site: Site
     kind: str
     error: UnopenedError | None  # None if the user asked for it not to be opened.
+    is_read_to_a_cut: bool = False  # It only ends too soon, and all that there is of it has been read.
 
 
 class Findings:
@@ -144,7 +145,7 @@ def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None
         where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
         anchors = failures[0].site.anchors
         where += f" at line {anchors[0][1]}" if anchors else ""
-        matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error in failures)
+        matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error, _ in failures)
         (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
 
 

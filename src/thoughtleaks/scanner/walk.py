@@ -18,6 +18,7 @@ from .limits import Budget, LimitError, SuspectError
 
 _Item = TypeVar("_Item")
 _MOST_PIECES = 1000  # With more, it is quicker to read every run than to search for each piece.
+_STREAM_MODULES = ("compressed", "events")  # These give all that stands before a cut.
 
 
 def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match] | None = None) -> Findings:
@@ -152,7 +153,8 @@ class Walk:
         except Exception as error:
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL, errno.EOVERFLOW):
                 raise
-            self.unopened.append(Unopened(site, kind, UnopenedError("is damaged or cut short")))
+            is_cut = isinstance(error, EOFError) and KINDS[kind].module in _STREAM_MODULES
+            self.unopened.append(Unopened(site, kind, UnopenedError("is damaged or cut short"), is_cut))
 
     def _read_text(self, content: Content, site: Site) -> None:
         if self._searches:
@@ -180,9 +182,10 @@ class Walk:
         )
         problems = len(self.unopened)
         self._visit(Content(b"".join(chunks)), inner, body.coding)
-        if body.may_be_cut:  # So damage means that it was no container after all, or that a log has cut it.
-            sound = [failure for failure in self.unopened[problems:] if failure.error and failure.error.sound]
-            self.unopened[problems:] = sound if body.is_declared else []
+        if not body.is_declared:  # So it was no container after all, or a log has cut it.
+            del self.unopened[problems:]
+        elif body.is_excerpt:
+            self.unopened[problems:] = [failure for failure in self.unopened[problems:] if not failure.is_read_to_a_cut]
 
 
 def _layers(site: Site) -> int:

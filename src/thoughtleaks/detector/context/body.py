@@ -58,8 +58,8 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     chunks = list(islice(_chunks(text, key, value, is_text=is_text), None if has_shape or codings else 1))
     is_hex = not kind and all(pattern(HEX).fullmatch(chunk.core) for chunk in chunks)
     coding = codings[0][1].decode().lower() if codings else None
-    may_be_cut = not kind or (kind == "yaml-binary" and _is_an_excerpt(text, (span[0], chunks[-1].end)))
-    return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, may_be_cut, coding)
+    is_excerpt = kind == "yaml-binary" and _is_an_excerpt(text, (span[0], chunks[-1].end))
+    return Body("hex" if is_hex else kind or "base64", chunks, kind is not None, is_excerpt, coding)
 
 
 def _is_an_excerpt(text: bytes, body: Span) -> bool:
