@@ -7,7 +7,7 @@ from functools import lru_cache
 from .catalog import fields as catalog
 from .catalog.envelopes import ENVELOPES, INFIX
 from .catalog.fields import Field
-from .catalog.lookalikes import DIGEST_WORDS, NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
+from .catalog.lookalikes import ALPHABET_WORDS, DIGEST_WORDS, NAMING_ENDS, NAMING_KEYS, NAMING_WORDS
 from .catalog.words import COMMON_KEYS, REASONING_WORDS
 from .search import either, pattern
 
@@ -58,13 +58,18 @@ def fields_of(key: bytes, extra_keys: tuple[str, ...] = ()) -> tuple[Field, ...]
     known, words = _known_keys(extra_keys), pattern(_WORD).findall(key)
     for kept in range(len(words), max(0, len(words) - _MOST_SUFFIXES - 1), -1):
         stem, suffix = b"".join(words[:kept]).lower(), words[kept:]
-        if stem.endswith(tuple(known)) and not (suffix and is_naming(suffix[0])):
+        if stem.endswith(tuple(known)) and not _names_another_thing(suffix):
             is_exact = all(word.isdigit() for word in suffix)
             rows = sorted(row for name in known if stem.endswith(name) for row in known[name])
             found = [field for _, name, field in rows if name is None or (is_exact and name == stem)]
             if found:  # An entry that needs no support leaves nothing for the others to decide.
                 return tuple([field for field in found if field.alone == "always"][:1] or dict.fromkeys(found))
     return ()
+
+
+def _names_another_thing(suffix: list[bytes]) -> bool:
+    """Only the first word may be a naming one, since `thought_signatures_by_id` still holds blobs."""
+    return any(map(is_naming, suffix[:1])) or any(word.lower() in names(ALPHABET_WORDS) for word in suffix)
 
 
 @lru_cache(maxsize=8)

@@ -96,6 +96,18 @@ def test_each_naming_word_accounts_for_a_run_in_traffic(word):
     assert found(json.dumps({"by": "claude", word: RUN})) == []
 
 
+@pytest.mark.parametrize("word", lookalikes.ALPHABET_WORDS.split())
+def test_each_alphabet_word_excuses_only_a_reasoning_key_that_it_follows(word):
+    for key in (
+        f"thought_signature_{word}",
+        f"THOUGHT_SIGNATURE_BASE64_{word.upper()}",
+        f"thoughtSignatureValid{word.title()}",
+    ):
+        assert found(f'{key} = "{blob("RANDOM", 64)}"') == []
+    assert rules(f'{word}_thought_signature = "{blob("RANDOM", 64)}"') == ["thought-signature"]
+    assert rules(json.dumps({"by": "claude", f"{word}_data": blob()})) == ["unkeyed-blob"]
+
+
 @pytest.mark.parametrize("key", [f"my{end}" for end in lookalikes.NAMING_ENDS.split()] + lookalikes.NAMING_KEYS.split())
 def test_each_other_naming_key(key):
     assert found(json.dumps({"by": "claude", key: RUN})) == []

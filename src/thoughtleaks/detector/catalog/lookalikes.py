@@ -25,7 +25,7 @@ NAMING_WORDS = (
     "passphrase cookie session bearer authorization auth ticket handle cursor iterator "
     "continuation marker nonce salt seed "
     "transaction tx xdr bytecode wasm bdata "
-    "id url uri href src link policy license licence alphabet charset char"
+    "id url uri href src link policy license licence"
 )
 # Or if it ends with one of these, as `apikey` does.
 NAMING_ENDS = "token key cert certificate secret cookie userdata b64json mp3 x5c"
@@ -35,6 +35,8 @@ NAMING_KEYS = "n d p q dp dq qi"
 CIPHER_WORDS = "cipher ciphertext encrypted sealed enc"
 # A digest never has an envelope, so these overrule none.
 DIGEST_WORDS = "hash digest checksum integrity fingerprint hmac sig"
+# After a reasoning key, any of these names the characters that code allows in such a blob.
+ALPHABET_WORDS = "alphabet charset char chars character characters"
 # These name the run that follows them after only a space.
 SCHEMES = "bearer basic ssh-rsa ssh-dss ssh-ed25519"
 # Outside model traffic, every key but these accounts for a run.
