@@ -77,10 +77,11 @@ def test_the_bounds_of_looking_random(passes, fails):
     [
         ("Abcd" * 5 + "Abc" * 10, "Abcd" * 2 + "Abc" * 14),
         ("abcdefgh7X" * 5, "abcdefg7X8" * 5),
+        ("Ab_cde" + "_abc" * 11, "Ab_" + "_ab" * 15),
         ("Ab/cde" + "/abcd" * 9, "Ab" + "/ab" * 16),
         ("Abcde" * 20 + blob("RANDOM", 99), "Abcde" * 5 + blob("RANDOM", 99)),
     ],
-    ids=["capitals", "words", "the length of words", "only the start counts"],
+    ids=["capitals", "words", "underscores", "the length of words", "only the start counts"],
 )
 def test_the_bounds_of_a_name(name, no_name):
     assert is_name(name.encode())

@@ -39,7 +39,7 @@ def _line_starts(file: TextIO) -> Iterator[bytes]:
     """A short line's units go on into the lines after it."""
     text = "\n"
     for chunk in chain(iter(partial(file.read, _CHUNK), ""), (_END_OF_FILE,)):
-        text += chunk.encode().translate(None, b" \t").decode()  # Bytes drop them four times as fast.
+        text += chunk.encode().translate(None, b" \t").decode()  # Bytes drop them nearly twice as fast.
         end, at = max(0, len(text) - _UNITS), 0
         while at := text.find("\n", at, end) + 1:
             yield text[at : at + _UNITS].encode("utf-16-be")[: 2 * _UNITS]

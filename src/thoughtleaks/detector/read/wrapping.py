@@ -9,7 +9,7 @@ from ..slices import bytes_after, bytes_before
 from .even_lines import even_lines
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import PLACEHOLDER_START, piece_end
-from .spelling import BORDER, CHAR, PAD, QUOTE, characters, plain
+from .spelling import BORDER, CHAR, PAD, QUOTE, characters, plain, plain_before
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.
@@ -119,7 +119,7 @@ class _Lines:
         if self.key.holder == "string":
             return self._fits_string(part, end)
         if self.key.holder == "block":
-            indentation = plain(bytes_before(self.text, self.pieces[0][0], _LONGEST_MARGIN)).rpartition(b"\n")[2]
+            indentation = plain_before(self.text, self.pieces[0][0]).rpartition(b"\n")[2]
             return self._follows(PAD + b"|" + _ENDS_A_LINE, end) and len(gap.margin) >= len(indentation)
         return self._fits_wrapping(gap, part, end)
 
