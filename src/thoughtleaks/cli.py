@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .commands import console
-from .commands.options import ERROR, Options, under_pre_commit
+from .settings.options import ERROR, Options, under_pre_commit
 
 _COMMANDS = ("scan", "scrub", "history", "allow", "install", "rules")
 _INTERRUPTED = 130
@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit as done:  # argparse, after the help or the version.
         return int(done.code or 0)
     except Exception as error:  # noqa: BLE001 - A traceback might quote a file.
-        from .commands.work import problem_for
+        from .parallel.work import problem_for
         from .report.wording import printable
 
         console.err(f"thoughtleaks: error: {printable(problem_for('', error).reason)}")

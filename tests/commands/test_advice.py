@@ -8,7 +8,7 @@ from scrubbing import BLOB, LEAK, UNKNOWN_BINARY, offered
 
 from thoughtleaks import ThoughtleaksError
 from thoughtleaks.commands import advice
-from thoughtleaks.commands.scrubbing import on_disk
+from thoughtleaks.rewrite import on_disk
 
 
 def test_the_text_report(cli, repo):

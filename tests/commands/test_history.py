@@ -10,7 +10,8 @@ from conftest import commit, git, write
 from make import blob, fingerprint, placeholder, transcript
 
 from thoughtleaks import scan_bytes
-from thoughtleaks.commands import sightings, work
+from thoughtleaks.jobs import sightings
+from thoughtleaks.parallel import work
 from thoughtleaks.sources.git.origins import parse_author
 
 BLOB = blob()

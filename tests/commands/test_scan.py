@@ -13,7 +13,7 @@ from make import blob, fingerprint, transcript
 
 import thoughtleaks
 from thoughtleaks.commands import scan as scan_command
-from thoughtleaks.commands import work, workers
+from thoughtleaks.parallel import work, workers
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -243,9 +243,9 @@ def test_a_worker_that_dies_is_an_error(cli, large_job, monkeypatch):
 
 
 def test_a_long_scan_on_a_terminal_has_a_progress_bar(cli, large_job, monkeypatch):
-    monkeypatch.setattr("thoughtleaks.commands.progress._PATIENCE", -1)
+    monkeypatch.setattr("thoughtleaks.parallel.progress._PATIENCE", -1)
     assert "%|" not in cli("scan", "--jobs", 1).err
-    monkeypatch.setattr("thoughtleaks.commands.progress.is_terminal", lambda _: True)
+    monkeypatch.setattr("thoughtleaks.parallel.progress._has_a_terminal", lambda: True)
     assert "%|" in cli("scan", "--jobs", 1).err
 
 

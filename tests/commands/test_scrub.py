@@ -11,8 +11,8 @@ from make import blob, fingerprint, thinking, transcript
 from make import run as opaque
 from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
 
-from thoughtleaks.commands import progress, work
-from thoughtleaks.commands.scrubbing import sharing
+from thoughtleaks.parallel import progress, work
+from thoughtleaks.rewrite import sharing
 
 
 def test_in_place(cli, repo):

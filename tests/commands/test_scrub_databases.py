@@ -13,7 +13,7 @@ from conftest import git, posix, write
 from make import blob, leaks, placeholder, transcript
 from scrubbing import BLOB, CLEAN, LEAK, contents, offered, originals
 
-from thoughtleaks.commands.scrubbing import databases
+from thoughtleaks.rewrite import databases
 
 pytestmark = posix
 OTHER = blob(seed=1)

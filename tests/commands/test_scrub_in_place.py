@@ -10,7 +10,7 @@ from conftest import posix, run, write
 from make import transcript
 from scrubbing import BLOB, CLEAN, LEAK, contents
 
-from thoughtleaks.commands.scrubbing import in_place, in_use, on_disk
+from thoughtleaks.rewrite import in_place, in_use, on_disk
 
 pytestmark = posix
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases or extended attributes")

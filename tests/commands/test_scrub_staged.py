@@ -9,7 +9,7 @@ from conftest import commit, git, posix, run, write
 from make import blob, transcript
 from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
 
-from thoughtleaks.commands import work, workers
+from thoughtleaks.parallel import work, workers
 from thoughtleaks.sources.git import stage
 
 LATER = "a later line\n"

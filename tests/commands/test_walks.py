@@ -6,8 +6,8 @@ import pytest
 from conftest import commit, git, write
 from make import blob, transcript
 
-from thoughtleaks.commands.options import Options, settings_for
 from thoughtleaks.records import Outcome
+from thoughtleaks.settings.options import Options, settings_for
 from thoughtleaks.sources import files
 
 LEAK = transcript(blob())

@@ -6,15 +6,15 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ..records import Outcome
+from ..report.shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
 from ..report.wording import printable
+from ..rewrite import databases, stash
+from ..rewrite.trial import MOST_TRIED, MOST_TRIED_IN_A_HOOK, Trial, restorable, trial
 from ..scanner.names import without_blobs
+from ..settings.options import Options, under_pre_commit
 from ..sources.files import STDIN
 from ..sources.git import stage
 from ..sources.git.run import GitError
-from .options import Options, under_pre_commit
-from .scrubbing import databases, stash
-from .scrubbing.trial import MOST_TRIED, MOST_TRIED_IN_A_HOOK, Trial, restorable, trial
-from .shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
 
 _MOST_FINGERPRINTS = 8  # Past this, the files' names make the shorter command.
 _MOST_REASONS = 3

@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import re
 
+from ..parallel.work import problem_for
 from ..records import Outcome, ThoughtleaksError
 from ..report.wording import counted, printable, problem_line
+from ..rewrite import atomic
 from ..settings import allowlist
 from ..settings.discovery import shown
-from . import atomic, console
+from ..settings.options import CLEAN, ERROR, Options, settings_for
+from . import console
 from .finish import print_errors
-from .options import CLEAN, ERROR, Options, settings_for
 from .scan import scan_paths
-from .work import problem_for
 
 
 def run(options: Options) -> int:

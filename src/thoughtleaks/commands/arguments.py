@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from .. import __version__
 from ..records import ThoughtleaksError
 from ..report import FORMATS
-from .options import Options
+from ..settings.options import Options
 
 _SUMMARIES = {
     "scan": "find blobs in files, folders or standard input",

@@ -7,8 +7,8 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..records import Outcome, ThoughtleaksError, reason_of
+from ..settings.options import CLEAN, ERROR, FINDINGS, Options
 from . import console
-from .options import CLEAN, ERROR, FINDINGS, Options
 
 if TYPE_CHECKING:
     from ..report import Context

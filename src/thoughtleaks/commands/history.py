@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 from functools import cache
 
+from ..jobs.audit import Audit, outcome_of
+from ..parallel.work import problem_for
 from ..records import Outcome, Policy, Problem, ThoughtleaksError
-from ..report import Audited, Context
+from ..report import Audited, Context, history_advice
 from ..settings import allowlist, config
 from ..settings.exclusion import Exclusion
+from ..settings.options import CLEAN, Options, policy_for, settings_for
 from ..sources.files import tidy
 from ..sources.git import history, push
 from ..sources.git.history import IsExcluded, Range
 from ..sources.git.run import entered, top_level
-from . import console, history_advice
-from .audit import Audit, outcome_of
+from . import console
 from .finish import finish, is_silent
-from .options import CLEAN, Options, policy_for, settings_for
-from .work import problem_for
 
 
 def run(options: Options) -> int:

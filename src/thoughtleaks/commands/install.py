@@ -7,14 +7,14 @@ import re
 import shutil
 from pathlib import Path
 
+from ..guard.hook_folder import add_hooks, remove_hooks, text_of
+from ..guard.hook_scripts import FOR_HOOK_FILES, FOR_LEFTHOOK, HOOKS, configured_command
 from ..records import ThoughtleaksError, reason_of
 from ..report.wording import printable
 from ..settings.discovery import shown
+from ..settings.options import CLEAN, ERROR, Options
 from ..sources.git.run import answer, common_folder, git
 from . import console
-from .hook_folder import add_hooks, remove_hooks, text_of
-from .hook_scripts import FOR_HOOK_FILES, FOR_LEFTHOOK, HOOKS, configured_command
-from .options import CLEAN, ERROR, Options
 
 _HAS_CONFIGURED_HOOKS = (2, 54)
 _TEMPLATE_SETTING = "init.templateDir"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..detector import RULES
+from ..settings.options import CLEAN, Options
 from . import console
-from .options import CLEAN, Options
 
 
 def run(options: Options) -> int:

@@ -12,15 +12,15 @@ from functools import partial
 from typing import IO
 
 from ..containers.content import CHUNK, Content
+from ..jobs.file_names import scan_names
+from ..parallel.work import merged, problem_for, spread
 from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
 from ..settings.exclusion import Exclusion
+from ..settings.options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from ..sources import files
 from .console import is_terminal
-from .file_names import scan_names
 from .finish import finish, is_silent
-from .options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
-from .work import merged, problem_for, spread
 
 _LARGE_FILE = 16 * CHUNK  # From this size on, a file is worth several processes.
 
@@ -31,13 +31,13 @@ def run(options: Options) -> int:
     if options.output and any(_same_file(options.output, path) for path in options.paths):
         raise ThoughtleaksError("--output names a file that is being scanned")
     if options.staged:
-        from .staged import scan_staged
+        from ..jobs.staged import scan_staged
 
         outcome = scan_staged(options.paths, policy, exclusion, options.jobs)
     else:
         outcome = scan_paths(options, policy, exclusion)
     if outcome.findings and under_pre_commit() and not options.staged:
-        from .staged import as_committed
+        from ..jobs.staged import as_committed
 
         outcome = as_committed(outcome, policy)
     status = CLEAN if is_silent(outcome, options) and _runs_as_hook(options) else _report(outcome, options, began)
@@ -60,7 +60,7 @@ def _report(outcome: Outcome, options: Options, began: float) -> int:
         context = Context(advice=after_scan(outcome, options))
     if not (under_pre_commit() and options.paths and options.output and options.output != "-"):
         return finish(outcome, options, context)
-    from .batches import whole_run
+    from ..report.earlier_calls import whole_run
 
     with whole_run(outcome, options.output, options.paths, began) as whole:
         return finish(outcome, options, context, whole)
@@ -80,7 +80,7 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
         _scan_stdin(policy, options.jobs, outcome)
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     if any(size >= _LARGE_FILE for _, size in listed):
-        from .large_files import without_shared
+        from ..jobs.large_files import without_shared
 
         listed = without_shared(listed, _LARGE_FILE, policy, options.jobs, outcome)
     return merged(spread(partial(_scan_files, policy), listed, [size for _, size in listed], options.jobs), outcome)
@@ -141,7 +141,7 @@ def _on_all_cores(file: IO[bytes], policy: Policy, jobs: int | None) -> Outcome 
     path, size = os.path.realpath(link), os.fstat(file.fileno()).st_size
     if size < _LARGE_FILE or not _same_file(path, link):
         return None
-    from .large_files import in_shares
+    from ..jobs.large_files import in_shares
 
     return in_shares((path, size), files.STDIN, policy, jobs)
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from contextlib import closing
 
 from ..containers.content import Content
+from ..parallel.progress import progress_bar
 from ..records import Outcome, Policy, ThoughtleaksError
+from ..rewrite.in_index import scrub_staged
+from ..rewrite.on_disk import scrub_paths
 from ..scrubber import blobs_in, scrubbed
+from ..settings.options import CLEAN, ERROR, FINDINGS, Options, settings_for
 from ..sources import files
 from . import console
 from .finish import print_errors
-from .options import CLEAN, ERROR, FINDINGS, Options, settings_for
-from .progress import progress_bar
-from .scrubbing.in_index import scrub_staged
-from .scrubbing.on_disk import scrub_paths
-from .scrubbing.summary import left_alone, summary
+from .scrub_summary import left_alone, summary
 
 
 def run(options: Options) -> int:

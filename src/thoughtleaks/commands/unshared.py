@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from ..records import ThoughtleaksError
+from ..report.shell import quoted_path
 from ..settings import allowlist
 from ..sources.files import tidy
 from ..sources.git.history import file_at
 from ..sources.git.run import answer, top_level
 from . import console
-from .shell import quoted_path
 
 
 def warn_of_unshared_allowlist(revision: str) -> bool:

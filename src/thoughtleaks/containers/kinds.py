@@ -87,7 +87,7 @@ def _is_tar(head: bytes) -> bool:
 def module_for(kind: str) -> Container:
     from importlib import import_module
 
-    return import_module(f"{__package__}.{KINDS[kind].module}")
+    return import_module(f".{KINDS[kind].module}", __package__)
 
 
 def is_media(name: str) -> bool:

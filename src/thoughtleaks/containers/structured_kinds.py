@@ -5,14 +5,14 @@ from __future__ import annotations
 from .content import CHUNK, Kind
 
 STRUCTURED_KINDS = {
-    "sqlite": Kind("structured.sqlite"),
-    "sqlite-wal": Kind("structured.sqlite", rewritable=False),  # Each page in it has a running checksum.
-    "parquet": Kind("structured.parquet"),
-    "arrow": Kind("structured.arrow"),
-    "pickle": Kind("structured.pickles"),
-    "msgpack": Kind("structured.messagepack"),
-    "xlsx": Kind("structured.spreadsheets", archive=True),
-    "ods": Kind("structured.spreadsheets", archive=True),
+    "sqlite": Kind(".formats.sqlite"),
+    "sqlite-wal": Kind(".formats.sqlite", rewritable=False),  # Each page in it has a running checksum.
+    "parquet": Kind(".formats.parquet"),
+    "arrow": Kind(".formats.arrow"),
+    "pickle": Kind(".formats.pickles"),
+    "msgpack": Kind(".formats.messagepack"),
+    "xlsx": Kind(".formats.spreadsheets", archive=True),
+    "ods": Kind(".formats.spreadsheets", archive=True),
 }
 # What can follow Parquet's mark and cannot follow the same four letters in a text.
 _PARQUET_FIFTH_BYTES = frozenset((*range(9), 0x15, *range(0x80, 0x100)))
@@ -67,16 +67,16 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
     """Other data can begin as these formats do, so each is believed only if the head reads as one."""
     is_whole = len(head) < CHUNK
     if head.startswith(b"\xff\xff\xff\xff"):
-        from .structured.flatbuffers import starts_an_arrow_stream
+        from ..formats.flatbuffers import starts_an_arrow_stream
 
         return "arrow" if starts_an_arrow_stream(head) else None
     if head.startswith(_PICKLE_STARTS) or name.lower().endswith(PICKLE_SUFFIXES):
-        from .structured.pickle_opcodes import is_pickle
+        from ..formats.pickle_opcodes import is_pickle
 
         if is_pickle(head, is_whole=is_whole):
             return "pickle"
     if head and head[0] in _MSGPACK_FIRST_BYTES:
-        from .structured.messagepack_values import is_messagepack
+        from ..formats.messagepack_values import is_messagepack
 
         return "msgpack" if is_messagepack(head, is_whole=is_whole) else None
     return None

@@ -1,0 +1,123 @@
+"""Rewrites the buffers whose strings change, and corrects the sizes in the headers. All else is copied."""
+
+from __future__ import annotations
+
+import io
+import struct
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from hashlib import sha256
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+from ...containers.content import CHUNK, UnopenedError, chunks_between
+from ...containers.packing import packed
+from ..rows import rows_per_batch
+from ..variants import for_column
+from .arrays import BUFFERS, LONGEST_INLINE, VIEW, Array, Body, nested, strings
+from .messages import BLOCK, BODY_SIZE, DICTIONARY, FOOTER_BLOCKS, Message, footer_of
+from .schema import STRING_LAYOUTS, Metadata, with_new_metadata
+
+Applied = Callable[[bytes], bytes]
+_ALIGNMENT = 64  # The format asks for 8, and some readers for more.
+_MOST_VIEWED = 2**31 - 1
+
+
+def rewritten(
+    file: IO[bytes], batches: list[tuple[Message, list[Array]]], metadata: Metadata, applied: Applied
+) -> Iterator[bytes]:
+    def copied(start: int, end: int) -> bytes:
+        return with_new_metadata(b"".join(chunks_between(file, start, end)), metadata, applied)
+
+    moved: dict[int, tuple[int, int, int]] = {}  # By a message's old start: its entry in the footer.
+    at = growth = 0
+    for message, arrays in sorted(batches, key=lambda batch: batch[0].start):
+        if message.start < at:
+            raise ValueError
+        with SpooledTemporaryFile(32 * CHUNK) as body:
+            header = _new_message(message, arrays, applied, body)
+            size = body.tell()
+            yield copied(at, message.body - len(header)) + with_new_metadata(header, metadata, applied)
+            yield from chunks_between(body, 0, size)
+        moved[message.start] = (message.start + growth, message.body - message.start, size)
+        at, growth = message.end, growth + size - (message.end - message.body)
+    tail = bytearray(copied(at, file.seek(0, io.SEEK_END)))
+    if found := footer_of(file):
+        start, footer = found
+        for place in (place for field in FOOTER_BLOCKS for place in footer.vector(field, struct.calcsize("<" + BLOCK))):
+            (old_start,) = struct.unpack_from("<q", footer.data, place)
+            struct.pack_into("<" + BLOCK, tail, start - at + place, *moved[old_start])
+    yield bytes(tail)
+
+
+def _new_message(message: Message, arrays: list[Array], applied: Applied, output: IO[bytes]) -> bytes:
+    """Writes the new body, and returns its header."""
+    header = bytearray(message.header.data)
+    with ExitStack() as stack:
+        body = stack.enter_context(closing(arrays[0].body))
+        new: dict[int, IO[bytes]] = {}
+        for array in nested(arrays):
+            if array.field.layout in STRING_LAYOUTS and array.length:
+                buffers: list[IO[bytes]] = [stack.enter_context(SpooledTemporaryFile(CHUNK)) for _ in array.buffers[1:]]
+                must_differ = message.kind == DICTIONARY and array is arrays[0]
+                if _write_strings(array, for_column(array.field.name, applied), buffers, must_differ=must_differ):
+                    new.update(zip(array.buffers[1:], buffers, strict=True))
+        if not new:
+            output.writelines(chunks_between(body.file, message.body, message.end))
+            return bytes(header)
+        for buffer, place in enumerate(message.records.vector(BUFFERS, 16)):
+            start = output.tell()
+            for chunk in _stored(body, buffer, new.get(buffer)):
+                output.write(chunk)
+            struct.pack_into("<qq", header, place, start, output.tell() - start)
+            output.write(bytes(-output.tell() % _ALIGNMENT))
+    struct.pack_into("<q", header, message.header.place(BODY_SIZE) or 0, output.tell())
+    return bytes(header)
+
+
+def _stored(body: Body, buffer: int, new: IO[bytes] | None) -> Iterator[bytes]:
+    if new is None:
+        start, size = body.places[buffer]
+        yield from chunks_between(body.file, start, start + size)
+    elif body.codec:
+        yield new.tell().to_bytes(8, "little")
+        yield from packed(chunks_between(new, 0, new.tell()), body.codec)
+    else:
+        yield from chunks_between(new, 0, new.tell())
+
+
+def _write_strings(array: Array, applied: Applied, buffers: list[IO[bytes]], *, must_differ: bool) -> bool:
+    """Returns whether the new buffers are to be used. Those of a view always are, to drop what no view points to."""
+    layout, changed = array.field.layout, False
+    digests: set[bytes] = set()
+    if layout == "bytes":
+        buffers[0].write(struct.pack("<" + array.field.form, 0))
+    step = rows_per_batch(array.length, sum(map(array.body.size, array.buffers)))
+    for start in range(0, array.length, step):
+        for old in strings(array, start, min(start + step, array.length)):
+            new = applied(old)
+            changed = changed or new != old
+            if must_differ:
+                digests.add(sha256(new).digest())
+            if layout == "bytes":
+                buffers[1].write(new)
+                buffers[0].write(struct.pack("<" + array.field.form, buffers[1].tell()))
+            elif layout == "bytes view":
+                buffers[0].write(_view(new, buffers[1:]))
+            elif len(new) == len(old):
+                buffers[0].write(new)
+            else:
+                raise UnopenedError("holds a blob in a column whose values have a fixed size")
+    if changed and must_differ and len(digests) < array.length:
+        raise UnopenedError("would have two equal entries in a column's dictionary, which pandas cannot read")
+    return changed or layout == "bytes view"
+
+
+def _view(value: bytes, data: list[IO[bytes]]) -> bytes:
+    if len(value) <= LONGEST_INLINE:
+        return struct.pack("<i12s", len(value), value)
+    for number, buffer in enumerate(data):
+        if (at := buffer.tell()) + len(value) <= _MOST_VIEWED:
+            buffer.write(value)
+            return VIEW.pack(len(value), value, number, at)
+    raise UnopenedError("has a column that would outgrow its buffers")

@@ -1,0 +1,71 @@
+"""The codecs of Parquet's pages."""
+
+from __future__ import annotations
+
+import io
+import mmap
+import struct
+from typing import Any
+
+import cramjam
+
+from ...containers.content import UnopenedError
+from ..values import exactly
+
+UNPACKED, _SNAPPY, _GZIP, _LZO, _BROTLI, _HADOOP_LZ4, _ZSTD, _LZ4 = range(8)
+_BROTLI_LEVEL = 6  # Its own default takes minutes for a large file.
+
+
+def unpacked(stored: bytes, codec: int, size: int) -> bytes:
+    if codec == UNPACKED or not size:
+        return stored if size else b""
+    unpackers: dict[int, Any] = {
+        _SNAPPY: cramjam.snappy.decompress_raw_into,
+        _GZIP: cramjam.gzip.decompress_into,
+        _BROTLI: cramjam.brotli.decompress_into,
+        _ZSTD: cramjam.zstd.decompress_into,
+        _LZ4: _lz4_into,
+        _HADOOP_LZ4: _hadoop_lz4_into,
+    }
+    if codec not in unpackers:
+        raise UnopenedError("is compressed with LZO or another codec that cannot be read here", sound=True)
+    with mmap.mmap(-1, size) as output:  # Unlike a bytearray, it takes no memory for a size that is untrue.
+        if unpackers[codec](stored, output) != size:
+            raise ValueError
+        return output[:]
+
+
+def _lz4_into(stored: bytes, output: mmap.mmap) -> int:
+    return int(cramjam.lz4.decompress_block_into(stored, output, output_len=len(output)))
+
+
+def _hadoop_lz4_into(stored: bytes, output: mmap.mmap) -> int:
+    """Hadoop puts two sizes before each block. Early versions of Arrow wrote one bare block under the same name."""
+    blocks, file, at = [], io.BytesIO(stored), 0
+    try:
+        while file.tell() < len(stored):
+            size, stored_size = struct.unpack(">II", exactly(file, 8))
+            blocks.append((size, exactly(file, stored_size)))
+    except EOFError:
+        return _lz4_into(stored, output)
+    if sum(size for size, _ in blocks) != len(output):
+        return _lz4_into(stored, output)
+    for size, block in blocks:
+        output[at : at + size] = unpacked(block, _LZ4, size)
+        at += size
+    return at
+
+
+def packed(data: bytes, codec: int) -> bytes:
+    if codec in (_LZ4, _HADOOP_LZ4):
+        block = bytes(cramjam.lz4.compress_block(data, store_size=False))
+        return block if codec == _LZ4 else struct.pack(">II", len(data), len(block)) + block
+    if codec == _BROTLI:
+        return bytes(cramjam.brotli.compress(data, level=_BROTLI_LEVEL))
+    packers: dict[int, Any] = {
+        UNPACKED: bytes,
+        _SNAPPY: cramjam.snappy.compress_raw,
+        _GZIP: cramjam.gzip.compress,
+        _ZSTD: cramjam.zstd.compress,
+    }
+    return bytes(packers[codec](data))

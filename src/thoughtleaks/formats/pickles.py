@@ -1,0 +1,122 @@
+"""Pickles of every protocol, which are never loaded. A row is a pickle, or an item of one that is a list."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from ..containers.content import CHUNK, Content, Count, Edits, Part, UnopenedError, chunks_between
+from .changes import Changes, changes_by
+from .pickle_machine import Machine, Unfolder
+from .pickle_opcodes import BY_NAME, MALFORMED, SIZE_WIDTHS, instructions
+from .rows import batches_of, row_parts
+from .values import Splice, bytes_at, spliced
+
+_RAW_DATA = 2**40  # The index of that part, beyond those of the rows.
+_FRAME_SIZE_WIDTH = 8
+_LINE_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "\\\0\n\r\x1a"}  # As in protocol 0.
+
+
+def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+    pickles = _Pickles(content.seekable())
+    yield from row_parts(batches_of(pickles.rows()))
+    if pickles.end < pickles.size:
+        yield Part(_RAW_DATA, chunks_between(pickles.file, pickles.end, pickles.size), unpacked=False)
+
+
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    if _RAW_DATA in edits:
+        raise UnopenedError("holds a blob in the raw data after its pickle")
+    pickles = _Pickles(content.seekable())
+    with changes_by(edits, batches_of(pickles.rows())) as changes:
+        if any(changes.applied(data) != data for data in pickles.array_data):
+            raise UnopenedError("holds a blob in an array's raw data, where its extent is not known")
+        yield from spliced(pickles.file, sorted(_splices(pickles.file, pickles.end, changes)))
+
+
+class _Pickles:
+    """The pickles of one file. joblib and PyTorch put raw data after them."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.size = file.seek(0, io.SEEK_END)
+        self.end = 0  # Of the instructions that have been read.
+        self.array_data: set[bytes] = set()
+
+    def rows(self) -> Iterator[tuple[object, int]]:
+        size_of_repeats = CHUNK
+        while self.end < self.size:
+            machine, start = Machine(), self.end
+            try:
+                self._run(machine)
+            except MALFORMED:
+                if start and bytes_at(self.file, start, 1) != b"\x80":
+                    return
+                yield from _rows(machine, size_of_repeats)
+                raise
+            self.array_data |= machine.array_data
+            yield from _rows(machine, size_of_repeats + self.end - start)
+            size_of_repeats = 0  # Or many small pickles could each unfold that far.
+            if machine.raw_data_follows:
+                return
+
+    def _run(self, machine: Machine) -> None:
+        self.file.seek(self.end)
+        for name, argument in instructions(self.file):
+            machine.step(name, argument)
+            if machine.raw_data_follows:
+                break
+        self.end = self.file.tell()
+
+
+def _rows(machine: Machine, size_of_repeats: int) -> Iterator[tuple[object, int]]:
+    unfolder = Unfolder(size_of_repeats)
+    held = machine.held()
+    waiting = held[0] if len(held) == 1 and isinstance(held[0], list) else held
+    while waiting:
+        for value in waiting:
+            before = unfolder.size
+            yield unfolder.plain(value), unfolder.size - before
+        waiting, unfolder.too_deep = unfolder.too_deep, []
+
+
+def _splices(file: IO[bytes], end: int, changes: Changes) -> Iterator[Splice]:
+    """Each changed value, and after those of a frame that frame's new size."""
+    start = file.seek(0)
+    frame = range(0)
+    growth = 0
+    while start < end:
+        name, argument = next(instructions(file))
+        following = file.tell()
+        if name == "FRAME":
+            frame, growth = range(following, following + argument), 0
+        elif name in (*SIZE_WIDTHS, "UNICODE", "STRING") and (new := _changed(argument, changes)) != argument:
+            data = _instruction(name, new)
+            growth += len(data) - (following - start)
+            yield Splice(start, following, data)
+        if following == frame.stop and growth:
+            size = (len(frame) + growth).to_bytes(_FRAME_SIZE_WIDTH, "little")
+            yield Splice(frame.start - _FRAME_SIZE_WIDTH, frame.start, size)
+        start = following
+
+
+def _changed(value: str | bytes, changes: Changes) -> str | bytes:
+    if isinstance(value, bytes):
+        return changes.applied(value)
+    new = changes.applied(value.encode(errors="surrogatepass")).decode(errors="surrogatepass")
+    if new == value and not value.isascii() and max(value) <= "\xff":  # Before protocol 3, this is how bytes are kept.
+        return changes.applied(value.encode("latin-1")).decode("latin-1")
+    return new
+
+
+def _instruction(name: str, value: str | bytes) -> bytes:
+    if name == "STRING":
+        return b"S" + repr(value)[1:].encode() + b"\n"
+    if isinstance(value, str):
+        if name == "UNICODE":
+            return b"V" + value.translate(_LINE_ESCAPES).encode("raw-unicode-escape") + b"\n"
+        value = value.encode(errors="surrogatepass")
+    if len(value) >= 256 ** SIZE_WIDTHS[name]:
+        name = name.removeprefix("SHORT_")
+    return BY_NAME[name].code.encode("latin-1") + len(value).to_bytes(SIZE_WIDTHS[name], "little") + value

@@ -1,0 +1,125 @@
+"""Spreadsheets: zip archives whose cells are also read as rows, with each column's heading as the key."""
+
+from __future__ import annotations
+
+import html
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from string import ascii_letters, digits
+from typing import IO
+
+from ...containers import zips
+from ...containers.content import CHUNK, Content, Count, Edit, Edits, Part, UnopenedError
+from ...containers.zip_members import member_chunks
+from ..changes import Changes, changes_by
+from ..rows import Batch, damaged, failing, row_parts
+from ..values import Splice, damage_ignored, is_damage, spliced
+from . import sheets
+
+Members = dict[int, zipfile.ZipInfo]  # By their index in the archive.
+_SHARED_STRINGS = "xl/sharedstrings.xml"
+_FIRST_ROW_PART = 2**40  # Beyond the index of any member.
+_BASE64_AS_A = bytes(ord("a") if chr(byte) in ascii_letters + digits + "+/=_-" else 0 for byte in range(256))
+_SHORTEST_RUN = b"a" * 44  # Shorter than any blob, and longer than the words in the formats' own URLs.
+_MOST_UNMETERED = 256 * CHUNK
+
+
+def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+    """The XML is searched as it stands too, since formulas and unused strings are in no row."""
+    with_cells: Members | None = None
+    for part in zips.parts(content, "zip", count):
+        if with_cells is None:
+            with_cells = _with_cells(content.seekable())
+        yield part._replace(remains=part.index in with_cells)
+    for part in row_parts(_batches(content.seekable(), with_cells or {})):
+        yield part._replace(index=_FIRST_ROW_PART + part.index)
+
+
+def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    file = content.seekable()
+    members = _with_cells(file)
+    of_rows = {index - _FIRST_ROW_PART: edit for index, edit in edits.items() if index >= _FIRST_ROW_PART}
+    with changes_by(of_rows, _batches(file, members)) as changes:
+        of_members = {index: edit for index, edit in edits.items() if index < _FIRST_ROW_PART}
+        of_members |= {index: partial(_rewritten, changes, edits.get(index)) for index in members}
+        yield from zips.rebuild(content, "zip", of_members)
+
+
+def _with_cells(file: IO[bytes]) -> Members:
+    """None of them if no cell could be a blob, as in nearly every spreadsheet. Reading rows is slow."""
+    with damage_ignored():
+        members = dict(enumerate(zipfile.ZipFile(file).infolist()))
+        members = {index: info for index, info in members.items() if _holds_cells(info.filename.lower())}
+        size, previous = 0, b""
+        for chunk in (chunk for info in members.values() for chunk in member_chunks(file, info)):
+            size, previous = size + len(chunk), previous[-len(_SHORTEST_RUN) :] + chunk.translate(_BASE64_AS_A)
+            if size > _MOST_UNMETERED or _SHORTEST_RUN in previous:
+                return members
+    return {}
+
+
+def _holds_cells(name: str) -> bool:
+    return name in (_SHARED_STRINGS, "content.xml") or (name.startswith("xl/worksheets/") and name.endswith(".xml"))
+
+
+def _batches(file: IO[bytes], members: Members) -> Iterator[Batch]:
+    shared: list[str] = []
+    for info in sorted(members.values(), key=lambda info: info.filename.lower() != _SHARED_STRINGS):
+        texts = sheets.texts(member_chunks(file, info))
+        try:
+            if info.filename.lower() == _SHARED_STRINGS:
+                shared = [text.whole for text in texts]
+            else:
+                yield from _gathered(sheets.rows(texts, shared), info.filename)
+        except Exception as error:
+            if not is_damage(error):
+                raise
+            yield failing(damaged(), info.filename)
+
+
+def _gathered(rows: Iterator[tuple[int, object, int]], member: str) -> Iterator[Batch]:
+    """Rows that follow each other, so that a finding's line is its row's number."""
+    held: list[object] = []
+    line = held_size = 0
+    for number, row, size in rows:
+        if number != line + len(held) or held_size >= CHUNK:
+            yield Batch(held.copy, member, line)
+            held, line, held_size = [], max(number, 0), 0
+        held.append(row)
+        held_size += size
+    yield Batch(held.copy, member, line)
+
+
+def _rewritten(changes: Changes, edit: Edit | None, member: Content) -> Iterator[bytes]:
+    with closing(Content.kept(edit(member) if edit else member.chunks())) as xml:
+        splices = [splice for text in sheets.texts(xml.chunks()) for splice in _splices(text, changes)]
+        yield from spliced(xml.seekable(), splices)
+
+
+def _splices(text: sheets.Text, changes: Changes) -> Iterator[Splice]:
+    """Each piece keeps the characters before and after what has changed, and so its formatting."""
+    old = text.whole
+    if (new := changes.applied(old.encode()).decode()) == old:
+        return
+    at = 0
+    for piece, size in zip(text.pieces, _new_sizes(text, new), strict=True):
+        if new[at : at + size] != piece.text:
+            if piece.start == piece.end:
+                raise UnopenedError("holds a blob in a cell of several lines")
+            yield Splice(piece.start, piece.end, html.escape(new[at : at + size], quote=False).encode())
+        at += size
+
+
+def _new_sizes(text: sheets.Text, new: str) -> list[int]:
+    """If the text has shrunk, as few pieces as possible shrink: those between an equal start and an equal end."""
+    sizes = [len(piece.text) for piece in text.pieces]
+    if len(new) == sum(sizes):
+        return sizes
+    first, last, start, end = 0, len(sizes) - 1, 0, len(new)
+    while first < last and new.startswith(text.pieces[first].text, start):
+        first, start = first + 1, start + sizes[first]
+    while first < last and new.endswith(text.pieces[last].text, start, end):
+        last, end = last - 1, end - sizes[last]
+    return [*sizes[:first], end - start, *[0] * (last - first), *sizes[last + 1 :]]

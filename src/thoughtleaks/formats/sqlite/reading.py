@@ -1,0 +1,78 @@
+"""A database's rows. Only stored values are read, so none of the file's own SQL is run."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...containers.content import CHUNK, Count
+from ..rows import Batch, batches_of, damaged, failing
+from ..values import record
+from .connection import quoted
+
+SAMPLES = "sqlite_stat4"  # Entries of indexes, which ANALYZE copied and which may be out of date.
+_ORDINARY, _STORED_GENERATED = 0, 3  # As `table_xinfo` marks columns.
+_SIZE_OF_A_NUMBER = 8
+_MOST_GROWTH = 2  # Text in UTF-16 can grow by half when it is read.
+
+
+def batches(database: sqlite3.Connection, count: Count) -> Iterator[Batch]:
+    names = tables(database)
+    count(len(names))
+    yield from batches_of(_schema_rows(database), "sqlite_master")
+    (size,) = database.execute("select page_count * page_size from pragma_page_count, pragma_page_size").fetchone()
+    for name in names:
+        try:
+            for number, batch in enumerate(batches_of(_rows(database, name), name)):
+                # A column's default, or damage, can give more than the file holds. That counts as unpacking.
+                yield batch._replace(unpacked=number * CHUNK > _MOST_GROWTH * size)
+        except (sqlite3.Error, UnicodeError):
+            yield failing(damaged(), name)
+
+
+def tables(database: sqlite3.Connection) -> list[str]:
+    """A virtual table has no root page. Its rows are in ordinary tables beside it."""
+    query = "select cast(name as text) from sqlite_master where type = 'table' and rootpage > 0 and name != ?"
+    found = database.execute(query, (SAMPLES,))
+    return [name if isinstance(name, str) else name.decode(errors="replace") for (name,) in found]
+
+
+def columns(database: sqlite3.Connection, table: str, *, generated: bool) -> list[str]:
+    kinds = (_ORDINARY, _STORED_GENERATED) if generated else (_ORDINARY,)
+    described = database.execute(f"pragma table_xinfo({quoted(table)})")
+    return [str(name) for _, name, *_, kind in described if kind in kinds]
+
+
+def index_samples(database: sqlite3.Connection) -> Iterator[bytes]:
+    if has_table(database, SAMPLES):
+        query = f"select cast(sample as blob) from {SAMPLES} where sample not null"
+        yield from (sample + b"\0" for (sample,) in database.execute(query))
+
+
+def has_table(database: sqlite3.Connection, name: str) -> bool:
+    return bool(database.execute("select 1 from sqlite_master where type = 'table' and name = ?", (name,)).fetchall())
+
+
+def _schema_rows(database: sqlite3.Connection) -> Iterator[tuple[object, int]]:
+    """A default, a view or a trigger can quote a blob."""
+    return (([sql], len(sql)) for (sql,) in database.execute("select cast(sql as blob) from sqlite_master") if sql)
+
+
+def _rows(database: sqlite3.Connection, table: str) -> Iterator[tuple[object, int]]:
+    names = columns(database, table, generated=True)
+    keys = list(record((key, None) for key in _keys(database, table, names)))
+    query = f"select {', '.join(map(quoted, names))} from {quoted(table)} not indexed"
+    for row in database.execute(query):
+        size = sum(len(cell) + 1 if isinstance(cell, (str, bytes)) else _SIZE_OF_A_NUMBER for cell in row)
+        yield dict(zip(keys, row, strict=True)), size
+
+
+def _keys(database: sqlite3.Connection, table: str, names: list[str]) -> list[str]:
+    """A full-text index keeps its rows in a table whose columns are a row id, then c0, c1 and so on."""
+    if table.endswith("_content") and all(name.startswith(f"c{at}") for at, name in enumerate(names[1:])):
+        with suppress(sqlite3.Error):
+            declared = columns(database, table.removesuffix("_content"), generated=False)
+            if len(declared) == len(names) - 1:
+                return [names[0], *declared]
+    return names

@@ -1,0 +1,148 @@
+"""Makes a clean copy of a database: changes the values in a private copy, then packs that into a new file."""
+
+from __future__ import annotations
+
+import errno
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from ...containers.content import UnopenedError, chunks_of
+from ..changes import Changes
+from ..values import bytes_at
+from .connection import (
+    COLLATION,
+    JOURNAL_MODE,
+    NAME,
+    copied,
+    names_in_schema,
+    prepare,
+    quoted,
+    unknown_collations,
+    unquoted,
+)
+from .reading import SAMPLES, columns, has_table, tables
+
+_SCHEMA_ROWS = "select type, name, tbl_name, rootpage, sql from sqlite_master order by rowid"
+_LONGEST_FUNCTION_NAME = 255
+_NEEDS_ITS_PROGRAM = "needs a collation or a function of its own program to change those rows"
+
+
+def rewritten(file: IO[bytes], changes: Changes) -> Iterator[bytes]:
+    with copied(file) as path:
+        packed = path.with_name("packed")
+        try:
+            with _connected(path) as database:
+                schema = database.execute(_SCHEMA_ROWS).fetchall()
+                database.execute("pragma writable_schema = on")
+                database.execute("delete from sqlite_master where type = 'trigger'")  # So that none fires.
+            with _connected(path) as database:
+                _update(database, changes, schema)
+                if unknown_collations(database):
+                    _forget_collations(database, schema)
+            with _connected(path) as database:
+                # Unlike a plain VACUUM, this keeps every row id.
+                database.execute("vacuum into ?", (str(packed),))
+            with _connected(packed) as database:
+                _restore(database, schema, changes)
+        except sqlite3.IntegrityError:
+            raise UnopenedError("would have two equal values where they must be unique") from None
+        except sqlite3.Error as error:
+            if str(error) == "database or disk is full":
+                raise OSError(errno.ENOSPC, "No space left on device") from None
+            raise UnopenedError("is damaged, or needs an extension of SQLite to change those rows") from None
+        with packed.open("r+b") as output:
+            output.seek(JOURNAL_MODE.start)
+            output.write(bytes_at(file, JOURNAL_MODE.start, JOURNAL_MODE.stop - JOURNAL_MODE.start))
+            output.seek(0)
+            yield from chunks_of(output)
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    """What a missing collation or function would have answered cannot be guessed, so any use of one refuses."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        uses = prepare(database)
+        for name in names_in_schema(database, rf"({NAME})\s*\("):
+            if len(name.encode()) <= _LONGEST_FUNCTION_NAME and _is_unknown_function(database, name):
+                database.create_function(name, -1, lambda *_: uses.append("function"), deterministic=True)
+        for setting in ("journal_mode = off", "synchronous = off", "foreign_keys = off", "secure_delete = on"):
+            database.execute(f"pragma {setting}")
+        try:
+            yield database
+        finally:  # A wrong answer may also have made SQLite fail.
+            if uses:
+                raise UnopenedError(_NEEDS_ITS_PROGRAM)
+
+
+def _is_unknown_function(database: sqlite3.Connection, name: str) -> bool:
+    try:
+        database.execute(f"explain select {quoted(name)}()")
+    except sqlite3.OperationalError as error:
+        return str(error).startswith("no such function")
+    return False
+
+
+def _update(database: sqlite3.Connection, changes: Changes, schema: list[Any]) -> None:
+    (encoding,) = database.execute("pragma encoding").fetchone()
+
+    def applied(kind: str, stored: bytes) -> bytes:
+        if kind == "text" and encoding != "UTF-8":
+            text = stored.decode(encoding, "surrogatepass").encode(errors="surrogatepass")
+            return changes.applied(text).decode(errors="surrogatepass").encode(encoding, "surrogatepass")
+        return changes.applied(stored)
+
+    database.create_function("thoughtleaks_applied", 2, applied)
+    # A check may call a function that is missing here. It held for the blob, and is not asked about its stand-in.
+    database.execute("pragma ignore_check_constraints = on")
+    changed = {table for table in tables(database) if changes and _update_table(database, table)}
+    for _, name, _, _, sql in schema:
+        if _full_text_source(name, sql) in {unquoted(quoted(table)) for table in changed}:
+            database.execute(f"insert into {quoted(name)}({quoted(name)}) values ('rebuild')")
+    if has_table(database, SAMPLES):
+        database.execute(f"delete from {SAMPLES}")
+
+
+def _update_table(database: sqlite3.Connection, table: str) -> bool:
+    before = database.total_changes
+    for column in map(quoted, columns(database, table, generated=False)):
+        stored = f"cast({column} as blob)"
+        new = f"thoughtleaks_applied(typeof({column}), {stored})"
+        differs = f"case when typeof({column}) in ('text', 'blob') and length({stored}) then {new} != {stored} end"
+        typed = f"case typeof({column}) when 'text' then cast({new} as text) else {new} end"
+        # `or abort` overrules a table's own `on conflict replace`, which would delete rows.
+        database.execute(f"update or abort {quoted(table)} not indexed set {column} = {typed} where {differs}")
+    return database.total_changes > before
+
+
+def _full_text_source(name: str, sql: object) -> str | None:
+    """The table that a full-text index is made from. The index holds each word of it, and so pieces of a blob."""
+    if not isinstance(sql, str) or not re.match(r"(?is)create\s+virtual\s+table.*?\busing\s+\W?fts[345]", sql):
+        return None
+    external = re.search(rf"(?i)[(,]\s*content\s*=\s*({NAME})", sql)
+    return unquoted(external[1] if external else quoted(f"{name}_content"))
+
+
+def _forget_collations(database: sqlite3.Connection, schema: list[Any]) -> None:
+    """VACUUM copies an index in its stored order, and compares nothing, only if all its collations are BINARY."""
+    database.execute("pragma writable_schema = on")
+    for _, name, _, _, sql in schema:
+        if isinstance(sql, str):
+            plain = re.sub(COLLATION, "collate binary", sql)
+            database.execute("update sqlite_master set sql = ? where name = ?", (plain, name))
+
+
+def _restore(database: sqlite3.Connection, schema: list[Any], changes: Changes) -> None:
+    """Puts back the schema's own text and order, with the triggers. Packing has moved the root pages."""
+    roots = {(kind, name): root for kind, name, _, root, _ in database.execute(_SCHEMA_ROWS)}
+    database.execute("pragma writable_schema = on")
+    database.execute("begin")
+    database.execute("delete from sqlite_master")
+    for kind, name, table, root, sql in schema:
+        text = changes.applied(sql.encode()).decode() if isinstance(sql, str) else sql
+        row = (kind, name, table, roots[kind, name] if root else root, text)
+        database.execute("insert into sqlite_master values (?, ?, ?, ?, ?)", row)
+    database.execute("commit")

@@ -1,0 +1,93 @@
+"""What the readers share for making plain values: None, booleans, numbers, text, bytes, lists and dicts."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
+
+from ..containers.content import UnopenedError, chunks_between
+
+
+class _RepeatedKey(str):
+    """A key that is equal to no other, so that a dict can hold the same name twice."""
+
+    __slots__ = ()
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+
+def record(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
+    """A dict that loses no pair, although keys may repeat or be no text."""
+    fields: dict[str, object] = {}
+    for key, value in pairs:
+        name = text_or_bytes(key) if isinstance(key, bytes) else key
+        if not isinstance(name, str):
+            name, value = "", ([key, value] if isinstance(key, (bytes, list, dict)) else value)
+        fields[_RepeatedKey(name) if name in fields else name] = value
+    return fields
+
+
+def records(names: list[str], rows: Iterable[Iterable[object]]) -> list[dict[str, object]]:
+    """Each row's values under the names of their columns."""
+    keys = list(record((name, None) for name in names))
+    return [dict(zip(keys, row, strict=True)) for row in rows]
+
+
+def text_or_bytes(data: bytes) -> str | bytes:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def exactly(file: IO[bytes], size: int) -> bytes:
+    """Raises EOFError if the file has fewer bytes. A damaged size may be too large even to make room for."""
+    try:
+        data = file.read(max(size, 0))
+    except (MemoryError, OverflowError):
+        raise EOFError from None
+    if len(data) != size:
+        raise EOFError
+    return data
+
+
+def bytes_at(file: IO[bytes], start: int, size: int) -> bytes:
+    file.seek(start)
+    return exactly(file, size)
+
+
+def is_damage(error: Exception) -> bool:
+    """Whether an error in reading came from the data, and neither from the machine nor from a refusal of ours."""
+    if isinstance(error, OSError):
+        return error.errno in (None, errno.EINVAL, errno.EOVERFLOW)
+    return not isinstance(error, (UnopenedError, MemoryError))
+
+
+@contextmanager
+def damage_ignored() -> Iterator[None]:
+    """Around a second look at data whose damage the first one reports."""
+    try:
+        yield
+    except Exception as error:
+        if not (is_damage(error) or isinstance(error, UnopenedError)):
+            raise
+
+
+class Splice(NamedTuple):
+    """New bytes for a range of a file."""
+
+    start: int
+    end: int
+    data: bytes
+
+
+def spliced(file: IO[bytes], splices: Iterable[Splice]) -> Iterator[bytes]:
+    """The file with those ranges replaced. They come in order."""
+    at = 0
+    for splice in splices:
+        yield from chunks_between(file, at, splice.start)
+        yield splice.data
+        at = splice.end
+    yield from chunks_between(file, at, file.seek(0, 2))

@@ -1,0 +1,1 @@
+"""Installs the hooks and the filter, and checks that git would reach them."""

@@ -1,0 +1,1 @@
+"""Scans many things at once: files, the index, or a history."""

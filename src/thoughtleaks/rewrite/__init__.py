@@ -1,0 +1,1 @@
+"""Where a clean result goes: the disk, the index or commits."""
