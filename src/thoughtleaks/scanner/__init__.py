@@ -31,7 +31,7 @@ def scan(
         return []
     traffic, matches = detector.Traffic(), None
     if is_one_text:
-        search = detector.Search(policy.strict, policy.extra_keys, path, not binary, skims=not policy.strict)
+        search = detector.Search(policy.strict, policy.extra_keys, path, not binary)
         if not (matches := detector.Finder(search, traffic).matches_in(head)):
             return []
     from .walk import Walk, finished  # A clean commit never gets here, and so never loads the rules.

@@ -11,7 +11,7 @@ from typing import TypeVar
 from ..containers import bodies
 from ..containers.content import Content, UnopenedError
 from ..containers.kinds import KINDS, is_media, kind_of, module_for
-from ..detector import HIGH_RULES, Body, Finder, Match, Resolver, Search, Traffic, is_binary
+from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
 from ..records import Policy, Problem
 from .findings import Findings, Site, Step, Unopened
 from .limits import Budget, LimitError, SuspectError
@@ -26,9 +26,6 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
     if kind and not KINDS[kind].encoding and not content.repeatable:
         content.seekable()
     walk.budget = Budget(walk.policy, content.consumed if content.repeatable else None)
-    # Skimming may call for a second reading, which would take too long for a large file, an archive or a table.
-    is_one_small_text = content.rest is None and (not kind or KINDS[kind].module == "compressed")
-    walk.skims = is_one_small_text and not walk.policy.strict
     try:
         try:
             walk.take(matches, walk.top(content)) if matches else walk.enter(content, kind, walk.top(content))
@@ -36,7 +33,7 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
             walk.anew(searches=False).enter(content, kind, walk.top(content))
             walk = walk.anew()
             walk.enter(content, kind, walk.top(content))
-        if (walk.resolver.plain_pieces or walk.has_skimmed_too_much()) and content.repeatable:
+        if walk.resolver.plain_pieces and content.repeatable:
             walk = walk.anew(pieces=tuple(walk.resolver.plain_pieces))
             walk.enter(content, kind, walk.top(content))
     except LimitError as error:
@@ -51,8 +48,6 @@ class Walk:
         self.findings = Findings(path, policy, locate=locate)
         self.resolver: Resolver[Site] = Resolver()
         self.unopened: list[Unopened] = []
-        self.skims = False
-        self._has_blob = False
         self._searches = True
         self._plain_pieces: tuple[bytes, ...] = ()
 
@@ -60,10 +55,6 @@ class Walk:
         walk = Walk(self.path, self.policy, self.traffic, locate=self.findings.located is not None)
         walk._searches, walk._plain_pieces = searches, pieces
         return walk
-
-    def has_skimmed_too_much(self) -> bool:
-        """Whether the file was skimmed as one with no model traffic and no blob, and has turned out to have either."""
-        return self.skims and self.traffic.was_skimmed and (self.traffic.is_known or self._has_blob)
 
     def top(self, content: Content) -> Site:
         return Site(self.path, self.traffic, is_binary=is_binary(content.head))
@@ -76,8 +67,7 @@ class Walk:
 
     def search_at(self, site: Site) -> Search:
         bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
-        skims = self.skims and site.traffic is self.traffic  # An archive's member has a traffic of its own.
-        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs, skims=skims)
+        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs)
         search = search._replace(pieces=self._plain_pieces) if self._plain_pieces else search
         return search if len(search.pieces) <= _MOST_PIECES else search._replace(prefilter=False, pieces=())
 
@@ -127,10 +117,8 @@ class Walk:
             if match.body:
                 self._open_body(match, match.body, site)
                 continue
-            rule, in_traffic = match.verdict[:2]
-            self._has_blob = self._has_blob or (in_traffic if site.traffic.is_known else rule) in HIGH_RULES
             if self.resolver.add(match, site.traffic, site):
-                self.findings.add(match, site, in_traffic or "")
+                self.findings.add(match, site, match.verdict.rule_in_traffic or "")
 
     def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
         kind, binary = None if site.remains else kind_of(content.head, site.name, coding), is_binary(content.head)
