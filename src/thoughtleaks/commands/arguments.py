@@ -64,6 +64,7 @@ def parse(command: str, arguments: list[str]) -> Options:
     if command == "install":
         parser.add_argument("--global", dest="globally", action="store_true", help="for all of your repositories")
         parser.add_argument("--undo", action="store_true", help="remove the hooks, and restore what was there")
+        parser.add_argument("--check", action="store_true", help="change nothing, and say which ways are guarded")
     elif command != "rules":
         _add_own(parser, command)
         _add_shared(parser)
@@ -71,7 +72,7 @@ def parse(command: str, arguments: list[str]) -> Options:
     end = arguments.index("--") if "--" in arguments else len(arguments)
     options = parser.parse_intermixed_args(arguments[:end], Options())
     options.paths = [*options.paths, *arguments[end + 1 :]]
-    if command in ("scrub", "allow") and not options.paths and not options.staged:
+    if command in ("scrub", "allow") and not (options.paths or options.staged or options.commits):
         parser.error("name at least one path" + (" or fingerprint" if command == "allow" else ", or `-`"))
     if options.pre_push + options.pre_receive + bool(options.repo) > 1:
         parser.error("--pre-push, --pre-receive and --repo do not go together")
@@ -104,6 +105,8 @@ def _add_own(parser: argparse.ArgumentParser, command: str) -> None:
         flag("--force", "also rewrite files that differ from git's index, and keep no original")
         flag("--staged", "rewrite git's index, and leave the files: the named paths, or all that is staged")
         flag("--remove", "leave an empty value instead of a placeholder, for publishing")
+        flag("--all", "also replace low-confidence findings")
+        flag("--commits", "rewrite commits: those that no remote has, or all that the named revisions reach")
     else:
         positional("PATH|FINGERPRINT", "a file or folder whose findings to accept, or one fingerprint")
         parser.add_argument("--reason", metavar="TEXT", help="a comment for the new entries")

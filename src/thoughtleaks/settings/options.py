@@ -24,7 +24,7 @@ class Options:
     reason: str | None = None
     jobs: int | None = None
     strict = warn_only = no_unpack = no_ignore = staged = dry_run = force = remove = False
-    pre_push = pre_receive = globally = undo = False
+    pre_push = pre_receive = globally = undo = check = commits = all = False
 
 
 def under_pre_commit() -> bool:
