@@ -65,6 +65,8 @@ class Outcome:
         self.bytes = 0
         self.allowed = 0
         self.excluded = 0
+        self.ignored = 0  # Files and folders that a walk passed over because git ignores them.
+        self.links: list[str] = []  # The symbolic links that a walk passed over.
 
     def __getstate__(self) -> dict[str, Any]:
         """Findings go from a worker to its parent in columns, which pickle three times as fast in half the memory."""
@@ -82,6 +84,8 @@ class Outcome:
         self.bytes += other.bytes
         self.allowed += other.allowed
         self.excluded += other.excluded
+        self.ignored += other.ignored
+        self.links += other.links
 
     def sort(self) -> None:
         # One key at a time, since a tuple for each of a million findings would take another 100 MB.

@@ -43,7 +43,15 @@ def test_the_json_report(scan):
         "findings": [finding],
         "not_inspected": [],
         "errors": [{"path": "gone", "reason": "No such file or directory"}],
-        "summary": {"files": 3, "bytes": len(LEAK) + 6, "findings": 1, "allowed": 0, "excluded": 0},
+        "summary": {
+            "files": 3,
+            "bytes": len(LEAK) + 6,
+            "findings": 1,
+            "allowed": 0,
+            "excluded": 0,
+            "ignored": 0,
+            "links": 0,
+        },
     }
     assert (result.status, result.err) == (2, "gone: error: No such file or directory\n")
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import commit, git, write
+from conftest import commit, git, posix, write
 from make import blob, transcript
 
 from thoughtleaks.records import Outcome
@@ -53,3 +53,14 @@ def test_excluded_files_are_counted(repo, monkeypatch):
     assert (excluded("."), excluded("a.log", "b.txt", "vendor/c"), excluded("vendor/deep")) == (4, 2, 2)
     monkeypatch.setattr(files, "_MOST_COUNTED", 2)
     assert excluded(".") == 3
+
+
+@posix
+def test_a_walk_counts_what_it_passes_over(repo, cli, scan):
+    for name in ("data/a.jsonl", "data/b.jsonl", "data/cache/c.txt", "data/README"):
+        write(name, "words\n")
+    write(".gitignore", "*.jsonl\ncache/\n")
+    os.symlink("README", "data/link")
+    assert cli("scan", "data").out == "No findings in 1 file, 3 ignored by git, 1 link not followed.\n"
+    summary = scan("data", "--no-ignore").report["summary"]
+    assert (summary["files"], summary["ignored"], summary["links"]) == (4, 0, 1)

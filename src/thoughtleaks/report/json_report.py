@@ -31,6 +31,8 @@ def render(outcome: Outcome, context: Context) -> Iterator[str]:
         "findings": len(outcome.findings),
         "allowed": outcome.allowed,
         "excluded": outcome.excluded,
+        "ignored": outcome.ignored,
+        "links": len(outcome.links),
     }
     yield '{"version": 1,\n "findings": '
     yield from listed(map(_finding, outcome.findings))

@@ -54,6 +54,10 @@ def summary(outcome: Outcome, *, history: bool) -> str:
         text += f", {outcome.allowed:,} allowed"
     if outcome.excluded:
         text += f", {outcome.excluded:,} excluded"
+    if outcome.ignored:
+        text += f", {outcome.ignored:,} ignored by git"
+    if outcome.links:
+        text += f", {counted(len(outcome.links), 'link')} not followed"
     if outcome.not_inspected:
         text += f", {len(outcome.not_inspected):,} not inspected"
     if outcome.errors:

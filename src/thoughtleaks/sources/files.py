@@ -84,8 +84,8 @@ def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> 
             try:
                 is_folder = entry.is_dir(follow_symlinks=False)
                 if path in ignored:
-                    continue
-                if exclusion and exclusion.covers(path + "/" * is_folder, top):
+                    outcome.ignored += 1
+                elif exclusion and exclusion.covers(path + "/" * is_folder, top):
                     outcome.excluded += _files_in(path, ignored) if is_folder else 1
                 elif is_folder:
                     folders.append(path)
@@ -94,7 +94,9 @@ def _walk(top: str, exclusion: Exclusion, outcome: Outcome, *, ignore: bool) -> 
                         path,
                         entry.stat(follow_symlinks=False).st_size if next(counter) < _MOST_MEASURED else _TYPICAL,
                     )
-                elif not entry.is_symlink():
+                elif entry.is_symlink():
+                    outcome.links.append(path)
+                else:
                     outcome.not_inspected.append(Problem(path, "is not a regular file"))
             except OSError as error:
                 outcome.errors.append(Problem(path, reason_of(error)))
