@@ -162,12 +162,12 @@ class Part(NamedTuple):
     member: str | None = None
     line: int = 0  # Lines before it, for a table's later rows.
     unpacked: bool = True  # Its bytes count towards the limit: they were not there before.
-    remains: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
+    is_leftover: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
 
 
 # From a part's old content to its new bytes, in chunks.
 Edit = Callable[[Content], Iterator[bytes]]
-# For `rebuild`, by a part's index. One that leaves no remains ignores the edits of those.
+# For `rebuild`, by a part's index. One that drops leftover parts ignores their edits.
 Edits = dict[int, Edit]
 # Called with the number of members as soon as it is known. Raises if that is past the limit.
 Count = Callable[[int], None]

@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     line: int = 0  # Rows before it.
     has_bytes: bool = True  # Binary cells are parts of their own, so such a batch must be read to list the parts.
     unpacked: bool = True
-    remains: bool = False
+    is_leftover: bool = False
 
 
 def rows_per_batch(rows: int, size: int) -> int:
@@ -78,7 +78,7 @@ def parts_and_cells(batches: Iterable[Batch]) -> Iterator[tuple[Part, bytes | No
     for batch in batches:
         cells: list[tuple[int, bytes]] = []
         lines = _lines(batch, cells)
-        part = Part(next(indexes), lines, batch.member, batch.line, batch.unpacked, batch.remains)
+        part = Part(next(indexes), lines, batch.member, batch.line, batch.unpacked, batch.is_leftover)
         yield part._replace(chunks=_read_ahead(lines) if batch.has_bytes else lines), None
         for line, cell in cells if batch.has_bytes else ():
             yield part._replace(index=next(indexes), chunks=iter((cell,)), line=line), cell

@@ -21,7 +21,7 @@ class Step(NamedTuple):
     body: Match | None = None
 
 
-class Site(NamedTuple):
+class Place(NamedTuple):
     """Where in the file a text is."""
 
     name: str
@@ -31,12 +31,12 @@ class Site(NamedTuple):
     # In a body, where each chunk starts, with its line and column in the text around the outermost body.
     anchors: tuple[tuple[int, int, int], ...] = ()
     line: int = 0  # Lines before the text, for a table's later rows.
-    remains: bool = False
-    obstacle: str | None = None
+    is_leftover: bool = False
+    why_unscrubbable: str | None = None
     is_binary: bool = False
     is_guessed: bool = False  # It lies in a body that only its shape has declared.
 
-    def place_of(self, match: Match) -> tuple[int, int]:
+    def position_of(self, match: Match) -> tuple[int, int]:
         if not self.anchors:
             return self.line + match.line, match.column
         return self.anchors[bisect_right(self.anchors, match.start, key=lambda anchor: anchor[0]) - 1][1:]
@@ -48,11 +48,11 @@ class Located(NamedTuple):
     finding: Finding
     match: Match
     route: tuple[Step, ...]
-    obstacle: str | None  # Why it cannot be scrubbed.
+    why_unscrubbable: str | None
 
 
 class Unopened(NamedTuple):
-    site: Site
+    place: Place
     kind: str
     error: UnopenedError | None  # None if the user asked for it not to be opened.
     is_read_to_a_cut: bool = False  # It only ends too soon, and all that there is of it has been read.
@@ -65,13 +65,13 @@ class Findings:
         self._path, self._policy = path, policy
         self.outcome = Outcome()
         self.located: list[Located] | None = [] if locate else None
-        self._remains: list[tuple[Match, Site, str]] = []
+        self._in_leftovers: list[tuple[Match, Place, str]] = []
 
-    def add(self, match: Match, site: Site, rule: str) -> None:
-        if site.remains:
-            self._remains.append((match, site, rule))
+    def add(self, match: Match, place: Place, rule: str) -> None:
+        if place.is_leftover:
+            self._in_leftovers.append((match, place, rule))
         else:
-            self._add(match, site, rule)
+            self._add(match, place, rule)
 
     def allow_raw_bytes(self, cell: bytes) -> None:
         """An allowlist of version 1 names a pickle's raw bytes by their own hash, and not by that of their base64."""
@@ -86,15 +86,15 @@ class Findings:
 
     def close(self, unopened: list[Unopened]) -> None:
         """Leftover bytes often repeat what has been read properly, and only the rest is news."""
-        if self._remains:
+        if self._in_leftovers:
             intact = {finding.fingerprint for finding in self.outcome.findings}
-            for match, site, rule in self._remains:
+            for match, place, rule in self._in_leftovers:
                 if match.fingerprint not in intact:
-                    self._add(match, site, rule)
+                    self._add(match, place, rule)
         if unopened:
             _add_problems(self._path, unopened, self.outcome)
 
-    def _add(self, match: Match, site: Site, rule: str) -> None:
+    def _add(self, match: Match, place: Place, rule: str) -> None:
         is_high = rule in HIGH_RULES
         if rule in self._policy.disable:
             return
@@ -103,32 +103,32 @@ class Findings:
             return
         finding = Finding(
             self._path,
-            *site.place_of(match),
+            *place.position_of(match),
             rule,
             "high" if is_high else "low",
             match.verdict.provider,
             match.verdict.field,
             match.length,
             match.fingerprint,
-            tuple([step.kind for step in site.route]) if site.route else (),
-            site.member and without_blobs(site.member),
+            tuple([step.kind for step in place.route]) if place.route else (),
+            place.member and without_blobs(place.member),
         )
         self.outcome.findings.append(finding)
-        obstacle = _obstacle(match, site)
-        if obstacle and is_high:
+        why_unscrubbable = _why_unscrubbable(match, place)
+        if why_unscrubbable and is_high:
             self.outcome.unscrubbable.add(self._path)
         if self.located is not None:
             lean = match._replace(value=match.value._replace(core=b""))
-            self.located.append(Located(finding, lean, site.route, obstacle))
+            self.located.append(Located(finding, lean, place.route, why_unscrubbable))
 
 
-def _obstacle(match: Match, site: Site) -> str | None:
-    if site.remains:  # A container that is put together again leaves its remains out.
-        return site.obstacle
-    if site.obstacle or (not site.is_binary and match.value.framing == "text"):
-        return site.obstacle or match.value.doubt
+def _why_unscrubbable(match: Match, place: Place) -> str | None:
+    if place.is_leftover:  # A container that is put together again drops its leftover bytes.
+        return place.why_unscrubbable
+    if place.why_unscrubbable or (not place.is_binary and match.value.framing == "text"):
+        return place.why_unscrubbable or match.value.doubt
     # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.
-    kinds = [KINDS.get(step.kind) for step in site.route]
+    kinds = [KINDS.get(step.kind) for step in place.route]
     if all(kind and (kind.archive or kind.module == "compressed") for kind in kinds):
         return "it is a binary file, which may have checksums or offsets"
     return None if match.value.framing == "confirmed" else "nothing in its binary data confirms where a blob ends"
@@ -140,20 +140,20 @@ def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None
     for failure in unopened:
         alike.setdefault((failure.kind, str(failure.error or "was not opened (--no-unpack)")), []).append(failure)
     for (kind, reason), failures in alike.items():
-        members = list(dict.fromkeys(failure.site.member for failure in failures if failure.site.member))
+        members = list(dict.fromkeys(failure.place.member for failure in failures if failure.place.member))
         where = f" in {without_blobs(members[0])}" if members else ""
         where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
-        anchors = failures[0].site.anchors
+        anchors = failures[0].place.anchors
         where += f" at line {anchors[0][1]}" if anchors else ""
-        matters = any(error and (error.sound or _shows_traffic(path, site, error)) for site, _, error, _ in failures)
+        matters = any(error and (error.sound or _shows_traffic(path, place, error)) for place, _, error, _ in failures)
         (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
 
 
-def _shows_traffic(path: str, site: Site, error: UnopenedError) -> bool:
+def _shows_traffic(path: str, place: Place, error: UnopenedError) -> bool:
     """By the file's own name, not its folder's; by the names inside it; or by what could be read."""
-    names = f"{path.rpartition('/')[2]} {site.member or ''} {error.readable}"
+    names = f"{path.rpartition('/')[2]} {place.member or ''} {error.readable}"
     return (
         shows_traffic(names.encode(errors="replace"))
         or any(name.lower().endswith(".eval") or is_rare_key(name) for name in names.split())  # Inspect's logs.
-        or (not error.readable and site.traffic.is_known)
+        or (not error.readable and place.traffic.is_known)
     )

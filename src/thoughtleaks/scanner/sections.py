@@ -9,7 +9,7 @@ from ..containers.content import CHUNK, Content, chunks_between
 from ..containers.kinds import is_media, kind_of
 from ..detector import HEAD, SUPPORT_REACH, Finder, Resolver, Section, Traffic, is_binary
 from ..records import Outcome, Policy
-from .findings import Findings, Site
+from .findings import Findings, Place
 from .limits import LimitError
 from .walk import Walk
 
@@ -21,7 +21,7 @@ class Share(NamedTuple):
     """What one process has found. Lines and columns count from the start of the share."""
 
     findings: Findings
-    resolver: Resolver[Site]
+    resolver: Resolver[Place]
     traffic: Traffic
     end: tuple[int, int]  # The line and column at which the next share starts.
 
@@ -38,16 +38,16 @@ def scan_share(
     # Past this part of the limit, the scan of the whole file tells whether the limit itself is passed.
     policy = policy._replace(max_unpacked_bytes=policy.max_unpacked_bytes // share[1])
     walk, kind = Walk(path, policy, Traffic()).anew(pieces=pieces), kind_of(content.head, path, None)
-    site, end = walk.top(content), (1, 1)
+    place, end = walk.top(content), (1, 1)
     try:
         if kind:
-            walk.open(content, kind, site, share)
+            walk.open(content, kind, place, share)
         else:
             file, size = content.seekable(), content.size()
             start, stop = (_cut(file, size * number // share[1], size) for number in (share[0], share[0] + 1))
             section = Section(max(0, start - SUPPORT_REACH), start, stop, head=content.head[:HEAD])
-            finder = Finder(walk.search_at(site), walk.traffic, section)
-            walk.take(finder.matches(chunks_between(file, section.base, min(size, stop + SUPPORT_REACH))), site)
+            finder = Finder(walk.search_at(place), walk.traffic, section)
+            walk.take(finder.matches(chunks_between(file, section.base, min(size, stop + SUPPORT_REACH))), place)
             if finder.cursor.at != stop:  # A value or a collection crosses the cut.
                 return None
             end = finder.cursor.line, finder.cursor.column
@@ -68,15 +68,15 @@ def _cut(file: IO[bytes], offset: int, size: int) -> int:
 
 def joined(shares: list[Share]) -> Outcome:
     """Settles what only the whole file can, and puts each finding at its place in the whole file."""
-    resolver: Resolver[tuple[Findings, Site]] = Resolver()
+    resolver: Resolver[tuple[Findings, Place]] = Resolver()
     has_traffic = any(share.traffic.is_known for share in shares)
     for share in shares:
         share.traffic.is_known = has_traffic
-        for match, traffic, site in resolver.absorb(share.resolver):
-            if resolver.add(match, traffic, (share.findings, site)):
-                share.findings.add(match, site, match.verdict.rule_in_traffic or "")
-    for match, (findings, site) in resolver.close():
-        findings.add(match, site, match.verdict.rule or "")
+        for match, traffic, place in resolver.absorb(share.resolver):
+            if resolver.add(match, traffic, (share.findings, place)):
+                share.findings.add(match, place, match.verdict.rule_in_traffic or "")
+    for match, (findings, place) in resolver.close():
+        findings.add(match, place, match.verdict.rule or "")
     outcome, start = Outcome(), (1, 1)
     for share in shares:
         share.findings.close([])

@@ -13,7 +13,7 @@ from ..containers.content import Content, UnopenedError
 from ..containers.kinds import KINDS, is_media, kind_of, module_for
 from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
 from ..records import Policy, Problem
-from .findings import Findings, Site, Step, Unopened
+from .findings import Findings, Place, Step, Unopened
 from .limits import Budget, LimitError, SuspectError
 
 _Item = TypeVar("_Item")
@@ -46,7 +46,7 @@ class Walk:
         self.path, self.policy, self.traffic = path, policy, traffic
         self.budget = Budget(policy)
         self.findings = Findings(path, policy, locate=locate)
-        self.resolver: Resolver[Site] = Resolver()
+        self.resolver: Resolver[Place] = Resolver()
         self.unopened: list[Unopened] = []
         self._searches = True
         self._plain_pieces: tuple[bytes, ...] = ()
@@ -56,55 +56,59 @@ class Walk:
         walk._searches, walk._plain_pieces = searches, pieces
         return walk
 
-    def top(self, content: Content) -> Site:
-        return Site(self.path, self.traffic, is_binary=is_binary(content.head))
+    def top(self, content: Content) -> Place:
+        return Place(self.path, self.traffic, is_binary=is_binary(content.head))
 
     def close(self) -> Findings:
-        for match, site in self.resolver.close():
-            self.findings.add(match, site, match.verdict.rule or "")
+        for match, place in self.resolver.close():
+            self.findings.add(match, place, match.verdict.rule or "")
         self.findings.close(self.unopened)
         return self.findings
 
-    def search_at(self, site: Site) -> Search:
-        bare_blobs = not (site.is_binary or site.remains or site.is_guessed)
-        search = Search(self.policy.strict, self.policy.extra_keys, site.name, bare_blobs)
+    def search_at(self, place: Place) -> Search:
+        bare_blobs = not (place.is_binary or place.is_leftover or place.is_guessed)
+        search = Search(self.policy.strict, self.policy.extra_keys, place.name, bare_blobs)
         search = search._replace(pieces=self._plain_pieces) if self._plain_pieces else search
         return search if len(search.pieces) <= _MOST_PIECES else search._replace(prefilter=False, pieces=())
 
-    def enter(self, content: Content, kind: str | None, site: Site) -> None:
+    def enter(self, content: Content, kind: str | None, place: Place) -> None:
         if not kind:
-            self._read_text(content, site)
+            self._read_text(content, place)
             return
         problems = len(self.unopened)
         if self.policy.unpack or KINDS[kind].encoding:
-            self.open(content, kind, site)
+            self.open(content, kind, place)
         else:
-            self.unopened.append(Unopened(site, kind, None))
-        is_opened = not any(len(failure.site.route) <= len(site.route) + 1 for failure in self.unopened[problems:])
+            self.unopened.append(Unopened(place, kind, None))
+        is_opened = not any(len(failure.place.route) <= len(place.route) + 1 for failure in self.unopened[problems:])
         # A tool that appends to a UTF-16 log may well write UTF-8.
         if not is_opened or KINDS[kind].encoding:
             readable = content if content.repeatable else Content(content.head)
-            self._read_text(readable, site._replace(remains=True, obstacle=f"its {kind} data could not be opened"))
+            self._read_text(
+                readable, place._replace(is_leftover=True, why_unscrubbable=f"its {kind} data could not be opened")
+            )
 
-    def open(self, content: Content, kind: str, site: Site, share: tuple[int, int] = (0, 1)) -> None:
+    def open(self, content: Content, kind: str, place: Place, share: tuple[int, int] = (0, 1)) -> None:
         """Visits the container's parts: all of them, or with a `share` of (k, n) every n-th from the k-th on."""
         container = KINDS[kind]
         if not container.encoding:
-            self.budget.enter(_layers(site) + 1)
-        obstacle = site.obstacle or (None if container.rewritable else f"{kind} files cannot be rewritten safely")
+            self.budget.enter(_layers(place) + 1)
+        why_unscrubbable = place.why_unscrubbable or (
+            None if container.rewritable else f"{kind} files cannot be rewritten safely"
+        )
         parts = module_for(kind).parts(content, kind, self.budget.count)
-        for number, part in enumerate(self._guarded(parts, site, kind)):
+        for number, part in enumerate(self._guarded(parts, place, kind)):
             if number % share[1] != share[0]:
                 continue
-            inner = site._replace(
-                name=(part.member or "") if container.archive else site.name.rpartition(".")[0],
-                traffic=Traffic() if container.archive else site.traffic,
-                route=(*site.route, Step(kind, part.index)),
-                member=part.member or site.member,
-                anchors=site.anchors[:1],
+            inner = place._replace(
+                name=(part.member or "") if container.archive else place.name.rpartition(".")[0],
+                traffic=Traffic() if container.archive else place.traffic,
+                route=(*place.route, Step(kind, part.index)),
+                member=part.member or place.member,
+                anchors=place.anchors[:1],
                 line=part.line,
-                remains=part.remains,
-                obstacle=obstacle,
+                is_leftover=part.is_leftover,
+                why_unscrubbable=why_unscrubbable,
             )
             chunks = self._guarded(part.chunks, inner, kind)
             inside = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
@@ -112,61 +116,63 @@ class Walk:
                 self.findings.allow_raw_bytes(inside.head)
             self._visit(inside, inner)
 
-    def take(self, matches: Iterable[Match], site: Site) -> None:
+    def take(self, matches: Iterable[Match], place: Place) -> None:
         for match in matches:
             if match.body:
-                self._open_body(match, match.body, site)
+                self._open_body(match, match.body, place)
                 continue
-            if self.resolver.add(match, site.traffic, site):
-                self.findings.add(match, site, match.verdict.rule_in_traffic or "")
+            if self.resolver.add(match, place.traffic, place):
+                self.findings.add(match, place, match.verdict.rule_in_traffic or "")
 
-    def _visit(self, content: Content, site: Site, coding: str | None = None) -> None:
-        kind, binary = None if site.remains else kind_of(content.head, site.name, coding), is_binary(content.head)
+    def _visit(self, content: Content, place: Place, coding: str | None = None) -> None:
+        kind, binary = None if place.is_leftover else kind_of(content.head, place.name, coding), is_binary(content.head)
         try:
-            if kind or not (binary and is_media(site.name)):
-                self.enter(content, kind, site if site.is_binary == binary else site._replace(is_binary=binary))
+            if kind or not (binary and is_media(place.name)):
+                self.enter(content, kind, place if place.is_binary == binary else place._replace(is_binary=binary))
         finally:
             content.close()
 
-    def _guarded(self, items: Iterator[_Item], site: Site, kind: str) -> Iterator[_Item]:
+    def _guarded(self, items: Iterator[_Item], place: Place, kind: str) -> Iterator[_Item]:
         """What a container yields before it fails. A library's message may quote data, so it is dropped."""
         try:
             yield from items
         except (LimitError, SuspectError):
             raise
         except MemoryError:  # A damaged size has the same effect.
-            self.unopened.append(Unopened(site, kind, UnopenedError("is damaged, or too large for memory", sound=True)))
+            self.unopened.append(
+                Unopened(place, kind, UnopenedError("is damaged, or too large for memory", sound=True))
+            )
         except UnopenedError as error:
-            self.unopened.append(Unopened(site, kind, error))
+            self.unopened.append(Unopened(place, kind, error))
         except Exception as error:
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL, errno.EOVERFLOW):
                 raise
             is_cut = isinstance(error, EOFError) and KINDS[kind].module in _STREAM_MODULES
-            self.unopened.append(Unopened(site, kind, UnopenedError("is damaged or cut short"), is_cut))
+            self.unopened.append(Unopened(place, kind, UnopenedError("is damaged or cut short"), is_cut))
 
-    def _read_text(self, content: Content, site: Site) -> None:
+    def _read_text(self, content: Content, place: Place) -> None:
         if self._searches:
-            self.take(Finder(self.search_at(site), site.traffic).matches(content.chunks()), site)
+            self.take(Finder(self.search_at(place), place.traffic).matches(content.chunks()), place)
         else:
             deque(content.chunks(), maxlen=0)
 
-    def _open_body(self, match: Match, body: Body, site: Site) -> None:
+    def _open_body(self, match: Match, body: Body, place: Place) -> None:
         if not self.policy.unpack:
-            self.unopened.append(Unopened(site, body.kind, None))
+            self.unopened.append(Unopened(place, body.kind, None))
             return
-        self.budget.enter(_layers(site) + 1)
+        self.budget.enter(_layers(place) + 1)
         # Only scrubbing needs the body again, and a finding that waits must not keep it in memory.
         step = Step(body.kind, match.start, match if self.findings.located is not None else None)
         chunks = bodies.opened(body)
         starts = accumulate(map(len, chunks), initial=0)
-        anchors = [(at, site.line + line, column) for at, (line, column) in zip(starts, body.places, strict=False)]
-        inner = site._replace(
+        anchors = [(at, place.line + line, column) for at, (line, column) in zip(starts, body.places, strict=False)]
+        inner = place._replace(
             name="",
-            route=(*site.route, step),
-            anchors=((0, *site.place_of(match)),) if site.anchors else tuple(anchors),
+            route=(*place.route, step),
+            anchors=((0, *place.position_of(match)),) if place.anchors else tuple(anchors),
             line=0,
-            remains=False,
-            is_guessed=site.is_guessed or not body.is_declared,
+            is_leftover=False,
+            is_guessed=place.is_guessed or not body.is_declared,
         )
         problems = len(self.unopened)
         self._visit(Content(b"".join(chunks)), inner, body.coding)
@@ -176,5 +182,5 @@ class Walk:
             self.unopened[problems:] = [failure for failure in self.unopened[problems:] if not failure.is_read_to_a_cut]
 
 
-def _layers(site: Site) -> int:
-    return sum(step.kind not in KINDS or not KINDS[step.kind].encoding for step in site.route)
+def _layers(place: Place) -> int:
+    return sum(step.kind not in KINDS or not KINDS[step.kind].encoding for step in place.route)

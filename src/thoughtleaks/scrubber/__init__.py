@@ -26,8 +26,8 @@ def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, codi
     outcome.add(found)
     if errors:
         raise ThoughtleaksError(errors[0].reason)
-    if obstacle := next((blob.obstacle for blob in blobs if blob.obstacle), None):
-        raise refusal(obstacle)
+    if reason := next((blob.why_unscrubbable for blob in blobs if blob.why_unscrubbable), None):
+        raise refusal(reason)
     if blobs and found.not_inspected:  # That part may hold a copy.
         raise refusal(f"its {found.not_inspected[0].reason}")
     return blobs

@@ -10,7 +10,7 @@ from ..containers.content import CHUNK, Content
 from ..containers.kinds import kind_of
 from ..detector import HIGH_RULES, Match, Traffic
 from ..records import Policy
-from ..scanner.findings import Site
+from ..scanner.findings import Place
 from ..scanner.limits import LimitError
 from ..scanner.names import without_blobs
 from ..scanner.walk import Walk
@@ -43,14 +43,14 @@ class _Search(Walk):
         self._pieces = pieces
         self.found: dict[bytes, str] = {}  # Each piece, and the words for its place.
 
-    def enter(self, content: Content, kind: str | None, site: Site) -> None:
-        if site.member:
-            in_name = self._pieces.within(letters(site.member.encode(errors="replace")))
+    def enter(self, content: Content, kind: str | None, place: Place) -> None:
+        if place.member:
+            in_name = self._pieces.within(letters(place.member.encode(errors="replace")))
             self.found.update(dict.fromkeys(in_name, "the name of a member"))
-        super().enter(content if kind else Content.of(self._searched(content.chunks(), site)), kind, site)
+        super().enter(content if kind else Content.of(self._searched(content.chunks(), place)), kind, place)
 
-    def take(self, matches: Iterable[Match], site: Site) -> None:
-        super().take(map(self._excusing, matches), site)
+    def take(self, matches: Iterable[Match], place: Place) -> None:
+        super().take(map(self._excusing, matches), place)
 
     def _excusing(self, match: Match) -> Match:
         """What a blob shares with a value that may stay is no leftover."""
@@ -65,26 +65,26 @@ class _Search(Walk):
             self.found.pop(piece, None)
         return match
 
-    def _searched(self, chunks: Iterator[bytes], site: Site) -> Iterator[bytes]:
+    def _searched(self, chunks: Iterator[bytes], place: Place) -> Iterator[bytes]:
         """A container may give chunks of any size, and these are of about one."""
-        overlap, line = b"", site.line + 1
+        overlap, line = b"", place.line + 1
         while chunk := Content.of(chunks).head:
             for at in range(0, len(chunk), 2 * CHUNK):
                 text = overlap + chunk[at : at + 2 * CHUNK]
-                self._search(text, line, site)
+                self._search(text, line, place)
                 overlap = text[-_OVERLAP:]
                 line += text.count(b"\n") - overlap.count(b"\n")
             yield chunk
 
-    def _search(self, text: bytes, first_line: int, site: Site) -> None:
+    def _search(self, text: bytes, first_line: int, place: Place) -> None:
         text_letters = letters(text)
         if not (new := [piece for piece in self._pieces.within(text_letters) if piece not in self.found]):
             return
         line_ends = list(accumulate(len(letters(line)) for line in text.split(b"\n")))
-        member = without_blobs(site.member) if site.member else ""
+        member = without_blobs(place.member) if place.member else ""
         for piece in new[:_MOST_PLACED]:
             line = (
-                site.anchors[0][1] if site.anchors else first_line + bisect_right(line_ends, text_letters.find(piece))
+                place.anchors[0][1] if place.anchors else first_line + bisect_right(line_ends, text_letters.find(piece))
             )
             self.found[piece] = f"line {line}" + (member and f" of {member}")
         self.found.update(dict.fromkeys(new[_MOST_PLACED:], member or "the file"))

@@ -39,7 +39,7 @@ _DAMAGE = (ValueError, LookupError, EOFError, RecursionError, OverflowError, str
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
     table = _Table(content.seekable())
     yield from row_parts(table.batches(count))
-    yield Part(LEFTOVER, table.unviewed(), remains=True)
+    yield Part(LEFTOVER, table.unviewed(), is_leftover=True)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
@@ -79,7 +79,7 @@ class _Table:
                     key = message.content.number(0, "q")
                     earlier = dictionaries.get(key, ()) if message.content.number(2, "B") else ()
                     # A dictionary can have entries that no row uses, as after a data frame was filtered.
-                    yield from (batch._replace(remains=True) for batch in _sliced(arrays, 0, dictionaries, count))
+                    yield from (batch._replace(is_leftover=True) for batch in _sliced(arrays, 0, dictionaries, count))
                     dictionaries = {**dictionaries, key: (*earlier, arrays[0])}
                 else:
                     with closing(arrays[0].body):

@@ -54,7 +54,7 @@ def batches(file: IO[bytes], footer: Struct, count: Count) -> Iterator[Batch]:
         # pandas writes every category, even one that no row has since the data frame was filtered.
         if unused := [leaf for leaf in leaves if leaf.path[0] in categorical]:
             yield Batch(
-                partial(_stored, file, group, unused, only_dictionaries=True), None, line, has_bytes, remains=True
+                partial(_stored, file, group, unused, only_dictionaries=True), None, line, has_bytes, is_leftover=True
             )
         line += size
 

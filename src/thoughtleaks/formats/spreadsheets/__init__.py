@@ -32,7 +32,7 @@ def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
     for part in zips.parts(content, "zip", count):
         if with_cells is None:
             with_cells = _with_cells(content.seekable())
-        yield part._replace(remains=part.index in with_cells)
+        yield part._replace(is_leftover=part.index in with_cells)
     for part in row_parts(_batches(content.seekable(), with_cells or {})):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
 

@@ -16,13 +16,13 @@ from .writing import rewritten
 
 def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
     if kind == "sqlite-wal":  # Copies of pages.
-        yield Part(0, content.chunks(), unpacked=False, remains=True)
+        yield Part(0, content.chunks(), unpacked=False, is_leftover=True)
         return
     file = content.seekable()
     with opened(file) as database:
         yield from row_parts(batches(database, count))
-        yield Part(LEFTOVER, index_samples(database), unpacked=False, remains=True)
-    yield Part(LEFTOVER, _free_space(file), unpacked=False, remains=True)
+        yield Part(LEFTOVER, index_samples(database), unpacked=False, is_leftover=True)
+    yield Part(LEFTOVER, _free_space(file), unpacked=False, is_leftover=True)
 
 
 def _free_space(file: IO[bytes]) -> Iterator[bytes]:
