@@ -110,7 +110,7 @@ def test_from_a_linked_work_tree_and_without_a_path(cli, repo):
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]], ids=["here", "global"])
-def test_a_hook_whose_program_has_gone_fails(cli, monkeypatch, tmp_path, scope):
+def test_a_hook_whose_program_has_gone_tries_the_path_and_then_fails(cli, monkeypatch, tmp_path, scope):
     program = tmp_path / "it's $here" / "thoughtleaks"
     program.parent.mkdir()
     shutil.copy(BIN / "thoughtleaks", program)
@@ -121,6 +121,8 @@ def test_a_hook_whose_program_has_gone_fails(cli, monkeypatch, tmp_path, scope):
     add_remote()
     assert try_commit({"a": "hello"}).status == 0
     program.unlink()
+    assert "a:1:" in try_commit({"a": LEAK}).text
+    monkeypatch.setenv("PATH", os.environ["PATH"].replace(f"{BIN}{os.pathsep}", ""))
     for result in (try_commit({"a": "again"}), run("git", "push", "origin", "HEAD")):
         assert (result.status, f"{program} is gone" in result.err) == (1, True)
 

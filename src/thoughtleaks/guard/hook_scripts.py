@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import shutil
-import sys
-import sysconfig
-
-from ..records import ThoughtleaksError
+from .program import find_program
 
 HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 MARK = "# Written by `thoughtleaks install`."
@@ -80,7 +74,7 @@ To .lefthook/pre-push/thoughtleaks.sh, with the last line only if the repository
 
 
 def hook_file(hook: str) -> str:
-    start = _START.format(mark=MARK, find_program=_find_program("thoughtleaks install"), kept=KEPT, hook=hook)
+    start = _START.format(mark=MARK, find_program=find_program("thoughtleaks install"), kept=KEPT, hook=hook)
     if hook == "pre-push":
         return start + _PUSH.format(check=_PUSH_CHECK, uses_lfs=_USES_LFS)
     return start + _COMMIT.format(check=_COMMIT_CHECK)
@@ -88,28 +82,11 @@ def hook_file(hook: str) -> str:
 
 def configured_command(hook: str) -> str:
     """A line for git's config. git appends the hook's arguments to it, so it ends by calling a function."""
-    find_program = _find_program("thoughtleaks install --global")
+    find = find_program("thoughtleaks install --global")
     if hook != "pre-push":
-        return f'{find_program}; "$program" {_COMMIT_CHECK}'
+        return f'{find}; "$program" {_COMMIT_CHECK}'
     # git runs the repository's own hook even after this one has failed, and that of Git LFS would upload.
     return (
-        f'check() {{ ({find_program}; "$program" {_PUSH_CHECK}) && return; '
+        f'check() {{ ({find}; "$program" {_PUSH_CHECK}) && return; '
         f'if {_USES_LFS}; then kill "$PPID"; fi; exit 1; }}; check'
     )
-
-
-def _find_program(remedy: str) -> str:
-    """By its full path, because editors and git clients run hooks without the user's PATH."""
-    complaint = f"thoughtleaks: %s is gone. Install it again, then run `{remedy}`."
-    fail = f"""printf '{complaint}\\n' "$program" >&2; exit 2"""
-    return f'program={shlex.quote(_program())}; [ -x "$program" ] || {{ {fail}; }}'
-
-
-def _program() -> str:
-    """The script, and not `python -m`, which would import from the repository that is being checked."""
-    called = [os.path.dirname(os.path.abspath(sys.argv[0]))] * os.path.basename(sys.argv[0]).startswith("thoughtleaks")
-    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
-    folders = (*called, *(sysconfig.get_path("scripts", scheme) for scheme in schemes))
-    if found := shutil.which("thoughtleaks", path=os.pathsep.join(folders)):
-        return os.path.abspath(found).replace(os.sep, "/")
-    raise ThoughtleaksError("the hooks need the `thoughtleaks` command; install the package with pip or uv first")

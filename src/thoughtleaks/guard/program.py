@@ -1,0 +1,39 @@
+"""How a hook or a filter finds the `thoughtleaks` command."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+
+from ..records import ThoughtleaksError
+
+NAME = "thoughtleaks"
+
+
+def find_program(remedy: str) -> str:
+    """One line of shell code that sets `$program`, or else exits 2 with a message that names the command `remedy`.
+
+    The full path comes first, because editors and git clients run hooks without the user's PATH. That path is gone
+    in a container or after some upgrades, and then PATH is all there is.
+    """
+    complaint = "thoughtleaks: %s is gone, and PATH has no other. Install it again, then run `%s`.\\n"
+    fail = f"""printf '{complaint}' "$recorded" {shlex.quote(remedy)} >&2; exit 2"""
+    return (
+        f'recorded={shlex.quote(this_program())}; program="$recorded"; '
+        f'[ -x "$program" ] || program=$(command -v {NAME}) || {{ {fail}; }}'
+    )
+
+
+def this_program() -> str:
+    """The script, and not `python -m`, which would import from the repository that is being checked."""
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]
+    if os.path.basename(sys.argv[0]).startswith(NAME):
+        folders.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])))
+    found = shutil.which(NAME, path=os.pathsep.join(folders))
+    if not found:
+        raise ThoughtleaksError("git needs the `thoughtleaks` command; install the package with pip or uv first")
+    return os.path.abspath(found).replace(os.sep, "/")
