@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from .catalog.sizes import HEAD, SHORTEST_BLOB, SUPPORT_REACH
 from .prefilter.runs import has_any_value
-from .search import WORTH_LOADING, expect
+from .search import WORTH_LOADING, Pattern, Searcher, expect
 
 if TYPE_CHECKING:
     from .catalog.bodies import HEADER_VALUE
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from .context.body import MESSAGE_REACH, in_message
     from .finder import Finder, Section
     from .lookup import is_catalog_key, is_rare_key
-    from .placeholder import fingerprint_of, replacement
+    from .placeholder import fingerprint_of, placeholder_of, replacement, spelled_like
     from .records import Body, Match, Search
     from .resolve import Resolver
     from .traffic import Traffic, shows_traffic
@@ -34,16 +34,16 @@ _LAZY = {
     ".context.body": "MESSAGE_REACH in_message",
     ".finder": "Finder Section",
     ".lookup": "is_catalog_key is_rare_key",
-    ".placeholder": "fingerprint_of replacement",
+    ".placeholder": "fingerprint_of placeholder_of replacement spelled_like",
     ".records": "Body Match Search",
     ".resolve": "Resolver",
     ".traffic": "Traffic shows_traffic",
 }
 __all__ = [
     "BYTES_PREFIX", "HEAD", "HEADER_VALUE", "HIGH_RULES", "MESSAGE_REACH", "RULES", "RULES_BY_ID", "SHORTEST_BLOB",
-    "SUPPORT_REACH", "Body", "Finder", "Match", "Resolver", "Rule", "Search", "Section", "Traffic", "fingerprint_of",
-    "in_message", "is_binary", "is_catalog_key", "is_plainly_clean", "is_rare_key", "prepare", "replacement",
-    "shows_traffic",
+    "SUPPORT_REACH", "Body", "Finder", "Match", "Pattern", "Resolver", "Rule", "Search", "Searcher", "Section",
+    "Traffic", "fingerprint_of", "in_message", "is_binary", "is_catalog_key", "is_plainly_clean", "is_rare_key",
+    "placeholder_of", "prepare", "replacement", "shows_traffic", "spelled_like",
 ]  # fmt: skip
 _BINARY_SAMPLE = 8000
 

@@ -16,7 +16,7 @@ def fingerprint_of(core: bytes) -> str:
     return sha256(core).hexdigest()[:16]
 
 
-def _placeholder(fingerprint: str, length: int) -> bytes:
+def placeholder_of(fingerprint: str, length: int) -> bytes:
     top_bits = b"%020o" % (int(fingerprint, 16) >> 4)
     return (PLACEHOLDER_START + top_bits.translate(_TO_LETTERS)).ljust(length, b"A")
 
@@ -48,10 +48,10 @@ def _without(written: bytes, pieces: list[Span], match: Match) -> bytes:
 def _changes(written: bytes, pieces: list[Span], match: Match) -> Iterator[_Change]:
     form = match.value.form
     if form == "numbers":
-        for (start, end), byte in zip(pieces[1:], _placeholder(match.fingerprint, len(pieces)), strict=False):
+        for (start, end), byte in zip(pieces[1:], placeholder_of(match.fingerprint, len(pieces)), strict=False):
             yield start, end, (b"0x%02x" if b"x" in written[start:end] else b"%d") % byte
         return
-    placeholder = _placeholder(match.fingerprint, len(written))
+    placeholder = placeholder_of(match.fingerprint, len(written))
     if form == "hex":
         placeholder = b"".join(b"%02x" % byte for byte in placeholder)
     at = 0
@@ -60,12 +60,12 @@ def _changes(written: bytes, pieces: list[Span], match: Match) -> Iterator[_Chan
         yield (
             start,
             end,
-            _spelled_like(written[start:end], placeholder[at]) if is_escape else placeholder[at : at + width],
+            spelled_like(written[start:end], placeholder[at]) if is_escape else placeholder[at : at + width],
         )
         at += width
 
 
-def _spelled_like(escape: bytes, letter: int) -> bytes:
+def spelled_like(escape: bytes, letter: int) -> bytes:
     """The letter in the same escape, which keeps recorded lengths right. `\\/` has no such form."""
     if numeric := pattern(rb"(?s)(.*(?:u00|%(?:25)*|#[xX]0*))[\da-fA-F]{2}(;?)").fullmatch(escape):
         return b"%s%02X%s" % (numeric[1], letter, numeric[2])
