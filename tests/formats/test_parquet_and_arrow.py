@@ -11,7 +11,7 @@ from conftest import BIN, run, try_commit, write
 from make import b64, blob, fingerprint, leaks, placeholder, thinking, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
-from thoughtleaks.containers.content import Content
+from thoughtleaks.containers.content import Content, Limits
 from thoughtleaks.containers.kinds import module_for
 
 BLOB = blob("RANDOM", 120)  # Only its key can show what it is.
@@ -179,7 +179,7 @@ def test_a_large_table_has_parts_that_can_be_read_in_any_order(form):
     data = FORMATS[form][0]({"a": [[value] for value in values], **keyed([None] * 4999 + [BLOB])})
     assert found(data) == [(5000, fingerprint(BLOB))]
     kind = "parquet" if form == "parquet" else "arrow"
-    parts = [part for part in module_for(kind).parts(Content(data), kind, lambda _: None) if not part.member]
+    parts = [part for part in module_for(kind).parts(Content(data), kind, Limits()) if not part.member]
     rows = {at: json.loads(line)["a"] for part in parts[::-1] for at, line in enumerate(part.chunks, part.line)}
     assert len(parts) > 4
     assert [rows[at] for at in range(5000)] == [[value] for value in values]

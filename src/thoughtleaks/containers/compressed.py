@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .content import Content, Count, Edits, Part
+from .content import Content, Edits, Limits, Part
 from .packing import packed
 from .unpacking import unpacked
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     yield Part(0, unpacked(content, kind))
 
 

@@ -147,11 +147,13 @@ def has_zlib_header(head: bytes) -> bool:
 class Kind(NamedTuple):
     """One kind of container."""
 
-    module: str  # The module of this package that opens it.
+    module: str  # The module that opens it, as in "containers.zips".
     magic: bytes = b""  # A pattern for its first bytes.
     archive: bool = False  # Its members are files of their own.
     rewritable: bool = True
     encoding: bool = False  # A text encoding: always opened, and no layer.
+    compression: bool = False  # It packs one file, or one body.
+    stream: bool = False  # If it is cut short, it still gives all that stands before the cut.
 
 
 class Part(NamedTuple):
@@ -163,14 +165,34 @@ class Part(NamedTuple):
     line: int = 0  # Lines before it, for a table's later rows.
     unpacked: bool = True  # Its bytes count towards the limit: they were not there before.
     is_leftover: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
+    coding: str | None = None  # The Content-Encoding that was recorded for it.
 
 
 # From a part's old content to its new bytes, in chunks.
 Edit = Callable[[Content], Iterator[bytes]]
 # For `rebuild`, by a part's index. One that drops leftover parts ignores their edits.
 Edits = dict[int, Edit]
-# Called with the number of members as soon as it is known. Raises if that is past the limit.
-Count = Callable[[int], None]
+
+
+class Limits:
+    """What a reader tells before it does much. A scan passes its budget, which raises past a limit.
+
+    This class itself allows everything. It serves for rewriting a file, which has been scanned by then.
+    """
+
+    values_left = sys.maxsize
+
+    def count_members(self, members: int) -> None:
+        """Called as soon as their number is known."""
+
+    def count_values(self, values: int) -> None:
+        """Each takes some time, however few bytes it has."""
+
+    def hold(self, size: int) -> None:
+        """So many more bytes of memory are about to be taken."""
+
+    def release(self) -> None:
+        """What was held has become rows, and goes with them."""
 
 
 class UnopenedError(Exception):

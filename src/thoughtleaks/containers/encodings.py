@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterator
 
-from .content import Content, Count, Edits, Part
+from .content import Content, Edits, Limits, Part
 
 
 def _codec(head: bytes, kind: str) -> str:
@@ -13,7 +13,7 @@ def _codec(head: bytes, kind: str) -> str:
     return kind + ("-le" if head[0] not in (0, 0xFE) else "-be")
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     text = codecs.iterdecode(content.chunks(), _codec(content.head, kind), "replace")
     yield Part(0, (chunk.encode() for chunk in text), unpacked=False)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 from zlib import crc32
 
-from .content import Content, Count, Edits, Part
+from .content import Content, Edits, Limits, Part
 
 _PRELUDE = struct.Struct(">III")  # Total length, headers' length, and the checksum of both.
 _LARGEST = 25 * 1024 * 1024  # AWS allows 24 MiB of payload and 128 KiB of headers.
@@ -31,7 +31,7 @@ def _messages(stream: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
         raise EOFError if intact else ValueError
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     for index, (_, payload) in enumerate(_messages(content.stream())):
         yield Part(index, iter((payload,)), line=index, unpacked=False)
 

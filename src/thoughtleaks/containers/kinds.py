@@ -6,38 +6,44 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
-from .content import SKIPPABLE_FRAME, Content, Count, Edits, Kind, Part, has_zlib_header, starts_like_text
-from .structured_kinds import PICKLE_SUFFIXES, STRUCTURED_KINDS, STRUCTURED_TEXT_STARTS, structured_kind_of
+from ..formats.kinds import FORMAT_TEXT_STARTS, FORMATS, PICKLE_SUFFIXES, format_of
+from .content import SKIPPABLE_FRAME, Content, Edits, Kind, Limits, Part, has_zlib_header, starts_like_text
 
 
 class Container(Protocol):
-    def parts(self, content: Content, kind: str, count: Count) -> Iterator[Part]: ...
+    def parts(self, content: Content, kind: str, limits: Limits) -> Iterator[Part]: ...
 
     def rebuild(self, content: Content, kind: str, edits: Edits) -> Iterator[bytes]: ...
 
 
+def _compression(magic: bytes = b"") -> Kind:
+    return Kind("containers.compressed", magic, compression=True, stream=True)
+
+
 KINDS = {
-    **STRUCTURED_KINDS,
-    "utf-32": Kind("encodings", rb"\xff\xfe\0\0|\0\0\xfe\xff", encoding=True),
-    "utf-16": Kind("encodings", rb"\xff\xfe|\xfe\xff|(?:[\t-~]\0){8}|(?:\0[\t-~]){8}", encoding=True),
-    "gzip": Kind("compressed", rb"\x1f\x8b\x08"),
-    "bzip2": Kind("compressed", rb"BZh[1-9]1AY&SY"),
-    "xz": Kind("compressed", rb"\xfd7zXZ\0"),
-    "zstd": Kind("compressed", rb"\x28\xb5\x2f\xfd"),
-    "lz4": Kind("compressed", rb"\x04\x22\x4d\x18"),
-    "brotli": Kind("compressed"),
-    "deflate": Kind("compressed"),
-    "zip": Kind("zips", rb"PK\x03\x04", archive=True),
-    "tar": Kind("tars", archive=True),
-    "7z": Kind("unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
-    "rar": Kind("unsupported", rb"Rar!\x1a\x07", rewritable=False),
-    "event-stream": Kind("events", rb"[\0\x01]...\0[\0\x01]......{0,200}?:(?:event|message)-type\x07"),
+    **FORMATS,
+    "utf-32": Kind("containers.encodings", rb"\xff\xfe\0\0|\0\0\xfe\xff", encoding=True),
+    "utf-16": Kind("containers.encodings", rb"\xff\xfe|\xfe\xff|(?:[\t-~]\0){8}|(?:\0[\t-~]){8}", encoding=True),
+    "gzip": _compression(rb"\x1f\x8b\x08"),
+    "bzip2": _compression(rb"BZh[1-9]1AY&SY"),
+    "xz": _compression(rb"\xfd7zXZ\0"),
+    "zstd": _compression(rb"\x28\xb5\x2f\xfd"),
+    "lz4": _compression(rb"\x04\x22\x4d\x18"),
+    "brotli": _compression(),
+    "deflate": _compression(),
+    "zip": Kind("containers.zips", rb"PK\x03\x04", archive=True),
+    "tar": Kind("containers.tars", archive=True),
+    "7z": Kind("containers.unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
+    "rar": Kind("containers.unsupported", rb"Rar!\x1a\x07", rewritable=False),
+    "event-stream": Kind(
+        "containers.events", rb"[\0\x01]...\0[\0\x01]......{0,200}?:(?:event|message)-type\x07", stream=True
+    ),
 }
 _MARKED = [name for name, kind in KINDS.items() if kind.magic]
 _MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
 # Nearly every text is told from a container by its first bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", *STRUCTURED_TEXT_STARTS)
+_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", *FORMAT_TEXT_STARTS)
 _TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
 _BY_CODING: dict[str | None, str] = {"br": "brotli", "deflate": "deflate"}
 _BY_SUFFIX = {f".{coding}": kind for coding, kind in _BY_CODING.items()}
@@ -49,10 +55,14 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
         return "tar"
     suffix = name[name.rfind(".") :].lower()
     may_be_marked = head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)
-    if (may_be_marked or suffix in PICKLE_SUFFIXES) and (structured := structured_kind_of(head, name)):
-        return structured
-    if may_be_marked and (marked := _marked_kind(head, coding)):
-        return marked
+    if may_be_marked or suffix in PICKLE_SUFFIXES:
+        marked = format_of(head, name) or _marked_kind(head, coding)
+        if marked:
+            return marked
+    return _told_kind(head, suffix, coding)
+
+
+def _told_kind(head: bytes, suffix: str, coding: str | None) -> str | None:
     told = _BY_CODING.get(coding) or _BY_SUFFIX.get(suffix)
     if not told or starts_like_text(head):
         return None
@@ -87,7 +97,7 @@ def _is_tar(head: bytes) -> bool:
 def module_for(kind: str) -> Container:
     from importlib import import_module
 
-    return import_module(f".{KINDS[kind].module}", __package__)
+    return import_module(f"..{KINDS[kind].module}", __package__)
 
 
 def is_media(name: str) -> bool:

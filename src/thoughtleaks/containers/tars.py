@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import IO
 
-from .content import CHUNK, Content, Count, Edits, Part, UnopenedError, chunks_between
+from .content import CHUNK, Content, Edits, Limits, Part, UnopenedError, chunks_between
 
 _SIZE, _CHECKSUM = slice(124, 136), slice(148, 156)
 _LARGEST_OCTAL = 8**11 - 1
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     stream = _Watched(content.stream())
     with tarfile.TarFile(fileobj=stream) as archive:  # type: ignore[arg-type]
         for index, info in enumerate(archive):
-            count(1)
+            limits.count_members(1)
             # As tar does, tarfile takes a member of an unknown type for a file.
             if info.size and not (info.islnk() or info.issym()) and (member := archive.extractfile(info)):
                 chunks = iter(lambda: member.read(CHUNK), b"") if info.issparse() else _stored(stream, info)

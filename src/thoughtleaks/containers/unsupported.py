@@ -6,13 +6,13 @@ import struct
 from collections.abc import Iterator
 from zlib import crc32
 
-from .content import CHUNK, Content, Count, Part, UnopenedError, chunks_between
+from .content import CHUNK, Content, Limits, Part, UnopenedError, chunks_between
 
 _7Z_START = struct.Struct("<8xIQQI")  # Its own checksum, then the offset, size and checksum of the directory.
 _7Z_AES = b"\x06\xf1\x07\x01"
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     """An archive counts as sound unless an intact header of its own says otherwise."""
     yield from ()
     if fault := _fault_of_7z(content) if kind == "7z" else _fault_of_rar(content.head):

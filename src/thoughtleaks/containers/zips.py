@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from typing import IO
 
-from .content import Content, Count, Edits, Part
+from .content import Content, Edits, Limits, Part
 from .zip_members import LOCAL_HEADER, MAGIC, SIZES_FOLLOW, data_start, member_chunks
 from .zip_writing import rebuilt
 
@@ -17,21 +17,21 @@ _ZIP64_RECORDS = 76  # The Zip64 record and its locator, which precede the end r
 _SEARCH_STEP = 4096
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     file = content.seekable()
-    count(declared := _declared_members(file))
+    limits.count_members(declared := _declared_members(file))
     try:
         members = zipfile.ZipFile(file).infolist()
     except zipfile.BadZipFile:
-        yield from _salvaged(file, content.size(), count)
+        yield from _salvaged(file, content.size(), limits)
         raise
-    count(len(members) - declared)
+    limits.count_members(len(members) - declared)
     for index, info in enumerate(members):
         if info.compress_size:
             yield Part(index, member_chunks(file, info), info.filename)
     # Where one archive was appended to another, the last directory lists only its own members.
     if unlisted := min((info.header_offset for info in members), default=content.size()):
-        yield from _salvaged(file, unlisted, count)
+        yield from _salvaged(file, unlisted, limits)
         raise zipfile.BadZipFile
 
 
@@ -48,10 +48,10 @@ def _declared_members(file: IO[bytes]) -> int:
     return int.from_bytes(tail[record + 32 : record + 40], "little") if is_zip64 else 0
 
 
-def _salvaged(file: IO[bytes], end: int, count: Count) -> Iterator[Part]:
+def _salvaged(file: IO[bytes], end: int, limits: Limits) -> Iterator[Part]:
     at = 0
     while at <= end - LOCAL_HEADER.size:
-        count(1)
+        limits.count_members(1)
         start = data_start(file, at)
         file.seek(at)
         info = zipfile.ZipInfo()

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import sha256
 
-from ..containers.content import Content, Edits, UnopenedError
+from ..containers.content import Content, Edits, Limits, UnopenedError
 from .rows import RAW_PREFIX, Batch, parts_and_cells
 
 _SHORTEST_CHANGED = 16  # A shorter value, such as the last piece of a blob, may equal one that is no blob.
@@ -48,7 +48,7 @@ class Changes:
 def changes_by(edits: Edits, batches: Iterable[Batch]) -> Iterator[Changes]:
     with closing(sqlite3.connect("")) as store:
         changes = Changes(store)
-        for part, cell in parts_and_cells(batches):
+        for part, cell in parts_and_cells(batches, Limits()):
             if part.index not in edits:
                 continue
             old = b"".join(part.chunks)

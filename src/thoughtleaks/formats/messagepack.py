@@ -6,15 +6,15 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from ..containers.content import Content, Count, Edits, Part
+from ..containers.content import Content, Edits, Limits, Part
 from .changes import changes_by
 from .messagepack_values import splices, token, value
 from .rows import batches_of, row_parts
 from .values import spliced
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
-    return row_parts(batches_of(_rows(content.seekable())))
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
+    return row_parts(batches_of(_rows(content.seekable())), limits)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:

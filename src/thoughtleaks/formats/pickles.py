@@ -6,7 +6,7 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from ..containers.content import CHUNK, Content, Count, Edits, Part, UnopenedError, chunks_between
+from ..containers.content import CHUNK, Content, Edits, Limits, Part, UnopenedError, chunks_between
 from .changes import Changes, changes_by
 from .pickle_machine import Machine, Unfolder
 from .pickle_opcodes import BY_NAME, MALFORMED, SIZE_WIDTHS, instructions
@@ -18,9 +18,9 @@ _FRAME_SIZE_WIDTH = 8
 _LINE_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "\\\0\n\r\x1a"}  # As in protocol 0.
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     pickles = _Pickles(content.seekable())
-    yield from row_parts(batches_of(pickles.rows()))
+    yield from row_parts(batches_of(pickles.rows()), limits)
     if pickles.end < pickles.size:
         yield Part(_RAW_DATA, chunks_between(pickles.file, pickles.end, pickles.size), unpacked=False)
 

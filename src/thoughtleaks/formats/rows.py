@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..containers.content import CHUNK, Part, UnopenedError
+from ..containers.content import CHUNK, Limits, Part, UnopenedError
 from ..containers.kinds import kind_of
 from ..detector import BYTES_PREFIX, is_catalog_key, is_rare_key
-from .values import record, text_or_bytes
+from .values import damage_ignored, record, text_or_bytes
 
 RAW_PREFIX = BYTES_PREFIX.decode()
 LEFTOVER = -1  # The index of a part that a rebuild drops whole, whatever is in it.
 MOST_ROWS = 1024  # In one batch.
 _BATCH_BYTES = 4 * CHUNK
+_COPIES_OF_A_ROW = 2  # Its JSON is held as text and as bytes.
 _SHORTEST_BINARY = 32  # Fewer raw bytes can neither be a blob nor hold one.
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -65,49 +67,73 @@ def damaged(column_names: Iterable[str] = (), reason: str = "is damaged or cut s
 
 def failing(error: Exception, member: str | None) -> Batch:
     """A batch that reports one table's error, so that the tables after it are still read."""
-    return Batch(lambda: _then([], error), member, has_bytes=False)
+
+    def rows() -> Iterable[object]:
+        raise error
+
+    return Batch(rows, member, has_bytes=False)
 
 
-def row_parts(batches: Iterable[Batch]) -> Iterator[Part]:
-    return (part for part, _ in parts_and_cells(batches))
+def row_parts(batches: Iterable[Batch], limits: Limits) -> Iterator[Part]:
+    return (part for part, _ in parts_and_cells(batches, limits))
 
 
-def parts_and_cells(batches: Iterable[Batch]) -> Iterator[tuple[Part, bytes | None]]:
-    """A part for each batch, with None, and a part for each binary cell, with that cell."""
+def parts_and_cells(batches: Iterable[Batch], limits: Limits) -> Iterator[tuple[Part, bytes | None]]:
+    """A part for each batch, with None, and a part for each binary cell, with that cell.
+
+    The part of a batch that `has_bytes` can be read only until the next part is asked for.
+    """
     indexes = count()
     for batch in batches:
         cells: list[tuple[int, bytes]] = []
-        lines = _lines(batch, cells)
+        lines = _lines(batch, cells, limits)
         part = Part(next(indexes), lines, batch.member, batch.line, batch.unpacked, batch.is_leftover)
-        yield part._replace(chunks=_read_ahead(lines) if batch.has_bytes else lines), None
-        for line, cell in cells if batch.has_bytes else ():
+        yield part, None
+        if not batch.has_bytes:
+            continue
+        with damage_ignored():  # If the caller has passed over the lines, they are still needed for their cells.
+            deque(lines, maxlen=0)
+        for line, cell in cells:
             yield part._replace(index=next(indexes), chunks=iter((cell,)), line=line), cell
 
 
-def _lines(batch: Batch, cells: list[tuple[int, bytes]]) -> Iterator[bytes]:
+def _lines(batch: Batch, cells: list[tuple[int, bytes]], limits: Limits) -> Iterator[bytes]:
+    """Each row as a line of JSON. Its binary cells are added to `cells`."""
     for line, row in enumerate(batch.rows(), batch.line):
-        try:
-            text = _encode(row)
-        except TypeError:  # The encoder is far faster than a walk, which only a row with bytes needs.
+        size, values, has_bytes = _measured(row, limits.values_left)
+        limits.count_values(values)
+        limits.release()
+        limits.hold(_COPIES_OF_A_ROW * size)
+        if has_bytes:
             apart: list[bytes] = []
-            text = _encode(_without_bytes(row, apart, under_catalog_key=False))
+            row = _without_bytes(row, apart, under_catalog_key=False)
             cells += ((line, cell) for cell in apart)
-        yield text.encode(errors="surrogatepass") + b"\n"
+        yield (_encode(row) + "\n").encode(errors="surrogatepass")
+    limits.release()
 
 
-def _read_ahead(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """Reads the lines now, and keeps an error for whoever takes them."""
-    read: list[bytes] = []
-    try:
-        read.extend(lines)
-    except Exception as error:  # noqa: BLE001 - It is raised again.
-        return _then(read, error)
-    return iter(read)
+def _measured(row: object, most_values: int) -> tuple[int, int, bool]:
+    """The size of a row's keys and texts, the number of its values, and whether any of them is bytes.
 
-
-def _then(lines: list[bytes], error: Exception) -> Iterator[bytes]:
-    yield from lines
-    raise error
+    A value that is stored once counts each time that the row uses it. The count stops soon after `most_values`.
+    """
+    size, has_bytes = 0, False
+    values: list[Any] = [row]
+    for value in values:  # The list grows on the way.
+        if isinstance(value, str):
+            size += len(value)
+        elif isinstance(value, (dict, list)):
+            if len(values) > most_values:
+                break
+            if isinstance(value, dict):
+                size += sum(map(len, value))
+                values += value.values()
+            else:
+                values += value
+        elif isinstance(value, bytes):
+            size += len(value)
+            has_bytes = True
+    return size, len(values), has_bytes
 
 
 def _without_bytes(value: object, apart: list[bytes], *, under_catalog_key: bool) -> object:

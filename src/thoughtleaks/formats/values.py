@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import IO, NamedTuple
 
 from ..containers.content import UnopenedError, chunks_between
+from ..records import ThoughtleaksError
 
 
 class _RepeatedKey(str):
@@ -59,10 +60,10 @@ def bytes_at(file: IO[bytes], start: int, size: int) -> bytes:
 
 
 def is_damage(error: Exception) -> bool:
-    """Whether an error in reading came from the data, and neither from the machine nor from a refusal of ours."""
+    """Whether an error in reading came from the data, and neither from the machine nor from a refusal or a limit."""
     if isinstance(error, OSError):
         return error.errno in (None, errno.EINVAL, errno.EOVERFLOW)
-    return not isinstance(error, (UnopenedError, MemoryError))
+    return not isinstance(error, (UnopenedError, ThoughtleaksError, MemoryError))
 
 
 @contextmanager

@@ -129,7 +129,7 @@ def _why_unscrubbable(match: Match, place: Place) -> str | None:
         return place.why_unscrubbable or match.value.doubt
     # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.
     kinds = [KINDS.get(step.kind) for step in place.route]
-    if all(kind and (kind.archive or kind.module == "compressed") for kind in kinds):
+    if all(kind and (kind.archive or kind.compression) for kind in kinds):
         return "it is a binary file, which may have checksums or offsets"
     return None if match.value.framing == "confirmed" else "nothing in its binary data confirms where a blob ends"
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import IO
 
-from ...containers.content import CHUNK, Content, Count, Edits, Part, UnopenedError
+from ...containers.content import CHUNK, Content, Edits, Limits, Part, UnopenedError
 from ..changes import changes_by
 from ..rows import LEFTOVER, Batch, damaged, row_parts, rows_per_batch
 from ..values import is_damage, record, records
@@ -36,15 +36,15 @@ from .writing import rewritten
 _DAMAGE = (ValueError, LookupError, EOFError, RecursionError, OverflowError, struct.error)
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     table = _Table(content.seekable())
-    yield from row_parts(table.batches(count))
+    yield from row_parts(table.batches(limits), limits)
     yield Part(LEFTOVER, table.unviewed(), is_leftover=True)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     table = _Table(content.seekable())
-    with changes_by(edits, table.batches(lambda batches: None)) as changes:
+    with changes_by(edits, table.batches(Limits())) as changes:
         yield from rewritten(table.file, table.messages, table.metadata, changes.applied)
 
 
@@ -57,9 +57,9 @@ class _Table:
         self.metadata: Metadata = []
         self._fields: list[Field] = []
 
-    def batches(self, count: Count) -> Iterator[Batch]:
+    def batches(self, limits: Limits) -> Iterator[Batch]:
         try:
-            yield from self._row_batches(count)
+            yield from self._row_batches(limits)
         except _DAMAGE:
             yield self._metadata_batch()
             raise _damaged(self._fields) from None
@@ -68,7 +68,7 @@ class _Table:
     def _metadata_batch(self) -> Batch:
         return Batch(lambda: [record([pair]) for pair in dict.fromkeys(self.metadata)], "metadata", unpacked=False)
 
-    def _row_batches(self, count: Count) -> Iterator[Batch]:
+    def _row_batches(self, limits: Limits) -> Iterator[Batch]:
         dictionaries: Dictionaries = {}
         line = 0
         with ExitStack() as until_the_end:
@@ -79,11 +79,11 @@ class _Table:
                     key = message.content.number(0, "q")
                     earlier = dictionaries.get(key, ()) if message.content.number(2, "B") else ()
                     # A dictionary can have entries that no row uses, as after a data frame was filtered.
-                    yield from (batch._replace(is_leftover=True) for batch in _sliced(arrays, 0, dictionaries, count))
+                    yield from (batch._replace(is_leftover=True) for batch in _sliced(arrays, 0, dictionaries, limits))
                     dictionaries = {**dictionaries, key: (*earlier, arrays[0])}
                 else:
                     with closing(arrays[0].body):
-                        yield from _sliced(arrays, line, dictionaries, count)
+                        yield from _sliced(arrays, line, dictionaries, limits)
                     line += arrays[0].length
 
     def _columns(self) -> Iterator[tuple[Message, list[Array]]]:
@@ -118,7 +118,7 @@ class _Table:
                             yield from (body.read(buffer, at, min(CHUNK, size - at)) for at in range(0, size, CHUNK))
 
 
-def _sliced(arrays: list[Array], line: int, dictionaries: Dictionaries, count: Count) -> Iterator[Batch]:
+def _sliced(arrays: list[Array], line: int, dictionaries: Dictionaries, limits: Limits) -> Iterator[Batch]:
     if not any(holds_strings(array.field) for array in arrays):
         return
     kept = [array for array in arrays if array.field.layout == "bool" or holds_strings(array.field)]
@@ -127,7 +127,7 @@ def _sliced(arrays: list[Array], line: int, dictionaries: Dictionaries, count: C
     leaves = (array for array in nested(kept) if array.field.layout in STRING_LAYOUTS)
     length = arrays[0].length
     step = rows_per_batch(length, sum(leaf.body.size(buffer) for leaf in leaves for buffer in leaf.buffers))
-    count(max(length - 1, 0) // step)
+    limits.count_members(max(length - 1, 0) // step)
     for start in range(0, length, step):
         rows = partial(_rows, kept, start, min(start + step, length), dictionaries)
         yield Batch(rows, None, line + start, has_bytes)

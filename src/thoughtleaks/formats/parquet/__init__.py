@@ -9,19 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from ...containers.content import Content, Count, Edits, Part, UnopenedError
+from ...containers.content import Content, Edits, Limits, Part, UnopenedError
 from ..changes import changes_by
 from ..rows import row_parts
 from .footer import footer_of
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     if not find_spec("cramjam"):  # It has no wheel for Python 3.10 on Windows on Arm.
         raise UnopenedError("needs Python 3.11 or later on this platform", sound=True)
     from .reading import batches
 
     file = content.seekable()
-    yield from row_parts(batches(file, footer_of(file), count))
+    yield from row_parts(batches(file, footer_of(file), limits), limits)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
@@ -30,5 +30,5 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
 
     file = content.seekable()
     footer = footer_of(file)
-    with changes_by(edits, batches(file, footer, lambda batches: None)) as changes:
+    with changes_by(edits, batches(file, footer, Limits())) as changes:
         yield from rewritten(file, footer, changes.applied)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
 
-from ...containers.content import Count
+from ...containers.content import Limits
 from ..arrow.schema import descendants
 from ..rows import Batch, damaged, rows_per_batch
 from ..values import damage_ignored, is_damage, record, records
@@ -34,7 +34,7 @@ _SIZE_OF_AN_ENTRY = 16  # In memory, beside its value.
 _BOUNDS = (1, 2, 5, 6)  # The fields of statistics that hold a least or a greatest value.
 
 
-def batches(file: IO[bytes], footer: Struct, count: Count) -> Iterator[Batch]:
+def batches(file: IO[bytes], footer: Struct, limits: Limits) -> Iterator[Batch]:
     metadata, categorical = _metadata(footer)
     yield Batch(lambda: metadata, "metadata", unpacked=False)
     columns = [column for column in columns_of(footer) if any(map(_is_wanted, column.leaves))]
@@ -47,7 +47,7 @@ def batches(file: IO[bytes], footer: Struct, count: Count) -> Iterator[Batch]:
             yield Batch(partial(_bounds, group, leaves), "statistics", unpacked=False)
             continue
         step = rows_per_batch(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in leaves))
-        count(max(size - 1, 0) // step)
+        limits.count_members(max(size - 1, 0) // step)
         reader = _Group(file, group, columns, step)
         for start in range(0, size, step):
             yield Batch(partial(reader.rows, start, min(step, size - start)), None, line + start, has_bytes)

@@ -11,7 +11,7 @@ from string import ascii_letters, digits
 from typing import IO
 
 from ...containers import zips
-from ...containers.content import CHUNK, Content, Count, Edit, Edits, Part, UnopenedError
+from ...containers.content import CHUNK, Content, Edit, Edits, Limits, Part, UnopenedError
 from ...containers.zip_members import member_chunks
 from ..changes import Changes, changes_by
 from ..rows import Batch, damaged, failing, row_parts
@@ -26,14 +26,14 @@ _SHORTEST_RUN = b"a" * 44  # Shorter than any blob, and longer than the words in
 _MOST_UNMETERED = 256 * CHUNK
 
 
-def parts(content: Content, kind: str, count: Count) -> Iterator[Part]:
+def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     """The XML is searched as it stands too, since formulas and unused strings are in no row."""
     with_cells: Members | None = None
-    for part in zips.parts(content, "zip", count):
+    for part in zips.parts(content, "zip", limits):
         if with_cells is None:
             with_cells = _with_cells(content.seekable())
         yield part._replace(is_leftover=part.index in with_cells)
-    for part in row_parts(_batches(content.seekable(), with_cells or {})):
+    for part in row_parts(_batches(content.seekable(), with_cells or {}), limits):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
 
 

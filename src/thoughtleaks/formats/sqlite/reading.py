@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ...containers.content import CHUNK, Count
+from ...containers.content import CHUNK, Limits
 from ..rows import Batch, batches_of, damaged, failing
 from ..values import record
 from .connection import quoted
@@ -17,9 +17,9 @@ _SIZE_OF_A_NUMBER = 8
 _MOST_GROWTH = 2  # Text in UTF-16 can grow by half when it is read.
 
 
-def batches(database: sqlite3.Connection, count: Count) -> Iterator[Batch]:
+def batches(database: sqlite3.Connection, limits: Limits) -> Iterator[Batch]:
     names = tables(database)
-    count(len(names))
+    limits.count_members(len(names))
     yield from batches_of(_schema_rows(database), "sqlite_master")
     (size,) = database.execute("select page_count * page_size from pragma_page_count, pragma_page_size").fetchone()
     for name in names:

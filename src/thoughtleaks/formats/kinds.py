@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from .content import CHUNK, Kind
+from ..containers.content import CHUNK, Kind
 
-STRUCTURED_KINDS = {
-    "sqlite": Kind(".formats.sqlite"),
-    "sqlite-wal": Kind(".formats.sqlite", rewritable=False),  # Each page in it has a running checksum.
-    "parquet": Kind(".formats.parquet"),
-    "arrow": Kind(".formats.arrow"),
-    "pickle": Kind(".formats.pickles"),
-    "msgpack": Kind(".formats.messagepack"),
-    "xlsx": Kind(".formats.spreadsheets", archive=True),
-    "ods": Kind(".formats.spreadsheets", archive=True),
+FORMATS = {
+    "sqlite": Kind("formats.sqlite"),
+    "sqlite-wal": Kind("formats.sqlite", rewritable=False),  # Each page in it has a running checksum.
+    "parquet": Kind("formats.parquet"),
+    "arrow": Kind("formats.arrow"),
+    "pickle": Kind("formats.pickles"),
+    "msgpack": Kind("formats.messagepack"),
+    "xlsx": Kind("formats.spreadsheets", archive=True),
+    "ods": Kind("formats.spreadsheets", archive=True),
 }
 # What can follow Parquet's mark and cannot follow the same four letters in a text.
 _PARQUET_FIFTH_BYTES = frozenset((*range(9), 0x15, *range(0x80, 0x100)))
@@ -32,7 +32,7 @@ _PICKLE_STARTS = (
 )
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".pckl", ".pck", ".p")
 # The marks whose first four bytes could also start a text.
-STRUCTURED_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *(start for start in _PICKLE_STARTS if start.isascii()))
+FORMAT_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *(start for start in _PICKLE_STARTS if start.isascii()))
 # A map, an array or an extension of more than 16 bytes.
 _MSGPACK_FIRST_BYTES = frozenset((*range(0x81, 0xA0), 0xC7, 0xC8, 0xC9, 0xDC, 0xDD, 0xDE, 0xDF))
 _ODS_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # The first member's name and its text.
@@ -40,7 +40,7 @@ _XLSX_FIRST_NAMES = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
 _ZIP_FIRST_NAME = 30
 
 
-def structured_kind_of(head: bytes, name: str) -> str | None:
+def format_of(head: bytes, name: str) -> str | None:
     """Asked ahead of the other kinds, since a spreadsheet is a zip file too."""
     if head.startswith(b"SQLite format 3\0"):
         return "sqlite"
@@ -67,16 +67,16 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
     """Other data can begin as these formats do, so each is believed only if the head reads as one."""
     is_whole = len(head) < CHUNK
     if head.startswith(b"\xff\xff\xff\xff"):
-        from ..formats.flatbuffers import starts_an_arrow_stream
+        from .flatbuffers import starts_an_arrow_stream
 
         return "arrow" if starts_an_arrow_stream(head) else None
     if head.startswith(_PICKLE_STARTS) or name.lower().endswith(PICKLE_SUFFIXES):
-        from ..formats.pickle_opcodes import is_pickle
+        from .pickle_opcodes import is_pickle
 
         if is_pickle(head, is_whole=is_whole):
             return "pickle"
     if head and head[0] in _MSGPACK_FIRST_BYTES:
-        from ..formats.messagepack_values import is_messagepack
+        from .messagepack_values import is_messagepack
 
         return "msgpack" if is_messagepack(head, is_whole=is_whole) else None
     return None
