@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import pytest
 
+from thoughtleaks import search_library
 from thoughtleaks.cli import main
+from thoughtleaks.detector import search
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
@@ -151,6 +153,21 @@ def try_commit(files):
 @pytest.fixture(params=["re", "hyperscan"])
 def each_search(request, monkeypatch):
     """Runs a test with each of the two libraries that the detector searches with."""
-    library = pytest.importorskip("hyperscan") if request.param == "hyperscan" else None
-    monkeypatch.setattr("thoughtleaks.detector.search.WORTH_LOADING", 0)
-    monkeypatch.setattr("thoughtleaks.detector.search._hyperscan", lambda: library)
+    use_search_library(monkeypatch, request.param == "hyperscan")
+
+
+def use_search_library(monkeypatch, is_used):
+    """From the first byte on, or not at all, whatever earlier tests have compiled."""
+    if is_used and not search_library.loaded():
+        pytest.skip("Hyperscan does not run here")
+    monkeypatch.setattr(search, "WORTH_LOADING", 0)
+    monkeypatch.setattr(search, "_WORTH_COMPILING", 0)
+    monkeypatch.setattr(search, "_has_library", lambda: is_used)
+    monkeypatch.setattr(search.Searcher, "ends", _ENDS if is_used else _ends_with_re)
+
+
+_ENDS = search.Searcher.ends
+
+
+def _ends_with_re(searcher, text, spans=()):
+    return sorted(searcher._with_re(text, spans or [(0, len(text))]))

@@ -29,6 +29,7 @@ LAYERS = [
     "containers formats",
     "records",
     "detector",
+    "search_library",
 ]
 # Here a module or folder may import only from the lines after its own.
 DETECTOR_LAYERS = [
@@ -48,9 +49,7 @@ LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.spl
 DETECTOR_LEVEL = {name: level for level, names in enumerate(DETECTOR_LAYERS) for name in names.split()}
 DETECTOR_MAY_IMPORT = {
     "__future__",
-    "_thread",
     "bisect",
-    "hyperscan",
     "importlib",
     "collections",
     "functools",
@@ -109,7 +108,8 @@ def test_there_is_no_import_cycle():
 @pytest.mark.parametrize("parts", DETECTOR, ids=".".join)
 def test_imports_run_downward_inside_the_detector(parts):
     level = DETECTOR_LEVEL[parts[1]]
-    assert not [other for other in own_imports(parts) if other[1] != parts[1] and DETECTOR_LEVEL[other[1]] <= level]
+    others = [other[1] for other in own_imports(parts) if other in DETECTOR and other[1] != parts[1]]
+    assert not [other for other in others if DETECTOR_LEVEL[other] <= level]
 
 
 def test_the_detector_is_used_only_through_its_interface():

@@ -38,11 +38,9 @@ def fresh(monkeypatch):
 
 @pytest.mark.usefixtures("fresh")
 def test_the_library_is_used_from_640_kib_on():
-    hyperscan, searcher = pytest.importorskip("hyperscan"), Searcher([Pattern((b"a",))])
-    assert search.expect(640 * 1024 - 1) is None
-    assert searcher.database() is None
-    assert search.expect(1) is hyperscan
-    assert searcher.database() is searcher.database() is not None
+    pytest.importorskip("hyperscan")
+    assert not search.expect(640 * 1024 - 1)
+    assert search.expect(1)
 
 
 @pytest.mark.usefixtures("fresh")
@@ -96,3 +94,8 @@ def test_every_name_of_the_interface_loads(monkeypatch):
         monkeypatch.delitem(vars(sys.modules[detector.__name__]), name, raising=False)
     assert all(getattr(detector, name) is not None for name in detector.__all__)
     assert not hasattr(detector, "Reader")
+
+
+@pytest.mark.usefixtures("each_search")
+def test_a_pattern_that_the_library_refuses_is_searched_for_without_it():
+    assert Searcher([Pattern((b"a",), rb"(?=b)")]).ends(b"ac ab") == [(4, 0)]

@@ -61,7 +61,7 @@ def prepare(size: int, meanwhile: Callable[[], object] = object) -> None:
         from threading import Thread
 
         # Hyperscan compiles without holding the interpreter, which can go on importing.
-        compiling = Thread(target=import_module(".prefilter.vocabulary", __name__).word_searcher(())[0].database)
+        compiling = Thread(target=import_module(".prefilter.vocabulary", __name__).word_searcher(())[0].compile)
         compiling.start()
         try:
             import_module(".window", __name__)

@@ -1,16 +1,24 @@
-"""Searching for many patterns at once, with the standard library or, in a large job, with Hyperscan."""
+"""Searching for many patterns at once, with the standard library or, in a large job, with Hyperscan.
+
+Both give the same answers. Where Hyperscan is missing or cannot run, a large job is only slower.
+"""
+
+from __future__ import annotations
 
 import re
-from _thread import _local
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ..search_library import Database, Hit
 
 # Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
 WORTH_LOADING = 640 * 1024
-_SHARE_OF_A_START = 4  # Compiling a few more patterns takes about a quarter of that.
-_ALIKE = 6
+_WORTH_COMPILING = WORTH_LOADING // 4  # Once it is loaded, a few more patterns take a quarter of that time.
+_COMMON_START = 6  # Many literals are spellings of one word, and have this many first letters in common.
+
 _expected = 0
 
 
@@ -24,20 +32,18 @@ def either(*choices: bytes) -> bytes:
     return b"(?:" + b"|".join(choices) + b")"
 
 
-def expect(size: int) -> Any:
-    """Notes that `size` more bytes will be searched. Returns Hyperscan once it pays, if it is here."""
+def expect(size: int) -> bool:
+    """Notes that `size` more bytes will be searched. True once that makes Hyperscan pay, if it runs here."""
     global _expected
     _expected += size
-    return _hyperscan() if _expected >= WORTH_LOADING else None
+    return _expected >= WORTH_LOADING and _has_library()
 
 
 @cache
-def _hyperscan() -> Any:
-    try:
-        import hyperscan
-    except ImportError:  # Some platforms have no wheel.
-        return None
-    return hyperscan
+def _has_library() -> bool:
+    from ..search_library import loaded
+
+    return loaded() is not None
 
 
 class Pattern(NamedTuple):
@@ -47,71 +53,63 @@ class Pattern(NamedTuple):
     once: bool = False  # Only its first match counts, and a search for nothing else stops there.
 
     def expression(self) -> bytes:
-        return either(*map(re.escape, self.literals)).replace(b"\0", rb"\0") + (self.then and either(self.then))
+        start = either(*map(re.escape, self.literals)).replace(b"\0", rb"\0")
+        return start + either(self.then) if self.then else start
 
 
 class Searcher:
     def __init__(self, patterns: Sequence[Pattern]) -> None:
         self._patterns = patterns
-        self._database: Any = None
+        self._database: Database | None = None
+        self._is_compiled = False
         self._searched = 0
-        self._thread = _local()  # Two threads must not scan with one scratch space.
 
-    def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[tuple[int, int]]:
-        """Where each match in the text or in its `spans` ends, and the index of its pattern, from left to right."""
-        found: list[tuple[int, int]] = []
+    def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[Hit]:
+        """The matches in the text or in its `spans`, from left to right."""
         self._searched += len(text)
-        is_worth_compiling = self._database or self._searched >= WORTH_LOADING // _SHARE_OF_A_START
-        if not (scratch := is_worth_compiling and _expected >= WORTH_LOADING and _hyperscan() and self._scratch()):
-            for start, stop in spans or [(0, len(text))]:
-                found += [(start + end, index) for end, index in self._ends_without_library(text[start:stop])]
-        elif not spans:
-            self._database.scan([text], _note, 0, (found, 0), scratch)
-        else:
-            for start, stop in spans:
-                self._database.scan([memoryview(text)[start:stop]], _note, 0, (found, start), scratch)
-        found.sort()
-        return found
+        if not self._is_compiled and self._searched >= _WORTH_COMPILING:
+            self.compile()
+        search = self._database.hits if self._database else self._with_re
+        hits = search(text, spans or [(0, len(text))])
+        hits.sort()
+        return hits
 
-    def _ends_without_library(self, text: bytes) -> Iterator[tuple[int, int]]:
-        lower = text.lower()
-        for index, (literals, then, keeps_case, once) in enumerate(self._patterns):
-            searched = text if keeps_case else lower
-            # Many literals are spellings of one word, and start alike.
-            present = {start for start in {one[:_ALIKE] for one in literals} if start in searched}
-            ends = (end for one in literals if one[:_ALIKE] in present for end in _ends(searched, one, then))
-            yield from ((end, index) for end in islice(ends, 1 if once else None))
+    def compile(self) -> None:
+        """Hands the patterns to Hyperscan, if that is in use."""
+        if expect(0) and not self._is_compiled:
+            from ..search_library import compiled
 
-    def database(self) -> Any:
-        """The patterns as Hyperscan has compiled them, if it is in use."""
-        if (hyperscan := expect(0)) and not self._database:
-            # In this mode it compiles no extra matchers for tiny texts, which would take twice as long as the rest.
-            database = hyperscan.Database(mode=hyperscan.HS_MODE_VECTORED)
-            caseless, single = hyperscan.HS_FLAG_CASELESS, hyperscan.HS_FLAG_SINGLEMATCH
-            database.compile(
-                expressions=[one.expression() for one in self._patterns],
-                ids=list(range(len(self._patterns))),
-                flags=[(0 if one.keeps_case else caseless) | (single if one.once else 0) for one in self._patterns],
-            )
-            self._database = database
-        return self._database
+            self._database = compiled([(one.expression(), one.keeps_case, one.once) for one in self._patterns])
+            self._is_compiled = True
 
-    def _scratch(self) -> Any:
-        if not hasattr(self._thread, "scratch"):
-            self._thread.scratch = self.database().scratch.clone()
-        return self._thread.scratch
+    def _with_re(self, text: bytes, spans: Sequence[tuple[int, int]]) -> list[Hit]:
+        hits: list[Hit] = []
+        for start, stop in spans:
+            part = text[start:stop]
+            lower = part.lower()
+            for index, one in enumerate(self._patterns):
+                ends = _ends(one, part if one.keeps_case else lower)
+                hits += [(start + end, index) for end in islice(ends, 1 if one.once else None)]
+        return hits
 
 
-def _note(index: int, _start: int, end: int, _flags: int, context: tuple[list[tuple[int, int]], int]) -> None:
-    context[0].append((context[1] + end, index))
+def _ends(one: Pattern, text: bytes) -> Iterator[int]:
+    """What follows a literal is compiled only if that occurs, which keeps a small job's start quick."""
+    for common_start, literals in _by_start(one.literals).items():
+        if common_start not in text:
+            continue
+        for literal in literals:
+            at = -1
+            while (at := text.find(literal, at + 1)) >= 0:
+                if not one.then:
+                    yield at + len(literal)
+                elif rest := pattern(one.then).match(text, at + len(literal)):
+                    yield rest.end()
 
 
-def _ends(text: bytes, literal: bytes, then: bytes) -> Iterator[int]:
-    """Patterns are compiled only for the literals that occur, which keeps a small job's start quick."""
-    at = text.find(literal)
-    while at >= 0:
-        if not then:
-            yield at + len(literal)
-        elif rest := pattern(then).match(text, at + len(literal)):
-            yield rest.end()
-        at = text.find(literal, at + 1)
+@lru_cache(maxsize=256)
+def _by_start(literals: tuple[bytes, ...]) -> dict[bytes, list[bytes]]:
+    groups: dict[bytes, list[bytes]] = {}
+    for literal in literals:
+        groups.setdefault(literal[:_COMMON_START], []).append(literal)
+    return groups

@@ -7,9 +7,10 @@ import sys
 from urllib.parse import quote
 
 import pytest
+from conftest import use_search_library
 from make import SPELLINGS, b64, blob, dotnet, entities, expand, fingerprint, php, transcript
 
-from thoughtleaks.detector import Finder, Search, Section, Traffic, finder, search
+from thoughtleaks.detector import Finder, Search, Section, Traffic, finder
 from thoughtleaks.detector.catalog.fields import FIELDS
 from thoughtleaks.detector.catalog.rules import RULES
 from thoughtleaks.detector.context import outline
@@ -57,26 +58,12 @@ def test_the_findings_are_the_same_with_the_prefilter_off(seed):
         assert matches(text) == matches(text, prefilter=False), text[:300]
 
 
-@pytest.fixture
-def library(monkeypatch):
-    def use(is_there):
-        search._hyperscan.cache_clear()
-        monkeypatch.setattr(search, "WORTH_LOADING", 0)
-        if not is_there:
-            monkeypatch.setitem(sys.modules, "hyperscan", None)
-        assert bool(search.expect(0)) == is_there
-
-    yield use
-    search._hyperscan.cache_clear()
-
-
-def test_the_findings_are_the_same_without_the_search_library(library):
-    pytest.importorskip("hyperscan")
+def test_the_findings_are_the_same_without_the_search_library(monkeypatch):
     rng = random.Random(7)
     texts = [random_text(rng, 1) for _ in range(400)]
-    library(True)
+    use_search_library(monkeypatch, True)
     quick = list(map(matches, texts))
-    library(False)
+    use_search_library(monkeypatch, False)
     assert quick == list(map(matches, texts))
 
 
