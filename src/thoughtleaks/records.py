@@ -30,7 +30,9 @@ class Origin(NamedTuple):
     date: str | None
     at_head: bool
     repository: str = "."  # As it was named.
-    refs: tuple[str, ...] = ()  # Some of those that reach the commit.
+    refs: tuple[str, ...] = ()  # The first few whose history holds the blob, through any commit.
+    on_default_branch: bool = False
+    is_in_a_push: bool = False  # Then HEAD has nothing to do with it.
 
 
 class Finding(NamedTuple):

@@ -38,7 +38,49 @@ def test_the_refs_that_reach_a_finding(cli, repo):
     ]
     for number in range(12):
         git("branch", f"b{number:02}", commit())
-    assert cli("history", "--format", "json").column("refs")[1] == [f"refs/heads/b{number:02}" for number in range(10)]
+    assert cli("history", "--format", "json").column("refs")[1] == [
+        "refs/heads/main",
+        *(f"refs/heads/b{number:02}" for number in range(9)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a", LEAK), ("a", LEAK + "more\n"), ("a", "edited\n" + LEAK), ("b", LEAK.encode("utf-16"))],
+    ids=["the same file", "a longer one", "an edited one", "another"],
+)
+def test_a_ref_holds_a_blob_through_any_commit(cli, repo, monkeypatch, name, content):
+    start = commit()
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+    first = commit({"a": LEAK, "never merged": transcript(OTHER)})
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    git("update-ref", "refs/pull/1/head", first)
+    git("reset", "-q", "--hard", start)
+    commit({name: content}, "Squashed")
+    commit({name: None})
+    git("branch", "another")
+    result = cli("history", "--format", "json")
+    assert result.column("commit") == [first, first]
+    assert result.column("refs") == [
+        ["refs/heads/main", "refs/heads/another", "refs/pull/1/head"],
+        ["refs/pull/1/head"],
+    ]
+    heading, row = cli("history", "--repo", ".").out.split("\n\n")[2].splitlines()
+    assert (heading.split("  ")[2:5], row.split()[2:5]) == (["Findings", "Default branch", "At HEAD"], ["2", "1", "0"])
+
+
+def test_a_ref_to_a_tree_and_a_name_that_was_added_twice(cli, repo):
+    short = blob("GEMINI", 160).replace("/", "_")
+    start = commit()
+    for branch in ("one", "two"):
+        git("checkout", "-qb", branch, start)
+        commit({f"call_1__thought__{short}.json": branch})
+    git("checkout", "-q", "main")
+    write("a", LEAK)
+    git("add", "a")
+    git("update-ref", "refs/checkpoints/1", git("write-tree"))
+    refs = cli("history", "--format", "json").column("refs")
+    assert refs == [["refs/checkpoints/1"], ["refs/heads/one", "refs/heads/two"]]
 
 
 def test_an_audit_uses_the_auditors_settings(cli, repo, monkeypatch):
@@ -60,44 +102,6 @@ def test_an_audit_uses_the_auditors_settings(cli, repo, monkeypatch):
     assert (result.report["summary"]["excluded"], Path.cwd(), os.environ["GIT_DIR"]) == (2, repo, str(repo / ".git"))
     entries = cli("history", *named, "--format", "gitlab").report
     assert [entry["location"]["path"] for entry in entries] == ["one/a", "two.git/a"]
-
-
-def test_pre_push_knows_what_each_remote_has(cli, repo):
-    old = commit({"a": LEAK})
-    for remote in ("private", "public"):
-        git("remote", "add", remote, "unused")
-    git("update-ref", "refs/remotes/private/main", old)
-    new = commit({"copy": "\n" + LEAK})
-    lines = f"refs/heads/b {new} refs/heads/b {ZEROS}\n(delete) {ZEROS} refs/heads/c {'1' * 40}\n".encode()
-    assert cli("history", "--pre-push", "private", "url", stdin=lines) == (0, "", "")
-    assert cli("history", "--pre-push", "public", "url", stdin=lines).status == 1
-    assert cli("history", "--pre-push", stdin=lines).status == 1
-    git("remote", "remove", "public")
-    assert cli("history", "--pre-push", stdin=lines).status == 0
-    assert cli("history", "--pre-push").status == 0
-
-
-@pytest.mark.parametrize(
-    ("remote_has", "url", "status"),
-    [
-        ("tracked", "git@example.com:team/app.git", 0),
-        ("later", "ssh://git@example.com:22/team/app", 0),
-        ("earlier", "https://example.com/team/app", 1),
-        ("nothing", "https://example.com/team/app", 1),
-        ("unknown", "https://example.com/team/app", 1),
-        ("tracked", "https://example.com/team/public", 1),
-    ],
-)
-def test_tracking_refs_are_trusted_only_while_the_push_agrees(cli, repo, remote_has, url, status):
-    commits = {"earlier": commit(), "tracked": commit(), "later": commit(), "nothing": ZEROS, "unknown": "1" * 40}
-    git("remote", "add", "origin", "https://example.com/team/app")
-    git("remote", "set-url", "--push", "origin", url)
-    git("update-ref", "refs/remotes/origin/main", commits["tracked"])
-    git("update-ref", "refs/remotes/origin/topic", commit({"a": LEAK}))
-    line = f"HEAD {commit()} refs/heads/main {commits[remote_has]}\n"
-    result = cli("history", "--pre-push", "origin", url, stdin=line.encode())
-    assert result.status == status
-    assert ("git fetch --prune origin" in result.err) == (status == 1 and "public" not in url)
 
 
 def test_a_push_with_an_allowlist_that_is_not_committed(cli, repo):
@@ -133,6 +137,7 @@ def test_a_push_cannot_excuse_itself_to_a_server(push, excuse):
     assert push(f"{start}:refs/heads/main", f"{excused}:refs/heads/side").status == 0
     refused = push("main:side")
     assert (refused.status, "a:1:" in refused.err, "on refs/heads/side" in refused.err) == (1, True, True)
+    assert "HEAD" not in refused.err
     assert push(f"{excused}:main").status == 0
     assert push("main", ":side").status == 0
 

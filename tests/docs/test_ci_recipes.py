@@ -60,3 +60,12 @@ def test_the_gitlab_job(repo):
     target = commit({"theirs": opaque(400)})
     git("merge", "-q", "--no-edit", "request")
     assert reported(CI_MERGE_REQUEST_DIFF_BASE_SHA=base, CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target) == ["a.jsonl"]
+
+
+def test_the_gitlab_job_on_the_default_branch_scans_what_the_push_added(repo):
+    script = "\n".join(yaml.safe_load(blocks("docs/ci.md", "yaml")[1])["thoughtleaks"]["script"][1:])
+    start = commit()
+    leaked = commit({"a.jsonl": LEAK})
+    commit({"b": "clean"})
+    befores = (start, leaked, "0" * 40, "1" * 40)
+    assert [shell(script, CI_COMMIT_BEFORE_SHA=before).status for before in befores] == [1, 0, 1, 1]

@@ -6,6 +6,8 @@ import os
 from functools import cache
 
 from ..jobs.audit import Audit, outcome_of
+from ..jobs.pushes import check_push, check_received
+from ..jobs.remedies import remedy_for_sender, remedy_from_server
 from ..parallel.work import problem_for
 from ..records import Outcome, Policy, Problem, ThoughtleaksError
 from ..report import Audited, Context, history_advice
@@ -65,25 +67,30 @@ def _of_repositories(names: list[str], options: Options) -> int:
 
 
 def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options) -> int:
-    wanted, stale_remote = push.pushed(options.paths)
-    outcome = outcome_of(Audit(wanted, policy, is_excluded, options.jobs)) if wanted.tips else Outcome()
-    if outcome.allowed:
+    sent = push.pushed(options.paths)
+    checked = check_push(sent, Audit(Range(), policy, is_excluded, options.jobs, is_of_a_push=True))
+    if checked.outcome.allowed:
         from .unshared import warn_of_unshared_allowlist
 
         warn_of_unshared_allowlist("HEAD")
-    if stale_remote and (outcome.findings or outcome.errors):
-        console.err(history_advice.about_stale_refs(stale_remote))
-    return _finish_hook(outcome, options, history_advice.after_push(outcome))
+    if is_silent(checked.outcome, options):
+        return CLEAN
+    if checked.unanswered:
+        console.err(history_advice.about_no_answer(checked.unanswered))
+    advice = history_advice.after_push(remedy_for_sender(sent, checked), options, with_entire=sent.with_entire)
+    return finish(checked.outcome, options, Context(history=True, advice=advice))
 
 
 def _of_what_is_received(top: str, options: Options) -> int:
-    updates = push.updates("pre-receive")
+    offered = push.received()
     loaded, allowed = _settings_before_the_push(top, options)
     is_excluded = _test_for(Exclusion(loaded.exclude, top, options.exclude or ()), top)
-    audit = Audit(push.received(updates), policy_for(options, loaded, allowed), is_excluded, options.jobs)
-    proposed = {update.ref: update.new for update in updates if update.new}
-    outcome = outcome_of(audit._replace(proposed=proposed)) if proposed else Outcome()
-    return _finish_hook(outcome, options, history_advice.after_receive(outcome))
+    audit = Audit(Range(), policy_for(options, loaded, allowed), is_excluded, options.jobs, is_of_a_push=True)
+    checked = check_received(offered, audit)
+    if is_silent(checked.outcome, options):
+        return CLEAN
+    advice = history_advice.after_receive(remedy_from_server(offered, checked))
+    return finish(checked.outcome, options, Context(history=True, advice=advice))
 
 
 def _settings_before_the_push(top: str, options: Options) -> tuple[config.Config, allowlist.Allowlist]:
@@ -98,7 +105,3 @@ def _settings_before_the_push(top: str, options: Options) -> tuple[config.Config
         # Refusing every push would also refuse the one that mends the file.
         console.err(history_advice.about_broken_settings(error))
     return loaded, allowed
-
-
-def _finish_hook(outcome: Outcome, options: Options, advice: tuple[str, ...]) -> int:
-    return CLEAN if is_silent(outcome, options) else finish(outcome, options, Context(history=True, advice=advice))

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..parallel.work import get_ready
 from ..records import Finding, Origin, Outcome, Policy, Problem
 from ..sources.git import history, lfs
-from ..sources.git.history import IsExcluded, Range, Reach
+from ..sources.git.history import IsExcluded, Range
 from ..sources.git.objects import GitObject, present
 from .file_names import scan_names
-from .sightings import Sighting, Sightings, label, sightings_in
+from .sightings import Sightings, label, sightings_in
+
+if TYPE_CHECKING:  # A clean push never loads it.
+    from ..sources.git.origins import Ranks, Reaching
 
 
 class Audit(NamedTuple):
@@ -21,6 +24,7 @@ class Audit(NamedTuple):
     jobs: int | None
     repository: str = "."
     with_notes: bool = False  # Adds the notes on what the range reaches.
+    is_of_a_push: bool = False
     proposed: Mapping[str, str] = {}  # The refs that a push would set, with their ids.
 
 
@@ -54,45 +58,89 @@ class _Reader:
         return self._at_head
 
 
+class Survey:
+    """The scan of a range. What only a refusal needs, and takes longer, is left for `outcome`."""
+
+    def __init__(self, audit: Audit) -> None:
+        self.audit = audit
+        self._reader = _Reader(audit)
+        self._reached = history.reach(audit.range, audit.is_excluded, get_ready)
+        objects = self._objects()
+        self._sightings = self._reader.read(objects)
+        self._note_names()
+        self._outcome = self._sightings.problems
+        self._outcome.files = len(objects)
+        self._outcome.bytes = sum(found.size for found in objects)
+        self._outcome.excluded = len(self._reached.excluded)
+        self._outcome.errors += (Problem(".", gap) for gap in self._reached.gaps)
+        self._new = self._sightings.first.keys() - audit.policy.allowed
+        self._outcome.allowed += len(self._sightings.first) - len(self._new)
+        # Most blobs that the base has are in the files that were edited.
+        if self._new and audit.range.base:
+            replaced = self._reached.replaced
+            self._new -= self._reader.held_by(present(replaced), replaced.values())
+
+    @property
+    def is_clean(self) -> bool:
+        """True if nothing is to be reported. Otherwise the base's history may yet account for all."""
+        return not (self._new or self._outcome.errors or self._outcome.not_inspected)
+
+    def outcome(self) -> Outcome:
+        if self._new and self.audit.range.base:
+            base = history.reach(Range(self.audit.range.base))
+            unread = [found for found in base.objects if found.id not in self._reached.replaced]
+            self._new -= self._reader.held_by(unread, base.names)
+        self._outcome.findings = list(self._attributed()) if self._new else []
+        return self._outcome
+
+    def _objects(self) -> Sequence[GitObject]:
+        objects = self._reached.objects
+        if self.audit.with_notes:
+            objects = [*objects, *history.notes_on({found.id for found in objects})]
+        return lfs.with_content(objects)
+
+    def _note_names(self) -> None:
+        for finding in self._reader.in_names(self._reached.names):
+            name = GitObject("", "blob", 0, *self._reached.names[finding.path])
+            self._sightings.note(name, (finding,))
+            self._sightings.growths.append([(name, (finding.fingerprint,))])
+
+    def _attributed(self) -> Iterator[Finding]:
+        from ..sources.git.origins import Reaching, authors
+
+        sightings = [self._sightings.first[fingerprint] for fingerprint in sorted(self._new)]
+        signed = authors({one.commit or one.id for _, one, _ in sightings if one.commit or one.kind != "blob"})
+        at_head = self._reader.at_head(self._new)
+        reaching = Reaching(self.audit.range.base, self.audit.proposed)
+        ranks = self._ranks_by_blob(reaching)
+        for _, source, finding in sightings:
+            author, date = signed.get(source.commit or source.id, (None, None))
+            origin = Origin(
+                source.commit or None,
+                author,
+                date,
+                at_head=finding.fingerprint in at_head,
+                repository=self.audit.repository,
+                refs=reaching.names(ranks[finding.fingerprint]),
+                on_default_branch=reaching.include_default(ranks[finding.fingerprint]),
+                is_in_a_push=self.audit.is_of_a_push,
+            )
+            yield finding._replace(path=label(source), origin=origin)
+
+    def _ranks_by_blob(self, reaching: Reaching) -> dict[str, Ranks]:
+        """The refs whose history holds each blob, in whichever object and through whichever commit."""
+        from ..sources.git.origins import joined
+
+        by_blob: dict[str, Ranks] = {}
+        for growth in self._sightings.growths:
+            ranks: Ranks = ()
+            for holder, fingerprints in reversed(growth):
+                again = self._reached.again.get(holder.id or holder.path, ())
+                ranks = joined(ranks, reaching.ranks((holder.id, holder.commit, *again)))
+                for fingerprint in fingerprints:
+                    by_blob[fingerprint] = joined(by_blob.get(fingerprint, ()), ranks)
+        return by_blob
+
+
 def outcome_of(audit: Audit) -> Outcome:
-    reached = history.reach(audit.range, audit.is_excluded, get_ready)
-    notes = history.notes_on({found.id for found in reached.objects}) if audit.with_notes else ()
-    objects = lfs.with_content([*reached.objects, *notes])
-    reader = _Reader(audit)
-    sightings = reader.read(objects)
-    for finding in reader.in_names(reached.names):
-        sightings.note(GitObject("", "blob", 0, *reached.names[finding.path]), (finding,))
-    outcome = sightings.problems
-    outcome.files, outcome.bytes = len(objects), sum(found.size for found in objects)
-    outcome.excluded = len(reached.excluded)
-    outcome.errors += (Problem(".", gap) for gap in reached.gaps)
-    new = sightings.first.keys() - audit.policy.allowed
-    outcome.allowed += len(sightings.first) - len(new)
-    if new and audit.range.base:
-        new = _not_in_base(new, audit.range, reached, reader)
-    if new:
-        outcome.findings += _attributed([sightings.first[name] for name in sorted(new)], audit, reader.at_head(new))
-    return outcome
-
-
-def _not_in_base(new: set[str], wanted: Range, reached: Reach, reader: _Reader) -> set[str]:
-    """Most blobs that the base has are in the files that were edited, so its whole history is the last resort."""
-    new = new - reader.held_by(present(reached.replaced), reached.replaced.values())
-    if new:
-        base = history.reach(Range(wanted.base))
-        new -= reader.held_by([found for found in base.objects if found.id not in reached.replaced], base.names)
-    return new
-
-
-def _attributed(sightings: list[Sighting], audit: Audit, at_head: set[str]) -> Iterator[Finding]:
-    from ..sources.git.origins import authors, refs_reaching
-
-    sources = {sighting.source for sighting in sightings}
-    signed = authors(sorted({one.commit or one.id for one in sources if one.commit or one.kind != "blob"}))
-    refs = refs_reaching({one.commit or one.id for one in sources}, audit.range.base, audit.proposed)
-    for _, source, finding in sightings:
-        holder = source.commit or source.id
-        author, date = signed.get(holder, (None, None))
-        is_at_head = finding.fingerprint in at_head
-        origin = Origin(source.commit or None, author, date, is_at_head, audit.repository, refs[holder])
-        yield finding._replace(path=label(source), origin=origin)
+    return Survey(audit).outcome()

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence, Set
 from functools import partial
+from sys import intern
 from typing import NamedTuple
 
 from ..records import Finding, Outcome, Policy
 from ..scanner.versions import Versions
+from ..sources.git.history import noted_by
 from ..sources.git.objects import GitObject
 from .git_objects import in_batches, scanned
 
@@ -19,10 +21,15 @@ class Sighting(NamedTuple):
     finding: Finding
 
 
+# Objects of which each holds the blobs of those before it, each with the fingerprints that it adds.
+Growth = list[tuple[GitObject, tuple[str, ...]]]
+
+
 class Sightings:
     def __init__(self) -> None:
         self.first: dict[str, Sighting] = {}  # By fingerprint.
         self.at_head: set[str] = set()
+        self.growths: list[Growth] = []  # Every object that holds a blob is in one.
         self.problems = Outcome()
 
     def note(self, source: GitObject, findings: Iterable[Finding]) -> None:
@@ -36,6 +43,7 @@ class Sightings:
         for sighting in other.first.values():
             self.note(sighting.source, (sighting.finding,))
         self.at_head |= other.at_head
+        self.growths += other.growths
         self.problems.add(other.problems)
 
 
@@ -67,6 +75,11 @@ def _scan_batch(policy: Policy, head: Set[str], objects: Sequence[GitObject]) ->
 
 def _settle(grown: list[tuple[GitObject, list[Finding]]], head: Set[str], sightings: Sightings) -> None:
     """Each version also holds the findings of those before it, and a longer one may have been committed first."""
+    if not grown:
+        return
+    # Interned, so that a blob in a thousand versions costs a pointer in each.
+    growth = [(version, tuple({intern(found.fingerprint) for found in findings})) for version, findings in grown]
+    sightings.growths.append(growth)
     oldest, is_at_head = None, False
     for version, findings in reversed(grown):
         if oldest is None or version.order <= oldest.order:
@@ -79,8 +92,10 @@ def _settle(grown: list[tuple[GitObject, list[Finding]]], head: Set[str], sighti
 
 def label(found: GitObject) -> str:
     """What a report gives as the object's path."""
-    if found.kind != "blob":
-        return f"({found.kind} message)" if found.kind == "commit" else f"(message of tag {found.path})"
-    if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", found.path.replace("/", "")):
-        return f"(note on {found.path.replace('/', '')[:12]})"
+    if found.kind == "commit":
+        return "(commit message)"
+    if found.kind == "tag":
+        return f"(message of tag {found.path})"
+    if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", noted_by(found.path)):
+        return f"(note on {noted_by(found.path)[:12]})"
     return found.path or f"(object {found.id[:12]})"

@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..records import Finding, Outcome
+from ..records import Finding, Origin, Outcome
 from . import Audited, Context
 from .wording import CAVEAT, counted, location, message, printable, problem_line
 
 _LINES_A_FILE = 3
+_MOST_AUTHORS = 5
 _BOLD, _RED, _YELLOW = "1", "1;31", "33"
 
 
@@ -26,7 +27,8 @@ def _lines(outcome: Outcome, context: Context) -> Iterator[str]:
     yield _paint(summary(outcome, history=context.history), _BOLD, context.colour)
     if outcome.findings:
         yield CAVEAT
-        yield from _exposure(outcome.findings) if context.history else ()
+    if outcome.findings and context.history:
+        yield from _exposure(outcome.findings)
     if context.audited:
         yield from ("", *_table(context.audited))
     if outcome.findings and context.advice:
@@ -44,49 +46,65 @@ def finding_lines(findings: list[Finding], *, colour: bool) -> Iterator[str]:
 
 
 def summary(outcome: Outcome, *, history: bool) -> str:
-    scanned = counted(outcome.files, "object" if history else "file")
+    counts = (
+        (outcome.allowed, f"{outcome.allowed:,} allowed"),
+        (outcome.excluded, f"{outcome.excluded:,} excluded"),
+        (outcome.ignored, f"{outcome.ignored:,} ignored by git"),
+        (outcome.links, f"{counted(len(outcome.links), 'link')} not followed"),
+        (outcome.not_inspected, f"{len(outcome.not_inspected):,} not inspected"),
+        (outcome.errors, counted(len(outcome.errors), "error")),
+    )
+    verdict = _verdict(outcome, counted(outcome.files, "object" if history else "file"))
+    return ", ".join((verdict, *(text for any_at_all, text in counts if any_at_all))) + "."
+
+
+def _verdict(outcome: Outcome, scanned: str) -> str:
     if outcome.findings:
         files = len(set(map(location, outcome.findings)))
-        text = f"{counted(len(outcome.findings), 'finding')} in {counted(files, 'file')}; {scanned} scanned"
-    else:
-        text = f"Incomplete: {scanned} scanned" if outcome.errors else f"No findings in {scanned}"
-    if outcome.allowed:
-        text += f", {outcome.allowed:,} allowed"
-    if outcome.excluded:
-        text += f", {outcome.excluded:,} excluded"
-    if outcome.ignored:
-        text += f", {outcome.ignored:,} ignored by git"
-    if outcome.links:
-        text += f", {counted(len(outcome.links), 'link')} not followed"
-    if outcome.not_inspected:
-        text += f", {len(outcome.not_inspected):,} not inspected"
+        return f"{counted(len(outcome.findings), 'finding')} in {counted(files, 'file')}; {scanned} scanned"
     if outcome.errors:
-        text += f", {counted(len(outcome.errors), 'error')}"
-    return text + "."
+        return f"Incomplete: {scanned} scanned"
+    return f"No findings in {scanned}"
 
 
 def _exposure(findings: list[Finding]) -> Iterator[str]:
-    origins = [finding.origin for finding in findings if finding.origin]
+    origins = _origins(findings)
     rules = Counter(finding.rule for finding in findings)
     yield "What: " + ", ".join(f"{count:,} {rule}" for rule, count in rules.most_common())
-    authors = Counter(origin.author for origin in origins if origin.author)
-    if authors:
-        named = [f"{printable(author)} ({count:,})" for author, count in authors.most_common(5)]
-        yield "By: " + ", ".join(named) + (f" and {len(authors) - 5:,} more" if len(authors) > 5 else "")
+    if authors := Counter(origin.author for origin in origins if origin.author):
+        yield f"By: {_most_common(authors)}"
     if dates := [origin.date[:10] for origin in origins if origin.date]:
         yield f"Since: {min(dates)}"
-    yield f"Still at HEAD: {sum(origin.at_head for origin in origins):,}"
+    if not any(origin.is_in_a_push for origin in origins):
+        yield f"In the default branch's history: {sum(origin.on_default_branch for origin in origins):,}"
+        yield f"Still at HEAD: {sum(origin.at_head for origin in origins):,}"
+
+
+def _origins(findings: list[Finding]) -> list[Origin]:
+    return [finding.origin for finding in findings if finding.origin]
+
+
+def _most_common(authors: Counter[str]) -> str:
+    named = ", ".join(f"{printable(author)} ({count:,})" for author, count in authors.most_common(_MOST_AUTHORS))
+    if len(authors) > _MOST_AUTHORS:
+        return f"{named} and {len(authors) - _MOST_AUTHORS:,} more"
+    return named
 
 
 def _table(audited: tuple[Audited, ...]) -> Iterator[str]:
-    rows = [("Repository", "Objects", "Findings", "At HEAD", "Errors")]
-    for name, outcome in audited:
-        at_head = sum(finding.origin.at_head for finding in outcome.findings if finding.origin)
-        objects, findings, errors = f"{outcome.files:,}", f"{len(outcome.findings):,}", f"{len(outcome.errors):,}"
-        rows.append((printable(name), objects, findings, f"{at_head:,}", errors))
+    rows = [("Repository", "Objects", "Findings", "Default branch", "At HEAD", "Errors"), *map(_row, audited)]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *numbers in rows:
         yield "  ".join((name.ljust(first), *map(str.rjust, numbers, widths)))
+
+
+def _row(audited: Audited) -> tuple[str, ...]:
+    outcome = audited.outcome
+    origins = _origins(outcome.findings)
+    on_default_branch = sum(origin.on_default_branch for origin in origins)
+    at_head = sum(origin.at_head for origin in origins)
+    numbers = (outcome.files, len(outcome.findings), on_default_branch, at_head, len(outcome.errors))
+    return printable(audited.name), *(f"{number:,}" for number in numbers)
 
 
 def _paint(text: str, code: str, colour: bool) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..records import Finding, Problem
+from ..records import Finding, Origin, Problem
 from ..scanner.names import without_blobs
 
 CAVEAT = "A finding is not proof of a secret: it cannot be reviewed, and may hold one."
@@ -50,17 +50,26 @@ def message(finding: Finding) -> str:
         text += f" inside {' > '.join(finding.within)}"
     if finding.member:
         text += f", member {printable(finding.member)}"
-    if origin := finding.origin:
-        if origin.commit:
-            text += f"; added in {origin.commit[:12]}"
-        if origin.author:
-            text += f"{'' if origin.commit else ';'} by {printable(origin.author)}"
-        if origin.date:
-            text += f" on {origin.date[:10]}"
-        if origin.refs:
-            text += f"; on {printable(origin.refs[0])}" + " and others" * (len(origin.refs) > 1)
-        text += "; still at HEAD" if origin.at_head else "; not at HEAD"
+    if finding.origin:
+        text = "; ".join((text, *_about(finding.origin)))
     return text
+
+
+def _about(origin: Origin) -> Iterator[str]:
+    added = []
+    if origin.commit:
+        added.append(f"added in {origin.commit[:12]}")
+    if origin.author:
+        added.append(f"by {printable(origin.author)}")
+    if origin.date:
+        added.append(f"on {origin.date[:10]}")
+    if added:
+        yield " ".join(added)
+    if origin.refs:
+        others = " and others" if len(origin.refs) > 1 else ""
+        yield f"on {printable(origin.refs[0])}{others}"
+    if not origin.is_in_a_push:
+        yield "still at HEAD" if origin.at_head else "in no file at HEAD"
 
 
 def region(finding: Finding) -> tuple[int, int, int]:

@@ -3,57 +3,115 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta, timezone
 
+from . import refs
+from .history import files_of
 from .run import answer, git, records
 
 _MOST_REFS = 10
-_FIRST_NAMED = ("refs/heads/", "refs/tags/", "refs/remotes/", "")
+_FIRST_NAMED = ("refs/heads/", "refs/tags/", "refs/remotes/")
+_AUTHOR = rb"""(?mx)
+    ^ (?:author|tagger) [ ] (?P<name> .*? )
+    (?: [ ] (?P<time> \d+ ) [ ] (?P<sign> [+-] ) (?P<hours> \d\d ) (?P<minutes> \d\d ) )? $
+"""
+
+# The places, in the order of a report, of the first few refs that reach something. They are sorted.
+Ranks = tuple[int, ...]
 
 
-def refs_reaching(
-    names: Collection[str], base: Collection[str], proposed: Mapping[str, str]
-) -> dict[str, tuple[str, ...]]:
-    """For each object, up to ten refs that reach it, branches first. One walk answers for all of them.
-
-    `base` reaches none of the objects, so the walk ends there. `proposed` are the refs that a push would set.
-    """
-    pairs = [(row.partition(" ")[2], row.partition(" ")[0]) for row in answer("show-ref", "-d").splitlines()]
-    pairs = [(ref.removesuffix("^{}"), name) for ref, name in (*pairs, *proposed.items())]
-    refs = sorted({ref for ref, _ in pairs}, key=lambda ref: ([*map(ref.startswith, _FIRST_NAMED)].index(True), ref))
-    rank = {ref: number for number, ref in enumerate(refs)}
-    reaching: defaultdict[str, list[int]] = defaultdict(list)
-    for ref, name in pairs:
-        reaching[name].append(rank[ref])
-    revisions = [*reaching, *(f"^{name}" for name in base)]
-    for row in records(git("rev-list", "--topo-order", "--parents", "--stdin", lines=revisions), b"\n"):
-        commit, *parents = row.split(" ")
-        ranks = reaching[commit] = sorted(set(reaching[commit]))[:_MOST_REFS]
-        for parent in parents:
-            reaching[parent] += ranks
-    return {name: tuple(refs[number] for number in sorted(set(reaching[name]))[:_MOST_REFS]) for name in names}
+def joined(one: Ranks, other: Ranks) -> Ranks:
+    if not one or one == other:
+        return other
+    if not other:
+        return one
+    return tuple(sorted({*one, *other})[:_MOST_REFS])
 
 
-def authors(names: Collection[str]) -> dict[str, tuple[str | None, str | None]]:
+class Reaching:
+    """Which refs reach which objects. One walk answers for all of them."""
+
+    def __init__(self, base: Collection[str], proposed: Mapping[str, str]) -> None:
+        """The walk ends at `base`. `proposed` are the refs that a push would set."""
+        self._default = refs.default_branch()
+        targets = [*_targets(), *proposed.items()]
+        self._refs = sorted({ref for ref, _ in targets}, key=self._order)
+        rank_of = {ref: rank for rank, ref in enumerate(self._refs)}
+        self._ranks: dict[str, Ranks] = {}
+        for ref, object_id in targets:
+            self._add(object_id, (rank_of[ref],))
+        tips = list(self._ranks)
+        self._follow_commits([*tips, *(f"^{object_id}" for object_id in base)])
+        self._follow_trees(tips)
+
+    def ranks(self, ids: Iterable[str]) -> Ranks:
+        """Of the refs that reach any of these commits, or that lead to any of these objects without a commit."""
+        ranks: Ranks = ()
+        for object_id in ids:
+            ranks = joined(ranks, self._ranks.get(object_id, ()))
+        return ranks
+
+    def names(self, ranks: Ranks) -> tuple[str, ...]:
+        return tuple(self._refs[rank] for rank in ranks)
+
+    def include_default(self, ranks: Ranks) -> bool:
+        return bool(ranks) and self._refs[ranks[0]] in self._default
+
+    def _order(self, ref: str) -> tuple[bool, int, str]:
+        kind = next((place for place, start in enumerate(_FIRST_NAMED) if ref.startswith(start)), len(_FIRST_NAMED))
+        return ref not in self._default, kind, ref
+
+    def _add(self, object_id: str, ranks: Ranks) -> None:
+        self._ranks[object_id] = joined(self._ranks.get(object_id, ()), ranks)
+
+    def _follow_commits(self, revisions: list[str]) -> None:
+        for row in records(git("rev-list", "--topo-order", "--parents", "--stdin", lines=revisions), b"\n"):
+            commit, *parents = row.split(" ")
+            for parent in parents:
+                self._add(parent, self._ranks.get(commit, ()))
+
+    def _follow_trees(self, tips: list[str]) -> None:
+        """Some agents keep their checkpoints as refs to trees."""
+        kinds = records(git("cat-file", "--batch-check=%(objecttype)", "--buffer", lines=tips), b"\n")
+        for tip, kind in zip(tips, kinds, strict=True):
+            if kind == "tree":
+                for object_id in files_of(tip).values():
+                    self._add(object_id, self._ranks[tip])
+
+
+def _targets() -> list[tuple[str, str]]:
+    """Each ref with its id, and an annotated tag once more with the id of what it tags."""
+    rows = (row.partition(" ") for row in answer("show-ref", "--dereference").split("\n") if row)
+    return [(ref.removesuffix("^{}"), object_id) for object_id, _, ref in rows if not _is_a_remotes_head(ref)]
+
+
+def _is_a_remotes_head(ref: str) -> bool:
+    return ref.startswith("refs/remotes/") and ref.endswith("/HEAD")
+
+
+def authors(ids: Collection[str]) -> dict[str, tuple[str | None, str | None]]:
     """Who wrote each commit or tag, and when."""
-    output, at, found = git("cat-file", "--batch", lines=list(names)), 0, {}
-    for name in names:
-        start = output.index(b"\n", at) + 1
-        at = start + int(output[at:start].split()[-1]) + 1
-        found[name] = parse_author(output[start:at])
+    output = git("cat-file", "--batch", "--buffer", lines=list(ids))
+    found = {}
+    end = 0
+    for object_id in ids:
+        start = output.index(b"\n", end) + 1
+        size = int(output[end:start].split()[-1])
+        end = start + size + 1
+        found[object_id] = parse_author(output[start:end])
     return found
 
 
 def parse_author(data: bytes) -> tuple[str | None, str | None]:
     headers = data.partition(b"\n\n")[0]
-    line = re.search(rb"^(?:author|tagger) (.*?)(?: (\d+) ([+-])(\d\d)(\d\d))?$", headers, re.MULTILINE)
-    if not line:
+    author = re.search(_AUTHOR, headers)
+    if not author:
         return None, None
-    name = line[1].decode(errors="replace")
+    name = author["name"].decode(errors="replace")
     try:
-        offset = timedelta(hours=int(line[4]), minutes=int(line[5])) * (-1 if line[3] == b"-" else 1)
-        return name, datetime.fromtimestamp(int(line[2]), timezone(offset)).isoformat()
+        offset = timedelta(hours=int(author["hours"]), minutes=int(author["minutes"]))
+        zone = timezone(-offset if author["sign"] == b"-" else offset)
+        return name, datetime.fromtimestamp(int(author["time"]), zone).isoformat()
     except (TypeError, ValueError, OverflowError, OSError):
         return name, None
