@@ -12,7 +12,7 @@ from conftest import commit, git, posix, run, write
 from make import blob, fingerprint, transcript
 
 import thoughtleaks
-from thoughtleaks.commands import scan as scan_command
+from thoughtleaks.jobs import paths as scan_job
 from thoughtleaks.parallel import work, workers
 
 BLOB = blob()
@@ -182,7 +182,8 @@ def test_an_unexpected_failure_is_an_error_that_quotes_nothing(cli, monkeypatch,
         raise error
 
     write("a", LEAK)
-    monkeypatch.setattr(scan_command, "scan", fail)
+    monkeypatch.setattr(scan_job, "scan", fail)
+    monkeypatch.setattr("thoughtleaks.jobs.standard_input.scan", fail)
     result = cli("scan", "a", "-")
     assert (result.status, result.err.count(": error: ")) == (2, 2)
     assert BLOB[:12] not in result.text
@@ -244,7 +245,7 @@ def test_the_report_is_the_same_for_any_number_of_workers(scan, large_job, monke
 
 @pytest.mark.skipif(workers.START_METHOD != "fork", reason="the fault reaches the worker by fork")
 def test_a_worker_that_dies_is_an_error(cli, large_job, monkeypatch):
-    monkeypatch.setattr(scan_command, "scan", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    monkeypatch.setattr(scan_job, "scan", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     result = cli("scan", "--jobs", 2, "--warn-only")
     assert (result.status, result.out) == (2, "")
     assert "a worker process died" in result.err

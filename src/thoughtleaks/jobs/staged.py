@@ -9,7 +9,7 @@ from ..parallel.work import merged
 from ..records import Outcome, Policy
 from ..scanner import scan
 from ..settings.exclusion import Exclusion
-from ..sources.git import index, lfs
+from ..sources.git import databases, index, lfs
 from ..sources.git.objects import GitObject
 from .file_names import scan_names
 from .git_objects import in_batches, scanned
@@ -21,6 +21,7 @@ def scan_staged(paths: Sequence[str], policy: Policy, exclusion: Exclusion, jobs
     objects = lfs.with_content([found for found in staged if not exclusion.covers(found.path)])
     outcome.excluded, outcome.bytes = len(staged) - len(objects), sum(found.size for found in objects)
     outcome.add(scan_names((found.path for found in objects), policy))
+    objects = databases.paired(objects, databases.INDEX, exclusion.covers)
     return merged(in_batches(partial(_scan_batch, policy), objects, jobs), outcome)
 
 
@@ -30,9 +31,9 @@ def _scan_batch(policy: Policy, objects: Sequence[GitObject]) -> Outcome:
 
 
 def as_committed(outcome: Outcome, policy: Policy) -> Outcome:
-    """pre-commit shows a hook the files, but a clean filter or `scrub --staged` may have staged other content."""
+    """pre-commit shows a hook the files, but a clean filter may have staged other content."""
     paths = sorted({finding.path for finding in outcome.findings})
-    filtered = sorted({*index.cleaned_on_staging(paths), *index.skipping_work_tree(paths)})
+    filtered = index.cleaned_on_staging(paths)
     if filtered:
         staged = scan_staged(filtered, policy, Exclusion(), None)
         dropped = set(filtered)

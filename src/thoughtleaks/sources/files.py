@@ -165,6 +165,10 @@ def _drained(file: IO[bytes]) -> Iterator[bytes]:
         yield from chunks_of(file)
 
 
+def is_same_file(one: str, other: str) -> bool:
+    return os.path.isfile(one) and os.path.exists(other) and os.path.samefile(one, other)
+
+
 def stdin_chunks() -> Iterator[bytes]:
     if sys.stdin is None:
         raise OSError(0, "standard input is closed")

@@ -1,32 +1,75 @@
-"""SQLite databases: their rows, their schema, and what deleted rows have left in the file."""
+"""SQLite databases: their rows, their schema, their write-ahead log, and what deleted rows have left in the files."""
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator
 from typing import IO
 
 from ...containers.content import Content, Edits, Limits, Part
 from ..changes import changes_by
-from ..rows import LEFTOVER, row_parts
+from ..rows import LEFTOVER, Batch, batches_of, row_parts
+from ..sqlite_pairs import WithLog
+from .checkpoint import is_sound, with_log_applied
 from .connection import opened
 from .free_space import Pages
-from .reading import batches, index_samples
+from .log import Log
+from .logged_rows import LoggedRows, Row
+from .reading import batches, index_samples, keys_by_width
 from .writing import rewritten
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
-    if kind == "sqlite-wal":  # Copies of pages.
-        yield Part(0, content.chunks(), unpacked=False, is_leftover=True)
-        return
     file = content.seekable()
+    if kind == "sqlite-wal":
+        yield from _lone_log(file, limits)
+    elif isinstance(content, WithLog):
+        log_file = content.log.seekable()
+        with with_log_applied(file, log_file) as current:
+            yield from _database_and_log(current, Log(log_file, file), limits)
+    else:
+        yield from _database(file, limits)
+
+
+def _database(file: IO[bytes], limits: Limits) -> Iterator[Part]:
     with opened(file) as database:
         yield from row_parts(batches(database, limits), limits)
-        yield Part(LEFTOVER, index_samples(database), unpacked=False, is_leftover=True)
-    yield Part(LEFTOVER, _free_space(file), unpacked=False, is_leftover=True)
+        yield _leftover(index_samples(database))
+    yield _leftover(Pages(file).unused())
 
 
-def _free_space(file: IO[bytes]) -> Iterator[bytes]:
-    yield from Pages(file).unused()
+def _database_and_log(current: IO[bytes], log: Log, limits: Limits) -> Iterator[Part]:
+    yield from _database(current, limits)
+    with opened(current) as database:
+        rows = LoggedRows(log, keys_by_width(database))
+    rows.pass_over(Pages(current))
+    yield from _earlier(rows, limits)
+
+
+def _lone_log(file: IO[bytes], limits: Limits) -> Iterator[Part]:
+    log = Log(file, None)
+    if first_page := log.first_page():
+        with with_log_applied(io.BytesIO(first_page), file) as current:
+            if is_sound(current):
+                yield from _database_and_log(current, log, limits)
+                return
+    rows = LoggedRows(log, {})
+    yield from row_parts(_batches(rows.latest(), is_leftover=False), limits)
+    yield from _earlier(rows, limits)
+
+
+def _earlier(rows: LoggedRows, limits: Limits) -> Iterator[Part]:
+    yield from row_parts(_batches(rows.others(), is_leftover=True), limits)
+    yield _leftover(rows.rest())
+
+
+def _batches(rows: Iterator[Row], *, is_leftover: bool) -> Iterator[Batch]:
+    """They count as unpacked, since any number of cells can point to one overflow page."""
+    return (batch._replace(unpacked=True, is_leftover=is_leftover) for batch in batches_of(rows))
+
+
+def _leftover(chunks: Iterator[bytes]) -> Part:
+    return Part(LEFTOVER, chunks, unpacked=False, is_leftover=True)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:

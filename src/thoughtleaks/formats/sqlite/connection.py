@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 import shutil
 import sqlite3
@@ -11,6 +12,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
+from urllib.parse import quote
 
 from ..values import text_or_bytes
 
@@ -33,12 +35,16 @@ def opened(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
         else:
             name = getattr(file, "name", None)
             path = Path(name) if isinstance(name, str) and Path(name).is_file() else stack.enter_context(copied(file))
-            uri = path.absolute().as_uri() + "?mode=ro&immutable=1"
-            database = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
+            database = stack.enter_context(closing(sqlite3.connect(read_only_uri(str(path.absolute())), uri=True)))
         # This also makes SQLite pass over an entry of the schema that it cannot read, and keep the others.
         database.execute("pragma writable_schema = on")
         prepare(database)
         yield database
+
+
+def read_only_uri(path: str) -> str:
+    """With every separator escaped, since SQLite refuses the host that a UNC path's usual URI starts with."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
 
 
 @contextmanager

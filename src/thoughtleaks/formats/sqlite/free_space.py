@@ -8,72 +8,69 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
+from .pages import HEADER_SIZE, POINTER_SIZE, Layout, gaps, is_tree_page, next_overflow
+
 _MOST_USES = 4  # Of one free page. A row that was moved before it was deleted leaves several copies.
-_HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}  # By the type of a b-tree page.
+_FIRST_TRUNK = slice(32, 36)  # In the file's header. Trunk pages list the free pages.
+_TRUNK_HEADER_SIZE = 8
+# A page's number starts with a zero byte. After some text, it may be where a cell that overflowed goes on.
+_POINTER_AFTER_TEXT = re.compile(rb"(?s)\0(?<=[ -~]{16}\0)...")
 
 
 class Pages:
-    """The file as its format describes it (sqlite.org/fileformat.html, sections 1.3 to 1.7)."""
+    """A database's file, page by page."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         file.seek(0)
-        header = file.read(100)
-        (size,) = struct.unpack_from(">H", header, 16)
-        self._size = 65536 if size == 1 else size
-        self._usable = self._size - header[20]
-        self._count = file.seek(0, 2) // self._size
-        self._free: dict[int, int] = {}  # Page number, and where its old content starts.
+        header = file.read(HEADER_SIZE)
+        self.layout = Layout.of(header)
+        self.count = file.seek(0, 2) // self.layout.page_size
+        self._free = self._free_pages(int.from_bytes(header[_FIRST_TRUNK], "big"))
         self._uses: Counter[int] = Counter()
-        (trunk,) = struct.unpack_from(">I", header, 32)
-        while trunk and trunk not in self._free:
+
+    def _free_pages(self, trunk: int) -> dict[int, int]:
+        """Each one's number, and where its old content starts."""
+        free: dict[int, int] = {}
+        while trunk and trunk not in free:
             page = self._page(trunk)
             following, leaves = struct.unpack_from(">II", page)
-            self._free[trunk] = 8 + 4 * leaves
-            self._free.update((leaf, 0) for leaf in struct.unpack_from(f">{leaves}I", page, 8))
+            free[trunk] = _TRUNK_HEADER_SIZE + POINTER_SIZE * leaves
+            free.update((leaf, 0) for leaf in struct.unpack_from(f">{leaves}I", page, _TRUNK_HEADER_SIZE))
             trunk = following
+        return free
 
     def _page(self, number: int) -> bytes:
-        self._file.seek((number - 1) * self._size)
-        return self._file.read(self._usable)
+        self._file.seek((number - 1) * self.layout.page_size)
+        return self._file.read(self.layout.usable)
+
+    def in_use(self, number: int) -> bytes | None:
+        """The page, unless it is free or past the file's end."""
+        return None if number in self._free or number > self.count else self._page(number)
 
     def unused(self) -> Iterator[bytes]:
         """Every byte that no live row holds, with a deleted row's overflow pages joined to it."""
         overflow = []
-        for number in range(1, self._count + 1):
+        for number in range(1, self.count + 1):
             page = self._page(number)
+            is_tree = is_tree_page(page, number)
             if number not in self._free:
-                yield from map(self._joined, _gaps(page, 100 if number == 1 else 0))
-            elif self._free[number] or page[0] in _HEADER_SIZES:
+                yield from map(self._joined, gaps(page, number) if is_tree else ())
+            elif is_tree or self._free[number]:
                 yield self._joined(page[self._free[number] :])
             else:
                 overflow.append(number)
         yield from (self._chain(number) + b"\0" for number in overflow if not self._uses[number])
 
     def _joined(self, region: bytes) -> bytes:
-        """A cell that overflowed ends with the number of its next page."""
-
-        def chain(pointer: re.Match[bytes]) -> bytes:
-            return self._chain(int.from_bytes(pointer[0], "big")) + pointer[0]
-
-        return re.sub(rb"(?s)\0(?<=[ -~]{16}\0)...", chain, region) + b"\0" if region.strip(b"\0") else b""
+        if not region.strip(b"\0"):
+            return b""
+        return _POINTER_AFTER_TEXT.sub(lambda found: self._chain(next_overflow(found[0])) + found[0], region) + b"\0"
 
     def _chain(self, number: int) -> bytes:
         pages: dict[int, bytes] = {}
         while self._free.get(number) == 0 and number not in pages and self._uses[number] < _MOST_USES:
             self._uses[number] += 1
             pages[number] = page = self._page(number)
-            number = int.from_bytes(page[:4], "big")
-        return b"".join(page[4:] for page in pages.values())
-
-
-def _gaps(page: bytes, start: int) -> Iterator[bytes]:
-    """A b-tree page's unallocated space and its free blocks."""
-    if page[start] not in _HEADER_SIZES:
-        return
-    block, cells, content = struct.unpack_from(">HHH", page, start + 1)
-    yield page[start + _HEADER_SIZES[page[start]] + 2 * cells : content or len(page)]
-    while 0 < block <= len(page) - 4:
-        following, size = struct.unpack_from(">HH", page, block)
-        yield page[block + 4 : block + size]
-        block = following if following >= block + max(size, 4) else 0
+            number = next_overflow(page)
+        return b"".join(page[POINTER_SIZE:] for page in pages.values())

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...containers.content import CHUNK, Limits
+from ...detector import is_rare_key
 from ..rows import Batch, batches_of, damaged, failing
 from ..values import record
 from .connection import quoted
@@ -42,6 +43,21 @@ def columns(database: sqlite3.Connection, table: str, *, generated: bool) -> lis
     kinds = (_ORDINARY, _STORED_GENERATED) if generated else (_ORDINARY,)
     described = database.execute(f"pragma table_xinfo({quoted(table)})")
     return [str(name) for _, name, *_, kind in described if kind in kinds]
+
+
+def keys_by_width(database: sqlite3.Connection) -> dict[int, list[str]]:
+    """The columns that a row of so many values may have: those of the only such table, or of one made for blobs."""
+    alike: dict[int, list[list[str]]] = {}
+    for table in tables(database):
+        with suppress(sqlite3.Error, UnicodeError):
+            keys = _keys(database, table, columns(database, table, generated=True))
+            alike.setdefault(len(keys), []).append(keys)
+    return {
+        width: keys
+        for width, candidates in alike.items()
+        for keys in candidates
+        if len(candidates) == 1 or any(map(is_rare_key, keys))
+    }
 
 
 def index_samples(database: sqlite3.Connection) -> Iterator[bytes]:

@@ -24,6 +24,7 @@ class GitObject(NamedTuple):
     order: int = NOWHERE  # Of `commit` in the history, oldest first.
     commit: str = ""  # The first to put it at `path`.
     stored: str = ""  # For a Git LFS pointer, the file that holds its content.
+    log: GitObject | None = None  # For a SQLite database, the write-ahead log that is read with it.
 
 
 def present(named: Mapping[str, str]) -> list[GitObject]:
