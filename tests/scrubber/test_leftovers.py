@@ -91,7 +91,7 @@ def test_a_margin_is_no_piece():
 
 
 def test_the_result_is_scanned_again(monkeypatch):
-    monkeypatch.setattr("thoughtleaks.scrubber.edits.replacement", lambda *_, **__: blob(seed=1).encode())
+    monkeypatch.setattr("thoughtleaks.scrubber.blobs.replacement", lambda *_, **__: blob(seed=1).encode())
     with pytest.raises(ThoughtleaksError, match="still there"):
         scrub(LEAK)
 

@@ -14,8 +14,9 @@ from thoughtleaks import scrub_bytes
 from thoughtleaks.containers.content import CHUNK, Content
 from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scrubber import blobs_in, scrubbed
-from thoughtleaks.scrubber.edits import Job, rewritten
-from thoughtleaks.scrubber.pieces import Pieces
+from thoughtleaks.scrubber.blobs import targets_for
+from thoughtleaks.scrubber.edits import rewritten
+from thoughtleaks.scrubber.originals import Originals
 
 BLOB = blob()
 FILLER = b'{"text": "' + b"Nothing to see. " * 4000 + b'"}\n'
@@ -41,7 +42,8 @@ def test_rewriting_holds_only_a_part_of_the_file(kind, small_steps, tmp_path):
         blobs = blobs_in(content, "a", Policy(), Outcome())
         tracemalloc.start()
         try:
-            new.writelines(rewritten(content, blobs, Job(False, Pieces(len(BLOB)))))
+            with closing(Originals()) as originals:
+                new.writelines(rewritten(content, targets_for(blobs, originals, remove=False)))
             _, peak = tracemalloc.get_traced_memory()
         finally:
             tracemalloc.stop()

@@ -1,27 +1,42 @@
-"""Named bytes to the same bytes without their blobs: scan, rewrite, and check the result."""
+"""Named bytes to the same bytes without their blobs, and back.
+
+A clean commit loads only this module, so the others are imported where they are first needed.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..containers.content import Content
-from ..records import Outcome, Policy, ThoughtleaksError
+from ..records import Finding, Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
-from .refusal import refusal
+from .originals import KEY_DIGITS, Keep, Load, Original, Originals
+from .refusal import refusal, worded_for_restoring
 
 if TYPE_CHECKING:
     from ..scanner.findings import Located
 
-_REWRITTEN = 0.4  # About the share of the time that rewriting takes. The check takes the rest.
+__all__ = ["KEY_DIGITS", "Keep", "Load", "Original", "Restored", "blobs_in", "restored", "scrubbed", "scrubbed_bytes"]
+
+_REWRITTEN = 0.4  # About the part of the time that rewriting takes. The check takes the rest.
+_MARKER_RULE = "reasoning-marker"  # It finds words, which no placeholder can stand for.
 
 
-def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None) -> list[Located]:
+class Restored(NamedTuple):
+    content: Content  # Repeatable, and for the caller to close.
+    blobs: int  # Placeholders that have their blobs again.
+    lacking: int  # Placeholders that are left, because the vault lacks their blobs.
+
+
+def blobs_in(
+    content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None, *, low_too: bool = False
+) -> list[Located]:
     """What is to be replaced. Adds the scan's results to `outcome`, and raises if the file cannot be made clean."""
     found = Outcome()
     located = scan(content, name, policy, found, coding, locate=True)
-    blobs = [blob for blob in located if blob.finding.confidence == "high"]
+    blobs = [blob for blob in located if _is_replaced(blob.finding, low_too=low_too)]
     errors, found.errors = found.errors, []
     outcome.add(found)
     if errors:
@@ -33,6 +48,10 @@ def blobs_in(content: Content, name: str, policy: Policy, outcome: Outcome, codi
     return blobs
 
 
+def _is_replaced(finding: Finding, *, low_too: bool) -> bool:
+    return finding.confidence == "high" or (low_too and finding.rule != _MARKER_RULE)
+
+
 def scrubbed(
     content: Content,
     blobs: list[Located],
@@ -42,29 +61,40 @@ def scrubbed(
     remove: bool = False,
     coding: str | None = None,
     progress: Callable[[float], None] | None = None,
+    keep: Keep | None = None,
+    left: Outcome | None = None,
 ) -> Content:
     """The repeatable `content` without `blobs`: checked, repeatable, and for the caller to close.
 
     Raises ThoughtleaksError to refuse. `progress` is called now and then with a fraction from 0 to 1.
+    `keep` is given every replaced blob once the result has passed its check, and `left` the result's findings.
     """
     if not blobs:
         return Content.kept(content.chunks())
-    # A clean commit never gets here, and so never loads these.
-    from .edits import Job, rewritten
+    from .blobs import targets_for
+    from .edits import rewritten
     from .leftovers import refuse_leftovers
     from .pieces import Pieces
     from .progress import Followed
 
     progress = progress or (lambda _: None)
-    pieces = Pieces(sum({blob.finding.fingerprint: blob.finding.length for blob in blobs}.values()))
     old = Followed(content, progress, 0, _REWRITTEN)
-    clean = Content.kept(old.following(rewritten(old, blobs, Job(remove, pieces))))
-    try:
-        refuse_leftovers(Followed(clean, progress, _REWRITTEN, 1), name, policy, coding, pieces)
-        progress(1)
-    except BaseException:
-        clean.close()
-        raise
+    with closing(Originals()) as originals:
+        targets = targets_for(blobs, originals, remove=remove)
+        clean = Content.kept(old.following(rewritten(old, targets, is_replayed=not remove)))
+        try:
+            pieces = Pieces(originals.size)
+            for original in originals:
+                pieces.add(original.key, original.written)
+            findings = refuse_leftovers(Followed(clean, progress, _REWRITTEN, 1), name, policy, coding, pieces)
+            if keep:
+                keep(originals)
+        except BaseException:
+            clean.close()
+            raise
+    if left is not None:
+        left.findings += findings
+    progress(1)
     return clean
 
 
@@ -77,3 +107,28 @@ def scrubbed_bytes(
         return data
     with closing(scrubbed(content, blobs, name, Policy(), remove=remove, coding=coding)) as clean:
         return b"".join(clean.chunks())
+
+
+def restored(content: Content, name: str, policy: Policy, load: Load) -> Restored:
+    """The repeatable `content` with the blobs that `load` has for its placeholders.
+
+    If none comes back, the result only borrows the bytes of `content`. Raises ThoughtleaksError to refuse.
+    """
+    from .edits import rewritten
+    from .restoring import Restoration
+
+    restoration = Restoration(load)
+    with worded_for_restoring():
+        if targets := restoration.targets_in(content, name, policy):
+            new = Content.kept(rewritten(content, targets))
+            if restoration.blobs:
+                return Restored(new, restoration.blobs, restoration.lacking)
+            new.close()  # Packing a container again may have changed its bytes for nothing.
+    return Restored(_Borrowed(content.head, content.rest, content.file), 0, restoration.lacking)
+
+
+class _Borrowed(Content):
+    __slots__ = ()
+
+    def close(self) -> None:
+        """Its owner closes the file."""

@@ -1,9 +1,9 @@
-"""Goes back down the routes that a scan found, and writes placeholders at their ends."""
+"""Goes back down the routes that a walk took, and changes the texts at their ends."""
 
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -11,73 +11,86 @@ from typing import NamedTuple
 from ..containers import bodies
 from ..containers.content import CHUNK, Content, Edits, looks_like_text
 from ..containers.kinds import module_for
-from ..detector import MESSAGE_REACH, Match, is_binary, replacement
-from ..scanner.findings import Located
-from . import neighbours, polly
+from ..detector import MESSAGE_REACH, Match, is_binary
+from ..scanner.findings import Step
+from . import polly
 from .lengths import LONGEST_BODY, length_patches
 from .patches import Patch, Window
-from .pieces import Pieces
 from .refusal import failures_refused, refusal
 
 # A text is rewritten a step at a time. The margin on each side of a step holds a body whose length changes.
 _STEP = 8 * CHUNK
 _MARGIN = LONGEST_BODY + MESSAGE_REACH
 _FRAME = 16  # Bytes in which a binary format would state a value's length.
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
-class Job(NamedTuple):
-    remove: bool
-    pieces: Pieces  # Gathers what is replaced, for the check of the result.
+class Room(NamedTuple):
+    """The text that a target has to itself."""
+
+    start: int  # Where the change before it ends.
+    end: int | None  # Where the next target starts.
 
 
-class _Target(NamedTuple):
-    """A blob in a text, or an encoded body there with the blobs inside it."""
+class Target(NamedTuple):
+    """A place to change: a blob, a placeholder, a quoted piece, or an encoded body that holds some of those."""
 
-    match: Match
-    blobs: list[Located]
+    route: tuple[Step, ...]
+    start: int
+    patches: Callable[[Window, Room], list[Patch]]
 
 
-def rewritten(content: Content, blobs: list[Located], job: Job, depth: int = 0) -> Iterator[bytes]:
-    """`content` is what the first `depth` steps of every blob's route lead to."""
-    targets = [_Target(blob.match, [blob]) for blob in blobs if len(blob.route) == depth]
-    deeper: dict[int, list[Located]] = defaultdict(list)
-    for blob in blobs:
-        if len(blob.route) > depth:
-            deeper[blob.route[depth].part].append(blob)
+def rewritten(content: Content, targets: list[Target], depth: int = 0, *, is_replayed: bool = True) -> Iterator[bytes]:
+    """`content` is what the first `depth` steps of every target's route lead to.
+
+    A recording that no longer `is_replayed` need not keep its requests' ids right.
+    """
+    here = [target for target in targets if len(target.route) == depth]
+    by_part: dict[int, list[Target]] = defaultdict(list)
+    for target in targets:
+        if len(target.route) > depth:
+            by_part[target.route[depth].part].append(target)
+
     edits: Edits = {}
-    for inside in deeper.values():
-        kind, part, body = inside[0].route[depth]
-        if body:
-            targets.append(_Target(body, inside))
+    for part, inside in by_part.items():
+        step = inside[0].route[depth]
+        edit = partial(rewritten, targets=inside, depth=depth + 1, is_replayed=is_replayed)
+        if step.body:
+            here.append(Target((), step.body.start, partial(_body_patches, step.body, edit)))
         else:
-            container, edits[part] = kind, partial(rewritten, blobs=inside, job=job, depth=depth + 1)
-    targets.sort(key=lambda target: target.match.start)
+            edits[part] = edit
+
+    here.sort(key=lambda target: target.start)
     if edits:
-        with failures_refused(container):
-            yield from module_for(container).rebuild(content, container, edits)
-    elif polly.is_recording(content.head) and not job.remove:
-        whole = Content.of(content.chunks(), polly.LARGEST_RECORDING)
-        if whole.rest:
-            raise refusal("it is a Polly.js recording of over 32 MiB, too large to correct its ids; record it in parts")
-        yield polly.with_new_ids(whole.head, b"".join(_text(whole, targets, job, depth)))
+        yield from _container(content, step.kind, edits)
+    elif is_replayed and polly.is_recording(content.head):
+        yield _recording(content, here)
     else:
-        yield from _text(content, targets, job, depth)
+        yield from _text(content, here)
 
 
-def _text(content: Content, targets: list[_Target], job: Job, depth: int) -> Iterator[bytes]:
+def _container(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
+    with failures_refused(kind):
+        yield from module_for(kind).rebuild(content, kind, edits)
+
+
+def _recording(content: Content, targets: list[Target]) -> bytes:
+    whole = Content.of(content.chunks(), polly.LARGEST_RECORDING)
+    if whole.rest:
+        raise refusal("it is a Polly.js recording of over 32 MiB, too large to correct its ids; record it in parts")
+    return polly.with_new_ids(whole.head, b"".join(_text(whole, targets)))
+
+
+def _text(content: Content, targets: list[Target]) -> Iterator[bytes]:
     window, waiting = Window(content.chunks()), deque(targets)
     patches: list[Patch] = []
     previous_end = 0
     for edge in count(_STEP, _STEP):
-        while waiting and waiting[0].match.start < edge + _MARGIN:
-            match, blobs = waiting.popleft()
-            if match.body:
-                old = Content(b"".join(bodies.opened(match.body)))
-                patches += _body_patches(window, match, b"".join(rewritten(old, blobs, job, depth + 1)))
-            else:
-                _refuse_a_rest(window, blobs[0], previous_end, waiting[0].match.start if waiting else None, job)
-                patches.append(_blob_patch(window, match, job))
-            previous_end = match.end
+        while waiting and waiting[0].start < edge + _MARGIN:
+            target = waiting.popleft()
+            if new := target.patches(window, Room(previous_end, waiting[0].start if waiting else None)):
+                previous_end = max(patch.end for patch in new)
+                patches += new
         patches = sorted(set(patches))
         if resized := [patch for patch in patches if edge - _STEP <= patch.start < edge and patch.resizes]:
             _refuse_binary(window, content.head, resized)
@@ -88,46 +101,25 @@ def _text(content: Content, targets: list[_Target], job: Job, depth: int) -> Ite
         yield window.pass_on(edge - _MARGIN, patches)
 
 
-def _blob_patch(window: Window, match: Match, job: Job) -> Patch:
-    written, shift = window.read(match.start, match.end), match.base - match.start
-    job.pieces.add(
-        match.fingerprint, b"".join(written[start + shift : end + shift] for start, end in match.value.pieces)
-    )
-    return Patch(match.start, match.end, replacement(written, match, remove=job.remove))
-
-
-def _body_patches(window: Window, match: Match, new: bytes) -> list[Patch]:
+def _body_patches(match: Match, edit: Callable[[Content], Iterator[bytes]], window: Window, _: Room) -> list[Patch]:
+    assert match.body is not None
+    new = b"".join(edit(Content(b"".join(bodies.opened(match.body)))))
     start = max(window.start, match.start - MESSAGE_REACH)
     text = window.read(start, match.end + MESSAGE_REACH)
     return [Patch(*patch).moved(start) for patch in bodies.patches(text, start, match, new)]
-
-
-def _refuse_a_rest(window: Window, blob: Located, previous_end: int, next_start: int | None, job: Job) -> None:
-    start, end, value = blob.match.start, blob.match.end, blob.match.value
-    if value.form != "base64" or value.framing != "text":
-        return
-    far = end + neighbours.REACH
-    before = window.read(min(max(previous_end, start - neighbours.REACH), start), start)
-    after = window.read(end, far if next_start is None else max(end, min(far, next_start)))
-    in_stream = any(step.body or step.kind == "event-stream" for step in blob.route[-1:])
-    # A line break can split the padding. That is no harm beside a placeholder, but the value would not be empty.
-    has_more_padding = job.remove and blob.match.length % 4 and neighbours.has_padding_below(after)
-    if has_more_padding or neighbours.may_go_on(
-        before, window.read(start, end), after, is_chunk=in_stream and not after
-    ):
-        raise refusal(f"the rest of the blob in line {blob.finding.line} may stand beside it; delete both by hand")
 
 
 def _refuse_binary(window: Window, head: bytes, resized: list[Patch]) -> None:
     """Binary formats state a length just before a value, or near their own start."""
     frames = (window.read(max(window.start, patch.start - _FRAME), patch.start) for patch in resized)
     # The first bytes of a frame may be the last of a character.
-    samples = (head[:_FRAME], *(frame.lstrip(bytes(range(0x80, 0xC0))) + b" " for frame in frames))
+    samples = (head[:_FRAME], *(frame.lstrip(_CONTINUATION_BYTES) + b" " for frame in frames))
     if is_binary(head) or not all(map(looks_like_text, samples)):
         raise refusal("it is binary, and the length of a value would change")
 
 
 def _length_patches(window: Window, end: int, patches: list[Patch], resized: list[Patch]) -> list[Patch]:
     offset = window.start
-    held, due = ([patch.moved(-offset) for patch in some if patch.end <= end] for some in (patches, resized))
+    held = [patch.moved(-offset) for patch in patches if patch.end <= end]
+    due = [patch.moved(-offset) for patch in resized if patch.end <= end]
     return [patch.moved(offset) for patch in length_patches(window.read(offset, end), held, due)]

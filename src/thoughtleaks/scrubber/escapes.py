@@ -6,6 +6,10 @@ The checks of a result have this reader of their own, so that they do not share 
 from __future__ import annotations
 
 import re
+import string
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 # A character by its number, one of a few by its name, or a YAML fold, which stands for none.
 _BACKSLASHED = re.compile(rb"\\(?:(?:u00|x)([0-7][\da-fA-F])|(t|033)|r|\r?\n[ \t]*(?:\\(?= ))?)")
@@ -15,6 +19,21 @@ _ENTITY = re.compile(rb"&(?:amp;){0,8}(?:#[xX]0{0,8}([0-7]?[\da-fA-F])|#0{0,8}(1
 _NAMED = {b"quot": b'"', b"apos": b"'", b"plus": b"+", b"sol": b"/", b"equals": b"=", b"lowbar": b"_"}
 _COLOUR = re.compile(rb"\x1b\[[\d;:]{0,40}[mK]")
 _TAG = re.compile(rb"</?(?:span|font|a|b|i|u|em|strong|code|mark|wbr|br)(?:[ /][^<>\n]{0,500})?>")
+
+_FOLD = rb"\\\r?\n[ \t]*"
+BASE64 = (string.ascii_letters + string.digits + "+/_-").encode()
+
+
+class Unit(NamedTuple):
+    """Base64 characters that stand as they are, or one that is escaped."""
+
+    start: int
+    end: int
+    characters: bytes
+
+    @property
+    def is_escape(self) -> bool:
+        return self.end - self.start != len(self.characters)
 
 
 def unescaped(text: bytes) -> bytes:
@@ -40,3 +59,43 @@ def _escaped_character(escape: re.Match[bytes]) -> bytes:
 def _entity_character(entity: re.Match[bytes]) -> bytes:
     in_hex, in_decimal, name = entity.groups()
     return _NAMED.get(name, b" ") if name else bytes([int(in_hex, 16) if in_hex else int(in_decimal)])
+
+
+def unfolded(text: bytes) -> bytes:
+    """Without YAML's folds, which may stand even inside an escape."""
+    return re.sub(_FOLD, b"", text) if b"\n" in text else text
+
+
+def units(text: bytes, start: int = 0, end: int | None = None) -> Iterator[Unit]:
+    """The base64 characters that `unescaped` would leave, with their places."""
+    for token in _tokens().finditer(text, start, len(text) if end is None else end):
+        if token.lastgroup == "plain":
+            yield Unit(*token.span(), token[0])
+        elif token.lastgroup == "escape" and (character := _base64_character(token[0])):
+            yield Unit(*token.span(), character)
+
+
+@lru_cache(maxsize=256)
+def _base64_character(escape: bytes) -> bytes:
+    if b"\n" in escape:  # The fold's backslash may also be the escape's.
+        escape = b"\\" + escape.rpartition(b"\n")[2].lstrip()
+    character = unescaped(escape).lstrip(b"\\")
+    return character if len(character) == 1 and character in BASE64 else b""
+
+
+@cache
+def _tokens() -> re.Pattern[bytes]:
+    return re.compile(
+        rb"""(?x)
+        (?P<plain> [A-Za-z0-9+/_-]+ )
+        | (?: \x1b | \\+(?:u001[bB]|x1[bB]|033|e) | \^\[ ) \[ [\d;:]{0,40} [mK]  # A colour.
+        | (?P<escape>
+            \\+ (?:\r?\n[\ \t]*\\*)? (?: u[\da-fA-F]{4} | x[\da-fA-F]{2} )
+            | \\+ [/+_-]
+            | %(?:25)* [\da-fA-F]{2}
+            | &(?:amp;)* \#?\w{2,10} ;
+        )
+        | \\+ [nrt]?
+        | """
+        + _TAG.pattern
+    )

@@ -9,7 +9,7 @@ from itertools import accumulate
 from ..containers.content import CHUNK, Content
 from ..containers.kinds import kind_of
 from ..detector import HIGH_RULES, Match, Traffic
-from ..records import Policy
+from ..records import Finding, Policy
 from ..scanner.findings import Place
 from ..scanner.limits import LimitError
 from ..scanner.names import without_blobs
@@ -21,7 +21,7 @@ _OVERLAP = 1024  # Of one chunk with the next, so that a piece across both is se
 _MOST_PLACED = 100  # Pieces of one chunk whose line is worked out.
 
 
-def refuse_leftovers(clean: Content, name: str, policy: Policy, coding: str | None, pieces: Pieces) -> None:
+def refuse_leftovers(clean: Content, name: str, policy: Policy, coding: str | None, pieces: Pieces) -> list[Finding]:
     walk = _Search(name, policy, pieces)
     try:
         walk.enter(clean, kind_of(clean.head, name, coding), walk.top(clean))
@@ -35,6 +35,7 @@ def refuse_leftovers(clean: Content, name: str, policy: Policy, coding: str | No
     if walk.found:
         place = next(iter(walk.found.values()))
         raise refusal(f"a piece of a blob would be left in {place}; delete that piece, and scrub again")
+    return outcome.findings
 
 
 class _Search(Walk):

@@ -9,9 +9,21 @@ from contextlib import contextmanager
 from ..containers.content import UnopenedError
 from ..records import ThoughtleaksError
 
+_CANNOT_BE_SCRUBBED = "cannot be scrubbed: "
+
 
 def refusal(reason: str) -> ThoughtleaksError:
-    return ThoughtleaksError(f"cannot be scrubbed: {reason}")
+    return ThoughtleaksError(_CANNOT_BE_SCRUBBED + reason)
+
+
+@contextmanager
+def worded_for_restoring() -> Iterator[None]:
+    """Restoring rewrites a file by the same steps, and so meets the same refusals."""
+    try:
+        yield
+    except ThoughtleaksError as error:
+        error.args = (str(error).replace(_CANNOT_BE_SCRUBBED, "cannot be restored: "),)
+        raise
 
 
 @contextmanager
