@@ -32,12 +32,8 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     is_cut = length < SHORTEST_BLOB and provider is not None and bool(pattern(ELLIPSIS).match(text, value.end))
     may_be_blob = is_cut or (length >= SHORTEST_BLOB and not _is_stand_in(value))
 
-    # Outside model traffic, a value with no envelope is no blob by its looks if it is short, or if its key names it.
-    is_excused = search.skims and not provider
-    is_excused = is_excused and (length < OPAQUE_RUN or has_real_key(text, keys[-1], span[0], search.name))
-
     for key in keys if may_be_blob else ():
-        field, is_certain = _field_of(key, value, provider, support, weak_counts=key.vouched or not is_excused)
+        field, is_certain = _field_of(key, value, provider, support)
         if field:
             rule = "truncated-blob" if is_cut else field.rule
             provider = FERNET_PROVIDER if value.core.startswith(FERNET) else field.provider or provider
@@ -48,7 +44,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     if body := body_at(text, keys[0], value):
         return body
     is_known_format = value.form == "hex" or value.core.startswith(lookalikes.KNOWN_FORMATS)
-    if is_excused or is_known_format or is_cut or not may_be_blob:
+    if is_known_format or is_cut or not may_be_blob:
         return None
 
     key = keys[-1]
@@ -67,9 +63,7 @@ def decide(text: bytes, keys: list[Key], value: Value, search: Search, support: 
     return Verdict(bare if bare and not has_real_key(text, key, span[0], search.name) else None, in_traffic, provider)
 
 
-def _field_of(
-    key: Key, value: Value, provider: str | None, support: Support, *, weak_counts: bool
-) -> tuple[Field | None, bool]:
+def _field_of(key: Key, value: Value, provider: str | None, support: Support) -> tuple[Field | None, bool]:
     """Which of the key's fields the value is, and whether that holds outside model traffic too."""
     if not key.fields:
         return None, False
@@ -77,7 +71,7 @@ def _field_of(
         return key.fields[0], not key.is_behind_code or provider is not None
     if value.core.startswith(lookalikes.KNOWN_FORMATS) and all(field.alone == "never" for field in key.fields):
         return None, False
-    if field := support.field_of(key, (value.pieces[0][0], value.end), weak_counts=weak_counts):
+    if field := support.field_of(key, (value.pieces[0][0], value.end)):
         return field, not field.weak or provider is not None or key.vouched
     if key.vouched:
         return min(key.fields, key=lambda field: (field.alone == "never", field.weak)), True

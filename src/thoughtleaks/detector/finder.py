@@ -76,8 +76,6 @@ class Finder:
             return [], span[1]
         from .window import Window, read_window  # A clean commit never gets here, and so never loads the stages.
 
-        if search.skims and self._traffic.is_known:
-            search = search._replace(skims=False)
         window = Window(text, base, *span, head, self._last)
         matches, window = read_window(window, runs, words, search, self.cursor)
         self._last = window.last

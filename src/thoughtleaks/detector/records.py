@@ -21,9 +21,6 @@ class Search(NamedTuple):
     bare_blobs: bool = True  # False where opaque runs are to be expected, as in binary data.
     prefilter: bool = True
     pieces: tuple[bytes, ...] = ()  # Of known blobs. A run that holds one is a candidate.
-    # Until model traffic shows, leave out what is a finding only in such traffic, or only as the copy of a blob.
-    # The caller must then search again if the file turns out to have either. It does not go with `strict`.
-    skims: bool = False
 
 
 class Key(NamedTuple):

@@ -11,7 +11,6 @@ class Traffic:
     """The answer so far for one file and the bodies in it. The prefilter gives it as it passes the words."""
 
     is_known = False
-    was_skimmed = False  # A text was read before the answer was known, and as if it were no.
 
 
 def shows_traffic(text: bytes) -> bool:

@@ -37,8 +37,8 @@ class Support:
         self._shared: dict[Span, Field | None] = {}
         self._has_words: dict[Searcher, bool] = {}
 
-    def field_of(self, key: Key, value: Span, *, weak_counts: bool) -> Field | None:
-        words = _words_for(key.fields, weak_counts=weak_counts)
+    def field_of(self, key: Key, value: Span) -> Field | None:
+        words = _words_for(key.fields)
         # A table's heading, which may have the parent, need not be in this text.
         if not (words and (key.parent or self._may_have(words, key, value))):
             return None
@@ -59,8 +59,8 @@ class Support:
 
 
 @lru_cache(maxsize=64)
-def _words_for(fields: tuple[Field, ...], *, weak_counts: bool) -> Searcher | None:
-    words = supporting_words(field for field in fields if weak_counts or not field.weak)
+def _words_for(fields: tuple[Field, ...]) -> Searcher | None:
+    words = supporting_words(fields)
     return Searcher([Pattern(words, once=True)]) if words else None
 
 

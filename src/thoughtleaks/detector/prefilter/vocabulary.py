@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
-from ..catalog.envelopes import ENVELOPES, GATEWAY_PREFIXES, INFIX
+from ..catalog.envelopes import ENVELOPES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
-from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS, SIGNING_KEY
-from ..lookup import all_fields, shortest, spellings, supporting_words
+from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS
+from ..lookup import all_fields, shortest, spellings
 from ..search import Pattern, Searcher, either
 from ..traffic import TRAFFIC
 
@@ -21,7 +21,6 @@ _BREAK = rb"""[\r\n\x1b<|&%\xe2]|\\+[\d/nux\r\n]| [ |\xe2]|["'] ?\+?\r?\n"""
 _SPELLED_VALUE = rb"""b\\*["']|\[\s*-?\d|>-|[\\"'`]*(?:[\w+/-]{24}|[\w+/-]{0,23}""" + either(_BREAK) + b")"
 _ASSIGNS_IN_CODE = rb" ?(?::=?|=>?) ?(?:[\w.:]{1,16}\()?"
 _MAY_HOLD_A_BLOB = rb"""[\\"']*(?:[>\r\n\x1b<&%]|\\[nu]|""" + _ASSIGNS_IN_CODE + either(_SPELLED_VALUE) + b")"
-BEFORE_A_VALUE = rb"[\w-]{0,12}(?![\w-])" + _MAY_HOLD_A_BLOB  # The same, from the end of a head on.
 _ENDS_A_WORD = rb"""[\\"':=<>&%,\r\n\x1b]"""
 _ENDS_A_VALUE = rb"""[\\"']*(?:[,})<&%\r\n\x1b]|["'] [^:]|\\[nu])"""
 _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|: (?:\\+[^\\"]|\xe2))"""
@@ -30,11 +29,9 @@ _OPENS_OBJECT = rb"""[\\"']*(?: ?[:=]? ?[\[{(\r\n]|\.[a-z]|[<&%\x1b\xe2]|\\[nu]|
 @lru_cache(maxsize=8)
 def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
-    gateways = [word for words, _ in GATEWAY_PREFIXES for word in words]
     rows: list[tuple[str, Pattern]] = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        ("near_blobs", Pattern((*spellings(REASONING_WORDS.split()), *gateways), once=True)),
         *(("blob_starts", one) for one in envelope_starts() if not _is_slow(one)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
@@ -60,15 +57,6 @@ def key_searcher(common_key: str) -> Searcher:
     return Searcher([Pattern((common_key.encode(),), _MAY_HOLD_A_BLOB)])
 
 
-@lru_cache(maxsize=8)
-def signing_searcher(extra_keys: tuple[str, ...]) -> Searcher:
-    """What makes the signing key worth a look: its strong support, or a longer key that holds it."""
-    plain = [field for field in FIELDS if _keys_of(field) <= {SIGNING_KEY, SIGNING_KEY + "s"}]
-    others = (key for field in all_fields(extra_keys) if field not in plain for key in _keys_of(field))
-    words = supporting_words(field for field in plain if not field.weak)
-    return Searcher([Pattern(words + spellings(key for key in others if SIGNING_KEY in key), once=True)])
-
-
 def _keys_of(field: Field) -> set[str]:
     return {key.lstrip("*").lower().replace("-", "_") for key in field.keys.split()}
 
@@ -80,12 +68,9 @@ def _head(key: str) -> str:
 def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
     keys = {key for field in all_fields(extra_keys) for key in _keys_of(field)}
     heads = set(map(_head, keys.difference(COMMON_KEYS.split())))
-    yield "keys", Pattern(spellings(shortest(heads) - {_head(SIGNING_KEY)}))
-    yield "signing", Pattern(spellings([_head(SIGNING_KEY)]))
+    yield "keys", Pattern(spellings(shortest(heads)))
     tails = spellings(key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL)
     yield "tails", Pattern(tails, _ASSIGNS + _RUN)
-    envelopes = either(*(one.expression().lower() for one in envelope_starts()))
-    yield "near_blobs", Pattern(tails, _ASSIGNS + envelopes, once=True)
     # A plural holds a list or a map. It ends before its bracket, as a whole key does.
     yield "plurals", Pattern(tuple(tail for tail in tails if tail.endswith(b"s")), rb"""_{0,2}\\*["']""")
 

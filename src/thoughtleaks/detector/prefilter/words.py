@@ -11,13 +11,12 @@ from ..catalog.sizes import SHORTEST_PIECE, SUPPORT_REACH
 from ..catalog.words import COMMON_KEYS
 from ..randomness import is_name
 from ..records import Search, Span
-from ..search import Pattern, Searcher, pattern
+from ..search import Pattern, Searcher
 from ..traffic import Traffic
 from .runs import is_suspect, long_runs, outside_of
-from .vocabulary import BEFORE_A_VALUE, key_searcher, signing_searcher, slow_envelope_searcher, word_searcher
+from .vocabulary import key_searcher, slow_envelope_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
-_UNRELATED_TO_BLOBS = {"plurals", "tails", "declarations", "body_starts", "hunks", "codings"}
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
 _Found = dict[str, list[int]]  # Where the words end, by their meaning.
 
@@ -44,22 +43,13 @@ def runs_and_words(text: bytes, search: Search, traffic: Traffic) -> tuple[list[
     found = _found(text, search, spans)
     if found.pop("traffic", None):
         traffic.is_known = True
-    skims = search.skims and not traffic.is_known
-    traffic.was_skimmed |= skims
-    if skims and not (runs or found):
-        return runs, _NO_WORDS
     if "codings" in found:  # A body that only a header calls compressed may start with anything but a picture.
         runs = [run for run in runs if not text.startswith(MEDIA_FORMATS, run[0]) or is_suspect(text, *run)]
     else:
         runs = [run for run in runs if is_suspect(text, *run)]
-    is_ordinary = skims and not runs
-    if not is_ordinary or found.keys() - _UNRELATED_TO_BLOBS:  # Otherwise no envelope would count.
-        found["blob_starts"] += [end for end, _ in slow_envelope_searcher().ends(text, spans)]
+    found["blob_starts"] += [end for end, _ in slow_envelope_searcher().ends(text, spans)]
     if not (search.pieces or any(found.values())):
         return runs, _NO_WORDS
-    if is_ordinary and found["signing"] and not _may_support_signing(text, search, spans, found):
-        # A line break may yet have split the support, which is worth a look only if a value follows at once.
-        found["signing"] = [end for end in found["signing"] if pattern(BEFORE_A_VALUE).match(text, end)]
     return runs, _words(text, search, spans, found)
 
 
@@ -71,12 +61,8 @@ def _found(text: bytes, search: Search, spans: list[Span]) -> _Found:
     return found
 
 
-def _may_support_signing(text: bytes, search: Search, spans: list[Span], found: _Found) -> bool:
-    return bool(found["near_blobs"] or found["blob_starts"] or signing_searcher(search.extra_keys).ends(text, spans))
-
-
 def _words(text: bytes, search: Search, spans: list[Span], found: _Found) -> Words:
-    keys = found["keys"] + found["signing"] + found["plurals"]
+    keys = found["keys"] + found["plurals"]
     common_keys = [use for key in found.keys() & _COMMON_KEYS for use in _uses(text, spans, key, found[key])]
     tails = [end for end in found["tails"] if not is_name(text[end - SHORTEST_PIECE : end])]
     tails += [end for end, _ in _piece_searcher(search.pieces).ends(text, spans)] if search.pieces else []
