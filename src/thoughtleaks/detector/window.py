@@ -12,7 +12,6 @@ from .placeholder import fingerprint_of
 from .position import Cursor, silenced_lines
 from .prefilter.places import candidates, places_of_values
 from .prefilter.words import Words
-from .read.listing import without_line_numbers
 from .read.patch import without_markers
 from .reader import Reader
 from .records import Body, Candidate, Judged, Last, Match, Search, Span, Verdict
@@ -36,7 +35,7 @@ def read_window(
     window: Window, runs: list[Span], words: Words, search: Search, cursor: Cursor
 ) -> tuple[list[Match], Window]:
     """The matches, and the window as far as it was read. A value that crosses `stop` is left for the next."""
-    text = without_line_numbers(without_markers(window.text, words.hunks), words.declarations)
+    text = without_markers(window.text, words.hunks)
     collections = _collections(text, window, words, search)
     stop = _stop_before_collections(window, collections)
     words = _from(words, window.start)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from found import amid_filler, finds_all, found, rules
 from make import blob, fingerprint, lines
@@ -150,3 +152,9 @@ def test_up_to_three_words_may_follow_a_key_unless_the_first_names_something_els
 
 def test_a_word_of_one_letter_also_makes_a_sentence():
     assert rules("so I say: <RANDOM>") == ["bare-blob"]
+
+
+@pytest.mark.parametrize("margin", ["{:6}\t", "{:6}→", "{:05}| ", "L{}: ", "{}: "])
+def test_a_line_number_may_stand_between_a_key_and_its_value(margin):
+    text = f"{margin.format(85)}  thoughtSignature:\n{margin.format(86)}    '<RANDOM:72>',\n"
+    assert finds_all(json.dumps(text), "thought-signature")
