@@ -58,11 +58,8 @@ def test_each_container_is_known_by_its_first_bytes(encoding, pack):
     assert found(f"x = '{ENCODINGS[encoding][0](pack(EVENT))}'") == EXPECTED
 
 
-@pytest.mark.parametrize(
-    "pack", [make.event, lambda data: "你好".encode() * 20 + data, lambda data: b"\x81\xda" + data]
-)
-def test_base64_is_opened_wherever_its_text_starts(pack):
-    assert found(f"x = '{b64(pack(EVENT))}'") == EXPECTED
+def test_an_event_stream_is_known_by_its_first_header():
+    assert found(f"x = '{b64(make.event(EVENT))}'") == EXPECTED
 
 
 def test_a_body_in_a_string_that_is_wrapped_widely():
@@ -207,14 +204,6 @@ def test_the_header_of_a_web_token_is_no_body():
     assert bodies(f'"{header}.{header}."') == []
 
 
-@pytest.mark.parametrize("at", [0, 4, 8, 400])
-@pytest.mark.parametrize(("size", "is_a_body"), [(64, True), (60, False)])
-def test_a_body_spells_as_much_text_as_a_blob_takes(at, size, is_a_body):
-    binary = b64(b"\xf1\x80\x93" * 99)
-    run = (binary * 2)[:at] + b64(b"words_" * 9)[:size] + binary
-    assert len(bodies(f'"a": "{run}"')) == (is_a_body or at == 0)
-
-
 @pytest.mark.parametrize(("gap", "is_near"), [(20, True), (40, False)])
 def test_a_compressed_response_stands_straight_after_its_key(gap, is_near):
     assert len(bodies(f"response:\n  content-encoding: br\n  body:{' ' * gap}{NOISE[:300]}\n")) == is_near
@@ -276,8 +265,3 @@ def test_the_first_chunk_is_read_again_only_if_it_may_go_on(layout, reads, monke
     monkeypatch.setattr(body, "read_value", lambda *arguments: again.append(1) or read_value(*arguments))
     assert bodies(layout.format(PROSE[:400])) == [([400], None)]
     assert len(again) == reads
-
-
-def test_text_in_a_body_is_noticed_after_bytes_that_nearly_pass_for_text():
-    data = b"\x80\x81\x82" * 20 + b"A\xff\xff" * 20 + b"\x80\x81\x82" + transcript(blob()).encode()
-    assert found(f'{{"payload": "{b64(data)}"}}') == [("thinking-signature", fingerprint(blob()))]

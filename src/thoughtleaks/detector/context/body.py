@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Literal
 
 from ..catalog import bodies
-from ..catalog.lookalikes import KNOWN_FORMATS, MEDIA_FORMATS
+from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
 from ..lookup import has_envelope
 from ..read.pieces import piece_end
@@ -17,8 +17,6 @@ from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
 
 _SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
-_STARTS_A_GROUP = bytes.maketrans(b"GHIJKLMNOPQRSTUVWXYZbcde", b"a" * 24)  # Of printable ASCII.
-_GROUPS_OF_A_BLOB = SHORTEST_BLOB // 3
 
 _THEN_VALUE = rb"""[\\"']*\s*[:=][\s\\"'|>+\[-]*\Z"""
 _START = 64  # Characters, which show the shape of a body.
@@ -51,7 +49,7 @@ def body_at(text: bytes, key: Key, value: Value) -> Body | None:
     is_noticed = first[1] - first[0] >= OPAQUE_RUN or start.startswith(bodies.NOTICED_STARTS)
     span = first[0], value.end
     kind = _declared_kind(text, span)
-    if not (kind or (is_noticed and (has_shape or _holds_text(value.core))) or _is_compressed_response(text, span)):
+    if not (kind or (is_noticed and has_shape) or _is_compressed_response(text, span)):
         return None
     codings = [] if is_text or start.startswith(bodies.GZIP_STARTS) else in_message(text, span, _CODING)
     # Other binary data, such as protobuf, comes as whole messages.
@@ -73,18 +71,6 @@ def _is_an_excerpt(text: bytes, body: Span) -> bool:
 def _starts_a_container(start: bytes) -> bool:
     is_marked = start.startswith(bodies.CONTAINER_STARTS) or start.startswith(bodies.EVENT_HEADERS, _EVENT_LENGTHS)
     return is_marked or bool(pattern(bodies.HEX_CONTAINER).match(start))
-
-
-def _holds_text(core: bytes) -> bool:
-    """Whether base64 spells enough ASCII for a blob anywhere, as after a frame's header or another script's words."""
-    if core.startswith(KNOWN_FORMATS):
-        return False
-    starts, at = core[::4].translate(_STARTS_A_GROUP), 0
-    while (at := starts.find(b"a" * _GROUPS_OF_A_BLOB, at)) >= 0:
-        if pattern(b"(?:%s){%d}" % (bodies.TEXT_GROUP, _GROUPS_OF_A_BLOB)).match(core, 4 * at):
-            return True
-        at += _GROUPS_OF_A_BLOB // 4
-    return False
 
 
 def _declared_kind(text: bytes, value: Span) -> Literal["yaml-binary", "base64"] | None:
