@@ -115,11 +115,12 @@ def test_a_heading_reaches_its_column_and_the_row_supports_it(layout):
 
 @pytest.mark.parametrize("by_index", [False, True])
 @pytest.mark.parametrize("type_first", [False, True])
-def test_a_table_written_column_by_column(by_index, type_first):
-    columns = {name: [row[index] for row in ROWS] for index, name in enumerate(HEADINGS)}
+def test_a_table_written_column_by_column_needs_envelopes(by_index, type_first):
+    rows = [[*row[:3], blob("CLAUDE", 72, row[0])] for row in ROWS]
+    columns = {name: [row[index] for row in rows] for index, name in enumerate(HEADINGS)}
     columns = {name: dict(enumerate(cells)) if by_index else cells for name, cells in columns.items()}
     text = json.dumps(columns if type_first else dict(reversed(columns.items())))
-    assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in ROWS]
+    assert found(text) == [("thinking-signature", fingerprint(row[3])) for row in rows]
     assert found(text.replace("thinking", "webhook")) == []
     assert found(repr(columns)) == found(text)
 
@@ -246,13 +247,6 @@ def test_an_escaped_quote_does_not_end_a_cell(cell):
 def test_a_row_supports_its_cell_only_so_far_and_no_other_row_does(gap, is_supported):
     text = f"signature,note,type\n{ONE},{'.' * gap},thinking\n{TWO},,other\n,,thinking\n"
     assert found(text) == [("thinking-signature", fingerprint(ONE))] * is_supported
-
-
-@pytest.mark.parametrize("type_first", [False, True])
-@pytest.mark.parametrize(("gap", "is_supported"), [(65_000, True), (66_000, False)])
-def test_a_column_of_types_supports_another_within_64_kib(gap, is_supported, type_first):
-    columns = [("type", ["other", "thought"]), ("note", ["." * gap]), ("signature", [ONE] + [None] * 999)]
-    assert len(found(json.dumps(dict(columns if type_first else columns[::-1])))) == is_supported
 
 
 def test_the_end_of_a_table_is_sought_once_however_often_its_headings_repeat(monkeypatch):

@@ -15,7 +15,6 @@ from ..slices import bytes_after, bytes_before
 from .outline import readings, seen
 
 _OUTER_LEVELS = 2
-_PARALLEL_REACH = 64 * 1024
 # In XML a tag's end stands for a key's colon, and in binary data a length.
 _KEY = rb"(?<![a-z])([a-z]+)(?:[\\\"'`\]]*\s*(?::|=|>)|[\0-\x08\x80-\xff])"
 # A discriminator follows its key, after whatever punctuation and fillers a language puts between them.
@@ -81,8 +80,8 @@ def _best(fields: Iterator[Field]) -> Field | None:
 
 
 def _supported(text: bytes, key: Key, value: Span) -> Iterator[Field]:
-    if labels := key.labels or (key.collection and _type_column(text, key.collection)):
-        cells = {normal(cell) for cell in pattern(rb"[\w.-]{4,40}").findall(labels)}
+    if key.labels:
+        cells = {normal(cell) for cell in pattern(rb"[\w.-]{4,40}").findall(key.labels)}
         yield from (field for field in key.fields if not cells.isdisjoint(names(field.types)))
     if key.parent:
         yield from _fields_in(key.fields, key.parent, b"", _OUTER_LEVELS)
@@ -110,13 +109,3 @@ def _fields_in(fields: tuple[Field, ...], before: bytes, after: bytes, depth: in
         if (depth <= field.depth and not types.isdisjoint(names(field.types)))
         or (parent.endswith(names(field.under)) if depth else not keys.isdisjoint(names(field.beside)))
     ]
-
-
-def _type_column(text: bytes, span: Span) -> bytes:
-    """pandas writes a table column by column, so the discriminators are a list or map of their own."""
-    if not pattern(rb"""\s*(?:"?\d+"?: ?)?(?:["']|null|None)""").match(text, span[0]):
-        return b""
-    column = pattern(either(*names(TYPE_KEYS)) + rb"""["']: ?[\[{]([^\[\]{}]{0,4096})""")
-    start, end = span
-    found = column.search(text, start - _PARALLEL_REACH, start) or column.search(text, end, end + _PARALLEL_REACH)
-    return found[1] if found else b""
