@@ -8,7 +8,7 @@ NOTICED_STARTS = (*GZIP_STARTS, *TEXT_STARTS)
 CONTAINER_STARTS = (
     *GZIP_STARTS,
     *b"eAE eAF eAG eAH eF4 eF5 eF6 eF7 eJw eJx eJy eJz eNo eNp eNq eNr".split(),  # zlib, at each level.
-    b"//5", b"/v8A",  # UTF-16.
+    b"77u/", b"//5", b"/v8A",  # The byte-order marks of UTF-8 and UTF-16.
     b"KLUv/", b"QlpoO", b"/Td6WF", b"BCJNG",  # Zstandard, bzip2, xz and lz4.
     b"UEsDB", b"U1FMaXRl", b"UEFSM",  # Zip, SQLite and Parquet.
     b"gASV", b"gAWV", b"gAJ9", b"gAN9", b"gAJd", b"gANd",  # Pickles.
