@@ -68,7 +68,7 @@ def _field_of(key: Key, value: Value, provider: str | None, support: Support) ->
     if not key.fields:
         return None, False
     if is_telling(key.fields):
-        return key.fields[0], not key.is_behind_code or provider is not None
+        return key.fields[0], True
     if value.core.startswith(lookalikes.KNOWN_FORMATS) and all(field.alone == "never" for field in key.fields):
         return None, False
     if field := support.field_of(key, (value.pieces[0][0], value.end)):

@@ -33,7 +33,6 @@ class Key(NamedTuple):
     parent: bytes = b""  # The name before it in a dotted path or in MessagePack, or an attribute's element.
     is_real: bool = False  # It is a key by its punctuation, and not just the word before the value.
     vouched: bool = False  # A gateway's prefix says that the value is a blob.
-    is_behind_code: bool = False  # A call stands between the two, and the value may be any argument of it.
     collection: Span | None = None  # The list or map through which the key reaches the value.
     labels: bytes = b""  # In a table, the cells that may hold the value's discriminator.
 

@@ -104,7 +104,7 @@ def key_of(before):
         ("<part thought_signature>", "thought_signature", "nothing", True),
         ('{"a": 1}, {"value": "', "value", "string", True),
         ("x" * 70 + ": ", "x" * 64, "nothing", True),
-        ("thought_signature: &anchor ", "thought_signature", "nothing", False),
+        ("thought_signature: &anchor ", "thought_signature", "nothing", True),
         ("thought_signature = Buffer.from([", "thought_signature", "nothing", True),
         ("thought_signature = decode(", "decode", "nothing", True),
         ("thought_sig\nnature: ", "thought_signature", "nothing", True),
@@ -115,12 +115,6 @@ def key_of(before):
 def test_what_the_text_before_a_value_says_of_it(before, name, holder, is_real):
     key = key_of(before)
     assert (key.name.decode(), key.holder, key.is_real) == (name, holder, is_real)
-
-
-def test_behind_a_call_a_value_needs_an_envelope_or_model_traffic():
-    assert rules('cot_id: Final = decode("<RANDOM:72>")') == []
-    assert rules('cot_id: Final = decode("<CLAUDE:72>")') == ["encrypted-reasoning"]
-    assert rules('cot_id: Final = decode("<RANDOM:72>")  # From claude.') == ["encrypted-reasoning"]
 
 
 @pytest.mark.parametrize(
@@ -158,3 +152,8 @@ def test_a_word_of_one_letter_also_makes_a_sentence():
 def test_a_line_number_may_stand_between_a_key_and_its_value(margin):
     text = f"{margin.format(85)}  thoughtSignature:\n{margin.format(86)}    '<RANDOM:72>',\n"
     assert finds_all(json.dumps(text), "thought-signature")
+
+
+def test_behind_a_call_a_value_is_known_only_by_its_envelope():
+    assert rules('cot_id: Final = decode("<RANDOM:72>")  # From claude.') == []
+    assert rules('cot_id: Final = decode("<CLAUDE:72>")') == ["unkeyed-blob"]

@@ -16,7 +16,8 @@ TYPE_KEYS = "type kind status"
 FILLERS = (
     "b r u f s x rb br binary str string stringvalue value byte bytes bytearray uint8 u8 vec buffer "
     "uint8array some ptr new snapshot optional len cap int array list cdata just protected private td dd"
-)  # And these before a list of bytes, as in `Buffer.from([` or `Blob { inner: [`.
+)
+# And these stand before a list of bytes, as in `Buffer.from([` or `Blob { inner: [`.
 BYTES_MAKERS = "from from_list byte_array_of blob"
 
 # pandas writes the headings of a table under this key.

@@ -25,12 +25,16 @@ _SEPARATOR = rb"(?:[\\\"'`]*[,;])?(?:[^},;.]|\.\d)*"
 # The value has begun already, with characters that were taken for punctuation or for a filler, or a PEM block has.
 _BEGUN = rb"\A-----|[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 _BEFORE_VALUE = rb"(?=\s*b?[\"']?\Z)"
+_BEFORE_A_LIST = rb"(?=\(\[?\s*\Z| \{)(?: \{\s*\w+:(?= \[\s*\Z))?"
+_MAKES_BYTES = rb"\.?\b(?i:" + either(*names(BYTES_MAKERS)) + b")" + _BEFORE_A_LIST
 # These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
-# private property, and the last word of a comment that stands before the value.
+# private property, a YAML anchor, what makes bytes of a list, and the last word of a comment that stands before the value.
 _NO_KEY = either(
     rb"</\w+>",
     rb"```\w*(?=\r?\n|\Z)",
     rb"<<[~-]?[A-Z_]*(?=\r?\n|\Z)",
+    rb"(?<=: )&\w+(?=\s)",
+    _MAKES_BYTES,
     rb':"[\w\\]+"(?=:private)',
     rb"#[^\n\"':=]*(?=\n)" + _BEFORE_VALUE,
     rb"/(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_VALUE,
@@ -40,7 +44,6 @@ _GATEWAY = either(*(Pattern(*prefix).expression() for prefix in GATEWAY_PREFIXES
 # A dot or, in MessagePack, the marks of a map and of its first key. A database's log holds those unparsed.
 _JOINS_A_PARENT, _LONGEST_JOINT = rb"(?:\.|(?<=\w)[\x81-\x8f][\xa1-\xbf])\Z", 2
 _ELEMENT = rb"<([\w:-]+)\s[^<>]*\Z"
-_STATEMENT = rb"[^\n,;{}\"'`]{12,80}"
 
 
 def key_before(text: bytes, start: int, extra_keys: tuple[str, ...]) -> Key:
@@ -92,13 +95,8 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     two_words = rest[len(rest[:-1].rstrip(_WORD)) :] + name if rest.endswith(b" ") and name else name
     if is_rare(fields_of(two_words, extra_keys)) and not is_rare(fields_of(name, extra_keys)):
         name = two_words
-    makes_bytes = separator.endswith((b"(", b"[", b"{")) and normal(name) in names(BYTES_MAKERS)
-    may_follow_code = makes_bytes or rest.endswith(b"&") or (holder == "string" and not fields_of(name, extra_keys))
-    earlier = _telling_key_in_statement(before, extra_keys) if may_follow_code else None
-    name = earlier or name
     is_real = bool(name) and (_is_real(rest, separator) or before.startswith(b"--", len(rest)))  # Or an option.
-    key = Key(name, fields_of(name, extra_keys), separator, holder, _parent(rest), is_real, bool(gateway))
-    return key._replace(is_behind_code=True) if earlier and not makes_bytes else key
+    return Key(name, fields_of(name, extra_keys), separator, holder, _parent(rest), is_real, bool(gateway))
 
 
 def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
@@ -110,7 +108,7 @@ def _split(before: bytes) -> tuple[bytes, bytes, bytes]:
         name, separator = through_word[len(rest) :].lstrip(b"-")[-_LONGEST_KEY:], before[len(through_word) :]
         if nearest and not (name and _separates(separator)):
             break  # So the filler was a key itself.
-        if not _is_filler(name) or (len(name) <= 2 and separator[:1].isspace()):
+        if not _is_filler(name) or (len(name) <= 2 and name.isalpha() and separator[:1].isspace()):
             return rest, name, separator
         nearest = rest, name, separator
     return nearest or (before, b"", b"")
@@ -148,10 +146,3 @@ def _parent(rest: bytes) -> bytes:
         return rest[len(rest[: joint.start()].rstrip(_WORD)) : joint.start()]
     element = pattern(_ELEMENT).search(rest) if b"<" in rest else None
     return b"<" + element[1] if element else b""
-
-
-def _telling_key_in_statement(before: bytes, extra_keys: tuple[str, ...]) -> bytes | None:
-    """Code may stand between the two: `KEY: Final = decode("`, or `expect(part.key).toBe("`, `key: &anchor `."""
-    statement = pattern(_STATEMENT).match(before.rstrip(b"\\\"'`{")[::-1])
-    words = pattern(rb"[\w-]+").findall(statement[0][::-1]) if statement else ()
-    return next((word for word in words if is_telling(fields_of(word, extra_keys))), None)
