@@ -45,6 +45,7 @@ def here(tmp_path, monkeypatch):
             monkeypatch.setenv(f"GIT_{role}_{part}", value)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")  # A test's remotes are folders.
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     folder = tmp_path / "work"
     folder.mkdir()

@@ -151,7 +151,7 @@ def test_a_word_of_one_letter_also_makes_a_sentence():
 @pytest.mark.parametrize("margin", ["{:6}\t", "{:6}→", "{:05}| ", "L{}: ", "{}: "])
 def test_a_line_number_may_stand_between_a_key_and_its_value(margin):
     text = f"{margin.format(85)}  thoughtSignature:\n{margin.format(86)}    '<RANDOM:72>',\n"
-    assert finds_all(json.dumps(text), "thought-signature")
+    assert finds_all(json.dumps(text, ensure_ascii=False), "thought-signature")
 
 
 def test_behind_a_call_a_value_is_known_only_by_its_envelope():

@@ -27,8 +27,8 @@ _BEGUN = rb"\A-----|[\"']\\*(?:[+/-](?!\s*\w)|[\w+/-]+(?:\W*\n[^\"']*|\\*)\Z)"
 _BEFORE_VALUE = rb"(?=\s*b?[\"']?\Z)"
 _BEFORE_A_LIST = rb"(?=\(\[?\s*\Z| \{)(?: \{\s*\w+:(?= \[\s*\Z))?"
 _MAKES_BYTES = rb"\.?\b(?i:" + either(*names(BYTES_MAKERS)) + b")" + _BEFORE_A_LIST
-# These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a
-# private property, a YAML anchor, what makes bytes of a list, and the last word of a comment that stands before the value.
+# These are no keys: a closing tag, what opens a fenced block or a here-document, PHP's class of a private property,
+# a YAML anchor, what makes bytes of a list, and the last word of a comment that stands before the value.
 _NO_KEY = either(
     rb"</\w+>",
     rb"```\w*(?=\r?\n|\Z)",
