@@ -68,9 +68,14 @@ def _changed_values(old_text: bytes, new_text: bytes) -> Iterator[tuple[bytes, b
 
 
 def _parsed(line: bytes) -> object:
-    """With each dict as a list of its keys and values, since a key can repeat, and can hold a blob."""
+    """With each dict as a list of its keys and values, since a key can repeat, and can hold a blob.
+
+    NaN is read as a text, to be equal to itself.
+    """
     text = line.decode(errors="surrogatepass")
-    return json.loads(text, object_pairs_hook=lambda pairs: [item for pair in pairs for item in pair])
+    return json.loads(
+        text, parse_constant=str, object_pairs_hook=lambda pairs: [item for pair in pairs for item in pair]
+    )
 
 
 def _differences(old: object, new: object) -> Iterator[tuple[bytes, bytes]]:

@@ -76,7 +76,7 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
         if is_pickle(head, is_whole=is_whole):
             return "pickle"
     if head and head[0] in _MSGPACK_FIRST_BYTES:
-        from .messagepack_values import is_messagepack
+        from .messagepack_documents import is_messagepack
 
         return "msgpack" if is_messagepack(head, is_whole=is_whole) else None
     return None

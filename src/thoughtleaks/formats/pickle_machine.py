@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import pickletools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from .pickle_opcodes import BY_NAME
-from .values import record
+from ..containers.content import Limits
+from .values import SIZE_OF_A_COLLECTION
 
-_SEQUENCES = {"EMPTY_LIST", "EMPTY_TUPLE", "EMPTY_SET", "LIST", "TUPLE", "TUPLE1", "TUPLE2", "TUPLE3", "FROZENSET"}
-_CONSTANTS = {"NEWTRUE": True, "NEWFALSE": False}
 # These keep many values in one run of bytes, whose sizes are recorded elsewhere.
 _ARRAY_MODULES = ("numpy.", "pyarrow.", "array.", "torch.")
 _LARGEST_NUMBER = 2**64  # Turning a larger one into text is slow, or is refused.
-_MOST_DEPTH = 50
-_LONGEST_NAME = 64  # Keys and type names are shared by every object, and are always given.
-_SIZE_OF_A_VALUE = 8  # What a value counts for at least, when the rows' size is estimated.
 
 
-class _Object:
+class Object:
     """A dict, or an instance of a class."""
 
     __slots__ = ("items", "name", "pairs")
@@ -31,10 +25,11 @@ class _Object:
 
 
 class Machine:
-    def __init__(self) -> None:
+    def __init__(self, limits: Limits) -> None:
         self.stack: list[Any] = []
         self.array_data: set[bytes] = set()
         self.raw_data_follows = False  # joblib writes an array's bytes between two instructions.
+        self._limits = limits
         self._marks: list[int] = []
         self._memo: dict[int, object] = {}
         self._dropped: list[object] = []
@@ -44,126 +39,126 @@ class Machine:
         return [*self.stack, *self._dropped]
 
     def step(self, name: str, argument: Any) -> None:
-        stack = self.stack
-        if name in ("MEMOIZE", "BINPUT", "LONG_BINPUT", "PUT"):
-            self._memo[len(self._memo) if argument is None else argument] = stack[-1]
-        elif name in ("BINGET", "LONG_BINGET", "GET"):
-            stack.append(self._memo[argument])
+        """The most frequent instructions come first."""
+        if name in _TEXTS:
+            self.stack.append(argument)
+        elif name in _PUTS:
+            self._memo[len(self._memo) if argument is None else argument] = self.stack[-1]
+        elif name in _GETS:
+            self.stack.append(self._memo[argument])
         elif name == "MARK":
-            self._marks.append(len(stack))
-        elif name == "DUP":
-            stack.append(stack[-1])
-        elif name == "POP" and self._marks and self._marks[-1] == len(stack):
-            self._marks.pop()
-        elif name not in ("PROTO", "FRAME", "STOP", "READONLY_BUFFER"):
-            taken = self._take(BY_NAME[name].stack_before)
-            if name in ("POP", "POP_MARK"):
-                self._dropped += taken
-            else:
-                stack.append(self._made(name, argument, taken))
+            self._marks.append(len(self.stack))
+        elif name in _OPERATIONS:
+            count, operation = _OPERATIONS[name]
+            operation(self, [argument, *self._take(count)] if name == "INST" else self._take(count))
+        elif name not in _WITHOUT_EFFECT:
+            self.stack.append(_constant(name, argument))
 
-    def _take(self, wanted: list[pickletools.StackObject]) -> list[Any]:
-        if not wanted:
-            return []
-        if pickletools.markobject in wanted:
-            start = self._marks.pop() - wanted.index(pickletools.markobject)
-        else:
-            start = len(self.stack) - len(wanted)
+    def _take(self, count: int | None) -> list[Any]:
+        """So many values from the top of the stack, or with None all of those above the last mark."""
+        start = self._marks.pop() if count is None else len(self.stack) - count
         if start < 0:
             raise ValueError
-        taken, self.stack[start:] = self.stack[start:], []
+        taken = self.stack[start:]
+        del self.stack[start:]
         return taken
 
-    def _made(self, name: str, argument: Any, taken: list[Any]) -> object:
-        if name in _SEQUENCES:
-            return taken
-        if name in ("EMPTY_DICT", "DICT", "SETITEM", "SETITEMS"):
-            target = _Object() if "DICT" in name else taken.pop(0)
-            target.pairs.extend(zip(taken[::2], taken[1::2], strict=True))
-            return target
-        if name in ("APPEND", "APPENDS", "ADDITEMS"):
-            (taken[0] if isinstance(taken[0], list) else taken[0].items).extend(taken[1:])
-            return taken[0]
-        if name == "BUILD":
-            return self._built(*taken)
-        if name == "STACK_GLOBAL":
-            return ".".join(taken)
-        if name in ("REDUCE", "NEWOBJ", "NEWOBJ_EX"):
-            return self._called(taken[0], [*taken[1], *taken[2:]])
-        if name in ("INST", "OBJ", "BINPERSID"):
-            return _Object(argument, taken)
-        if isinstance(argument, float) or (isinstance(argument, int) and abs(argument) >= _LARGEST_NUMBER):
-            return None
-        return _CONSTANTS.get(name, argument)
+    def _push_collection(self, collection: list[Any] | Object) -> None:
+        self._limits.hold(SIZE_OF_A_COLLECTION)
+        self.stack.append(collection)
 
-    def _called(self, function: object, arguments: list[Any]) -> object:
+    def _push_dict(self, taken: list[Any]) -> None:
+        self._push_collection(Object())
+        if taken:
+            self._set_items(taken)
+
+    def _push_unnamed(self, taken: list[Any]) -> None:
+        self._push_collection(Object(None, taken))
+
+    def _push_named(self, taken: list[Any]) -> None:
+        self._push_collection(Object(taken[0], taken[1:]))
+
+    def _push_name(self, taken: list[Any]) -> None:
+        name = ".".join(taken)
+        self._limits.hold(len(name))
+        self.stack.append(name)
+
+    def _set_items(self, taken: list[Any]) -> None:
+        self.stack[-1].pairs.extend(zip(taken[::2], taken[1::2], strict=True))
+
+    def _append(self, taken: list[Any]) -> None:
+        target = self.stack[-1]
+        (target if isinstance(target, list) else target.items).extend(taken)
+
+    def _duplicate(self, taken: list[Any]) -> None:
+        self.stack += [*taken, *taken]
+
+    def _drop(self, taken: list[Any]) -> None:
+        self._dropped += taken
+
+    def _pop(self, _: list[Any]) -> None:
+        is_at_a_mark = self._marks[-1:] == [len(self.stack)]
+        self._drop(self._take(None if is_at_a_mark else 1))
+
+    def _call(self, taken: list[Any]) -> None:
+        function, arguments = taken[0], [*taken[1], *taken[2:]]
+        self._limits.count_values(len(arguments))
         if function == "_codecs.encode" and arguments[1:] == ["latin1"]:  # Bytes, before protocol 3.
-            return arguments[0].encode("latin-1")
-        if function in ("builtins.bytearray", "__builtin__.bytearray") and len(arguments) == 1:
-            return arguments[0]
-        self._note_array_data(function, arguments)
-        return _Object(function, arguments)
+            self._limits.hold(len(arguments[0]))
+            self.stack.append(arguments[0].encode("latin-1"))
+        elif function in ("builtins.bytearray", "__builtin__.bytearray") and len(arguments) == 1:
+            self.stack.append(arguments[0])
+        else:
+            self._note_array_data(function, arguments)
+            self._push_collection(Object(function, arguments))
 
-    def _built(self, target: Any, state: object) -> object:
+    def _build(self, taken: list[Any]) -> None:
         """The state is a dict of attributes, a pair of such dicts for a class with slots, or anything else."""
-        pieces = state if isinstance(state, list) else [state]
-        self._note_array_data(target.name, pieces)
+        target, state = self.stack[-1], taken[0]
+        self._note_array_data(target.name, state if isinstance(state, list) else [state])
         self.raw_data_follows = isinstance(target.name, str) and target.name.endswith("NumpyArrayWrapper")
         target.items.append(state)
-        return target
 
     def _note_array_data(self, function: object, values: list[object]) -> None:
         if isinstance(function, str) and function.startswith(_ARRAY_MODULES):
             self.array_data.update(value for value in values if isinstance(value, bytes))
 
 
-class Unfolder:
-    """Turns what the machine holds into plain values. Objects can be shared, hold themselves, or nest deeply."""
+def _constant(name: str, argument: object) -> object:
+    if isinstance(argument, float) or (isinstance(argument, int) and abs(argument) >= _LARGEST_NUMBER):
+        return None
+    return _BOOLEANS.get(name, argument)
 
-    def __init__(self, size_of_repeats: int) -> None:
-        self.size = 0
-        self.too_deep: list[object] = []  # To be made rows of their own.
-        self._left_for_repeats = size_of_repeats
-        self._seen: set[int] = set()
-        self._path: set[int] = set()
 
-    def plain(self, value: object) -> object:
-        if not isinstance(value, (str, bytes, list, _Object)):
-            self.size += _SIZE_OF_A_VALUE
-            return value
-        if len(self._path) >= _MOST_DEPTH and isinstance(value, (list, _Object)):
-            self.too_deep.append(value)
-            return None
-        if not self._admits(value):
-            return None
-        if isinstance(value, (str, bytes)):
-            return value
-        self._path.add(id(value))
-        plain = [self.plain(item) for item in value] if isinstance(value, list) else self._fields(value)
-        self._path.remove(id(value))
-        return plain
-
-    def _admits(self, value: str | bytes | list[object] | _Object) -> bool:
-        """A shared value is given under each of its keys, until the repeats have grown past their bound."""
-        size = len(value.pairs) + len(value.items) if isinstance(value, _Object) else len(value)
-        is_text = isinstance(value, (str, bytes))
-        size = size + _SIZE_OF_A_VALUE if is_text else (size + 1) * _SIZE_OF_A_VALUE
-        if not (is_text and size <= _LONGEST_NAME):
-            if id(value) in self._seen:
-                if id(value) in self._path or size > self._left_for_repeats:
-                    return False
-                self._left_for_repeats -= size
-            self._seen.add(id(value))
-        self.size += size
-        return True
-
-    def _fields(self, value: _Object) -> dict[str, object]:
-        """An instance's attributes stand directly in it, as they would in its JSON. pydantic nests them once more."""
-        pairs = [(self.plain(key), self.plain(item)) for key, item in value.pairs]
-        if value.name is None and not value.items:
-            return record(pairs)
-        pairs.append(("class", self.plain(value.name)))
-        for item in map(self.plain, value.items):
-            for key, field in item.items() if isinstance(item, dict) else [("", item)]:
-                pairs += field.items() if key == "__dict__" and isinstance(field, dict) else [(key, field)]
-        return record(pairs)
+_TEXTS = {"SHORT_BINUNICODE", "BINUNICODE", "SHORT_BINBYTES", "BINBYTES"}
+_PUTS = {"MEMOIZE", "BINPUT", "LONG_BINPUT", "PUT"}
+_GETS = {"BINGET", "LONG_BINGET", "GET"}
+_WITHOUT_EFFECT = {"PROTO", "FRAME", "STOP", "READONLY_BUFFER"}
+_BOOLEANS = {"NEWTRUE": True, "NEWFALSE": False}
+_TO_THE_MARK = None
+# By an instruction's name: how many values it takes from the stack, and what it does with them.
+_OPERATIONS: dict[str, tuple[int | None, Callable[[Machine, list[Any]], None]]] = {
+    **dict.fromkeys(("EMPTY_LIST", "EMPTY_TUPLE", "EMPTY_SET"), (0, Machine._push_collection)),
+    **dict.fromkeys(("LIST", "TUPLE", "FROZENSET"), (_TO_THE_MARK, Machine._push_collection)),
+    "TUPLE1": (1, Machine._push_collection),
+    "TUPLE2": (2, Machine._push_collection),
+    "TUPLE3": (3, Machine._push_collection),
+    "EMPTY_DICT": (0, Machine._push_dict),
+    "DICT": (_TO_THE_MARK, Machine._push_dict),
+    "SETITEM": (2, Machine._set_items),
+    "SETITEMS": (_TO_THE_MARK, Machine._set_items),
+    "APPEND": (1, Machine._append),
+    "APPENDS": (_TO_THE_MARK, Machine._append),
+    "ADDITEMS": (_TO_THE_MARK, Machine._append),
+    "BUILD": (1, Machine._build),
+    "STACK_GLOBAL": (2, Machine._push_name),
+    "REDUCE": (2, Machine._call),
+    "NEWOBJ": (2, Machine._call),
+    "NEWOBJ_EX": (3, Machine._call),
+    "INST": (_TO_THE_MARK, Machine._push_named),
+    "OBJ": (_TO_THE_MARK, Machine._push_unnamed),
+    "BINPERSID": (1, Machine._push_unnamed),
+    "DUP": (1, Machine._duplicate),
+    "POP": (0, Machine._pop),
+    "POP_MARK": (_TO_THE_MARK, Machine._drop),
+}

@@ -22,9 +22,11 @@ _ENOUGH_TO_BELIEVE = 6  # Instructions, in a pickle that names its protocol.
 
 
 def _sized(name: str) -> Callable[[IO[bytes]], str | bytes]:
+    width, is_text = SIZE_WIDTHS[name], "UNICODE" in name
+
     def read(file: IO[bytes]) -> str | bytes:
-        data = exactly(file, int.from_bytes(exactly(file, SIZE_WIDTHS[name]), "little"))
-        return data.decode(errors="surrogatepass") if "UNICODE" in name else data
+        data = exactly(file, int.from_bytes(exactly(file, width), "little"))
+        return data.decode(errors="surrogatepass") if is_text else data
 
     return read
 

@@ -8,18 +8,21 @@ from typing import IO
 
 from ..containers.content import CHUNK, Content, Edits, Limits, Part, UnopenedError, chunks_between
 from .changes import Changes, changes_by
-from .pickle_machine import Machine, Unfolder
+from .pickle_machine import Machine
 from .pickle_opcodes import BY_NAME, MALFORMED, SIZE_WIDTHS, instructions
+from .pickle_rows import rows_of
 from .rows import batches_of, row_parts
 from .values import Splice, bytes_at, spliced
 
 _RAW_DATA = 2**40  # The index of that part, beyond those of the rows.
 _FRAME_SIZE_WIDTH = 8
+_COUNTED_TOGETHER = 4096  # Instructions, each of which counts as a value.
+_VALUES_PER_PICKLE = 16  # Starting on one takes as long as that many values do.
 _LINE_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "\\\0\n\r\x1a"}  # As in protocol 0.
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
-    pickles = _Pickles(content.seekable())
+    pickles = _Pickles(content.seekable(), limits)
     yield from row_parts(batches_of(pickles.rows()), limits)
     if pickles.end < pickles.size:
         yield Part(_RAW_DATA, chunks_between(pickles.file, pickles.end, pickles.size), unpacked=False)
@@ -28,7 +31,7 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     if _RAW_DATA in edits:
         raise UnopenedError("holds a blob in the raw data after its pickle")
-    pickles = _Pickles(content.seekable())
+    pickles = _Pickles(content.seekable(), Limits())
     with changes_by(edits, batches_of(pickles.rows())) as changes:
         if any(changes.applied(data) != data for data in pickles.array_data):
             raise UnopenedError("holds a blob in an array's raw data, where its extent is not known")
@@ -38,7 +41,8 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
 class _Pickles:
     """The pickles of one file. joblib and PyTorch put raw data after them."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+        self._limits = limits
         self.file = file
         self.size = file.seek(0, io.SEEK_END)
         self.end = 0  # Of the instructions that have been read.
@@ -47,38 +51,31 @@ class _Pickles:
     def rows(self) -> Iterator[tuple[object, int]]:
         size_of_repeats = CHUNK
         while self.end < self.size:
-            machine, start = Machine(), self.end
+            machine, start = Machine(self._limits), self.end
             try:
                 self._run(machine)
             except MALFORMED:
                 if start and bytes_at(self.file, start, 1) != b"\x80":
                     return
-                yield from _rows(machine, size_of_repeats)
+                yield from rows_of(machine, size_of_repeats)
                 raise
             self.array_data |= machine.array_data
-            yield from _rows(machine, size_of_repeats + self.end - start)
+            yield from rows_of(machine, size_of_repeats + self.end - start)
             size_of_repeats = 0  # Or many small pickles could each unfold that far.
             if machine.raw_data_follows:
                 return
 
     def _run(self, machine: Machine) -> None:
         self.file.seek(self.end)
-        for name, argument in instructions(self.file):
+        number = 0
+        for number, (name, argument) in enumerate(instructions(self.file), 1):
             machine.step(name, argument)
             if machine.raw_data_follows:
                 break
+            if number % _COUNTED_TOGETHER == 0:
+                self._limits.count_values(_COUNTED_TOGETHER)
+        self._limits.count_values(number % _COUNTED_TOGETHER + _VALUES_PER_PICKLE)
         self.end = self.file.tell()
-
-
-def _rows(machine: Machine, size_of_repeats: int) -> Iterator[tuple[object, int]]:
-    unfolder = Unfolder(size_of_repeats)
-    held = machine.held()
-    waiting = held[0] if len(held) == 1 and isinstance(held[0], list) else held
-    while waiting:
-        for value in waiting:
-            before = unfolder.size
-            yield unfolder.plain(value), unfolder.size - before
-        waiting, unfolder.too_deep = unfolder.too_deep, []
 
 
 def _splices(file: IO[bytes], end: int, changes: Changes) -> Iterator[Splice]:

@@ -10,6 +10,8 @@ from typing import IO, NamedTuple
 from ..containers.content import UnopenedError, chunks_between
 from ..records import ThoughtleaksError
 
+SIZE_OF_A_COLLECTION = 256  # The memory that a list or a dict takes on its way into a row, without its values.
+
 
 class _RepeatedKey(str):
     """A key that is equal to no other, so that a dict can hold the same name twice."""
@@ -23,6 +25,9 @@ def record(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
     """A dict that loses no pair, although keys may repeat or be no text."""
     fields: dict[str, object] = {}
     for key, value in pairs:
+        if isinstance(key, str) and key not in fields:
+            fields[key] = value
+            continue
         name = text_or_bytes(key) if isinstance(key, bytes) else key
         if not isinstance(name, str):
             name, value = "", ([key, value] if isinstance(key, (bytes, list, dict)) else value)
@@ -46,7 +51,7 @@ def text_or_bytes(data: bytes) -> str | bytes:
 def exactly(file: IO[bytes], size: int) -> bytes:
     """Raises EOFError if the file has fewer bytes. A damaged size may be too large even to make room for."""
     try:
-        data = file.read(max(size, 0))
+        data = file.read(size) if size > 0 else b""
     except (MemoryError, OverflowError):
         raise EOFError from None
     if len(data) != size:
