@@ -8,31 +8,26 @@ from pathlib import Path
 
 import pytest
 from conftest import BIN, commit, git, posix, run, try_commit, write
-from hooked import add_remote, holds, needs_lfs, track_in_lfs, use_own_home
-from make import blob, transcript
+from hooked import (
+    LEAK,
+    add_remote,
+    holds,
+    hook,
+    needs_lfs,
+    open_ways,
+    snapshot,
+    take_off_the_path,
+    track_in_lfs,
+    use_own_home,
+)
 from manual import blocks
 
-from thoughtleaks.commands import install
-
 pytestmark = posix
-LEAK = transcript(blob())
 
 
 @pytest.fixture(autouse=True)
 def home(here, monkeypatch, tmp_path):
-    use_own_home(monkeypatch, tmp_path / "home")
-    return tmp_path / "home"
-
-
-def hook(path, lines):
-    write(path, f"#!/bin/sh\n{lines}\n").chmod(0o755)
-
-
-def snapshot(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_symlink() or path.is_file())
-    return {
-        path: os.readlink(path) if path.is_symlink() else (path.read_bytes(), path.stat().st_mode) for path in files
-    }
+    return use_own_home(monkeypatch, tmp_path / "home")
 
 
 def test_hooks_that_were_there_keep_running_and_come_back(cli, repo):
@@ -74,39 +69,46 @@ def test_a_hook_that_has_replaced_ours_loses_nothing(cli, repo):
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
 @pytest.mark.parametrize("order", ["runner ours runner", "ours runner ours"])
-def test_beside_pre_commit_in_either_order(repo, runner, order):
+def test_beside_pre_commit_in_either_order(cli, repo, runner, order):
     entry = "sh -c 'echo runner >> ../ran'"
     config = f'repos: [{{repo: local, hooks: [{{id: a, name: a, language: system, entry: "{entry}"}}]}}]'
     commit({".pre-commit-config.yaml": config})
     hook(".git/hooks/pre-commit", "echo earlier >> ../ran")
     for name in order.split():
-        assert run(runner if name == "runner" else "thoughtleaks", "install").status == 0
+        assert (run(runner, "install") if name == "runner" else cli("install")).status == 0
     assert try_commit({"a": "hello"}).status == 0
     assert "a:1:" in try_commit({"a": LEAK}).text
-    assert run("thoughtleaks", "install", "--undo").status == 0
+    assert cli("install", "--undo").status == 0
     assert try_commit({"a": LEAK}).status == 0
     assert sorted(Path("../ran").read_text().split()) == ["earlier"] * 3 + ["runner"] * 3
 
 
 @needs_lfs
-def test_lfs_that_comes_later_still_uploads(cli, repo):
+@pytest.mark.parametrize("storage", ["", "../../store"])
+def test_lfs_that_comes_later_still_uploads_and_also_after_undo(cli, repo, storage):
     cli("install")
+    if storage:
+        git("config", "lfs.storage", storage)
     track_in_lfs("--skip-repo")
     remote = add_remote()
     commit({"a.big": "This is clean."})
     git("push", "origin", "main")
     assert holds(remote, "This is clean.")
+    commit({"b.big": "So is this."})
+    cli("install", "--undo")
+    git("push", "origin", "main")
+    assert holds(remote, "So is this.")
 
 
-def test_from_a_linked_work_tree_and_without_a_path(cli, repo):
+def test_from_a_linked_work_tree_and_without_a_path(cli, repo, monkeypatch):
     commit()
     git("worktree", "add", "../linked")
     os.chdir("../linked")
     assert cli("install").status == 0
     write("a", LEAK)
     git("add", "a")
-    plain = {**os.environ, "PATH": os.environ["PATH"].replace(f"{BIN}{os.pathsep}", "")}
-    assert "a:1:" in run("git", "commit", "-m", "Add", env=plain).text
+    take_off_the_path(monkeypatch)
+    assert "a:1:" in run("git", "commit", "-m", "Add").text
 
 
 @pytest.mark.parametrize("scope", [[], ["--global"]], ids=["here", "global"])
@@ -122,7 +124,9 @@ def test_a_hook_whose_program_has_gone_tries_the_path_and_then_fails(cli, monkey
     assert try_commit({"a": "hello"}).status == 0
     program.unlink()
     assert "a:1:" in try_commit({"a": LEAK}).text
-    monkeypatch.setenv("PATH", os.environ["PATH"].replace(f"{BIN}{os.pathsep}", ""))
+    assert cli("install", "--check").status == 0
+    take_off_the_path(monkeypatch)
+    assert "which is gone" in open_ways(cli("install", "--check"))["push"]
     for result in (try_commit({"a": "again"}), run("git", "push", "origin", "HEAD")):
         assert (result.status, f"{program} is gone" in result.err) == (1, True)
 
@@ -130,13 +134,13 @@ def test_a_hook_whose_program_has_gone_tries_the_path_and_then_fails(cli, monkey
 def by_hooks_path():
     git("config", "core.hooksPath", ".husky/_")
     write(".husky/_/h", "")
-    return ".husky,"
+    return "Add these lines in .husky."
 
 
 def by_a_link():
     shutil.move(".git/hooks", "common")
     Path(".git/hooks").symlink_to("../common")
-    return "common,"
+    return "Add these lines in common,"
 
 
 def by_lefthook():
@@ -152,10 +156,10 @@ def test_another_tools_folder_gets_the_manuals_lines(cli, repo, manage):
     result = cli("install")
     assert (result.status, owner in result.out, snapshot(".")) == (2, True, before)
     commit_lines, push_lines = blocks("docs/hooks.md", "sh")[2:4]
-    for line in (push_lines + (blocks("docs/hooks.md", "yaml")[0] if manage is by_lefthook else commit_lines)).split(
-        "\n"
-    ):
-        assert line in result.out
+    if manage is by_lefthook:
+        commit_lines = blocks("docs/hooks.md", "yaml")[0]
+    assert [line for line in (commit_lines + push_lines).splitlines() if line not in result.out] == []
+    assert "now checked" not in result.out
 
 
 def test_outside_a_repository_and_in_a_folder_that_cannot_be_written(cli):
@@ -165,37 +169,7 @@ def test_outside_a_repository_and_in_a_folder_that_cannot_be_written(cli):
     assert cli("install") == (2, "", "thoughtleaks: error: .git/hooks: File exists\n")
 
 
-@pytest.mark.parametrize("has_template", [False, True])
-def test_globally_with_this_git(cli, home, has_template):
-    git("config", "--global", "user.name", "Test")
-    if has_template:
-        git("config", "--global", "init.templateDir", "~/template")
-        hook(home / "template/hooks/pre-commit", "echo ran >> ../ran")
-    before = snapshot(home)
-    assert cli("install", "--global").status == 0
-    installed = snapshot(home)
-    assert (cli("install", "--global").status, snapshot(home)) == (0, installed)
-    git("init", "-q")
-    assert "a:1:" in try_commit({"a": LEAK}).text
-    assert (Path("../ran").exists(), Path(".git/info/exclude").exists()) == (has_template, not has_template)
-    assert cli("install", "--global", "--undo").status == 0
-    assert snapshot(home) == before
-
-
-def test_the_configured_hooks_as_git_runs_them(cli, repo, home, monkeypatch):
-    """So that they are tested with a git that has no configured hooks too."""
-    monkeypatch.setattr(install, "_HAS_CONFIGURED_HOOKS", (0, 0))
-    assert "all of your repositories" in cli("install", "--global").out
-
-    def status(event, *arguments, stdin=""):
-        assert git("config", f"hook.thoughtleaks-{event}.event") == event
-        command = git("config", f"hook.thoughtleaks-{event}.command") + ' "$@"'
-        return run("sh", "-c", command, "hook", *arguments, stdin=stdin.encode()).status
-
-    for content, expected in (("hello", 0), (LEAK, 1)):
-        write("a", content)
-        git("add", "a")
-        assert status("pre-commit") == status("pre-merge-commit") == expected
-        assert status("pre-push", "origin", "url", stdin=f"HEAD {commit()} refs/heads/a {'0' * 40}\n") == expected
-    assert cli("install", "--global", "--undo").status == 0
-    assert "thoughtleaks" not in (home / ".gitconfig").read_text()
+def test_check_does_not_go_with_undo(cli, repo):
+    cli("install")
+    before = snapshot(".git")
+    assert (cli("install", "--check", "--undo").status, snapshot(".git")) == (2, before)

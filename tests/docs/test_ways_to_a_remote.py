@@ -13,7 +13,7 @@ from manual import blocks, shell
 pytestmark = posix
 BLOB = blob("GEMINI", 160).replace("/", "_")
 LEAK = f'{{"thoughtSignature": "{BLOB}"}}\n'
-INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, SERVER_HOOK = blocks("docs/hooks.md", "sh")
+INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, _, SERVER_HOOK = blocks("docs/hooks.md", "sh")
 # Each way starts on a clean, pushed main, and goes on for as long as git lets it.
 STEPS = """
 leak() { printf %s "$LEAK" > "$1"; git add -A; }

@@ -1,87 +1,177 @@
-"""Puts our hooks into a hooks folder and takes them out again, keeping the hooks that were there.
+"""Puts our hooks into a hooks folder and takes them out again. Nothing that a person wrote is lost or turned off.
 
-Those move to a folder beside it, under their own names and with links to their neighbours, because a hook may
-look at its name, or at files near it, to learn what to run.
+The hooks that were there move to a folder beside it, under their own names, because a hook may look at its name to
+learn what to run.
 """
 
 from __future__ import annotations
 
 import os
+import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from ..records import ThoughtleaksError
-from .hook_scripts import HOOKS, KEPT, MARK, hook_file
+from ..report.wording import printable
+from ..settings.discovery import shown
+from . import links
+from .hook_scripts import HOOKS, KEPT, PUSH, hook_lines, without_the_check
+from .hook_text import (
+    NO_ADDITIONS,
+    Additions,
+    additions_in,
+    belongs_to_entire,
+    is_ours,
+    joined,
+    text_of,
+)
+from .program import NAME, this_program
 
-_LEGACY = ".legacy"
-_ENOUGH_TO_TELL = 64 * 1024
+# pre-commit and prek, entire and lefthook each rename a hook that is in their way.
+LEGACY, BEFORE_ENTIRE, BEFORE_LEFTHOOK = ".legacy", ".pre-entire", ".old"
+_EXECUTABLE = 0o755
+_OUR_VARIABLES = re.compile(r"\$\{?(refs|kept)\b|\blist_refs\b")
+
+
+def named(path: Path) -> str:
+    return printable(shown(str(path)))
 
 
 def add_hooks(folder: Path) -> list[str]:
-    """Returns the names of the earlier hooks that now run together with ours."""
-    kept = folder.parent / KEPT
-    scripts = {hook: hook_file(hook) for hook in HOOKS}
-    places = {hook: _place(folder, hook) for hook in HOOKS}
-    in_the_way = [hook for hook, place in places.items() if os.path.lexists(place) and not _is_ours(place)]
-    for hook in in_the_way:
-        if os.path.lexists(kept / hook) and text_of(kept / hook) != text_of(places[hook]):
-            raise ThoughtleaksError(f"{places[hook]} has replaced our hook; merge {kept / hook} into it or delete that")
+    """Returns the lines to print."""
+    program = this_program()
+    for hook in HOOKS:
+        _refuse_to_lose_a_hook(folder, hook)
     folder.mkdir(parents=True, exist_ok=True)
-    for hook, place in places.items():
-        new = folder / f"{hook}.thoughtleaks-new"
-        new.write_bytes(os.fsencode(scripts[hook]))
-        new.chmod(0o755)
-        if hook in in_the_way:
-            kept.mkdir(exist_ok=True)
-            place.replace(kept / hook)
-        new.replace(place)
-    if kept.is_dir():
-        _link_neighbours(folder, kept)
-    return [hook for hook in HOOKS if os.path.lexists(kept / hook)]
+    if belongs_to_entire(folder / PUSH):  # Ours may be behind it, and must come first.
+        for place in _places_of_ours(folder, PUSH):
+            _remove(place, PUSH, uses_lfs=True)
+    for hook in HOOKS:
+        _keep_what_is_there(_place_for(folder, hook), hook)
+    said = []
+    for hook in HOOKS:
+        place = _place_for(folder, hook)
+        if not _write_ours(place, hook, program):
+            said.append(f"{named(place)} has been changed by hand, so it was left as it is.")
+    if kept := [hook for hook in HOOKS if os.path.lexists(folder.parent / KEPT / hook)]:
+        links.link_neighbours(folder, folder.parent / KEPT)
+        said.append(f"The hooks that were there still run: {', '.join(kept)}.")
+    return said
 
 
-def remove_hooks(folder: Path) -> bool:
-    """Returns whether there were any."""
+def remove_hooks(folder: Path, *, uses_lfs: bool = False) -> list[str]:
+    """Returns the lines to print, and none if there were no hooks."""
+    ours = [(place, hook) for hook in HOOKS for place in _places_of_ours(folder, hook)]
+    edited = [place for place, hook in ours if not _removable_additions(place, hook).is_empty]
+    for place, hook in ours:
+        _remove(place, hook, uses_lfs=uses_lfs)
+    for place, hook in ours:
+        if place not in edited:
+            links.redirect(folder, _kept_for(place, hook), place)
     kept = folder.parent / KEPT
-    ours = [(hook, place) for hook in HOOKS for end in ("", _LEGACY) if _is_ours(place := folder / (hook + end))]
-    for hook, place in ours:
-        if os.path.lexists(kept / hook):
-            (kept / hook).replace(place)
-        else:
-            place.unlink()
-    if kept.is_dir():
-        for entry in kept.iterdir():
-            if entry.is_symlink() and entry.name not in HOOKS:
-                entry.unlink()
-        with suppress(OSError):  # It still has a hook whose place another has taken since.
+    if kept.is_dir() and not any(os.path.lexists(kept / hook) for hook in HOOKS):
+        links.unlink_neighbours(folder, kept)
+        with suppress(OSError):  # A person has put something there.
             kept.rmdir()
-    return bool(ours)
+    if not ours:
+        return []
+    left = [f"The lines that were added to {named(place)} are still there, and still run." for place in edited]
+    return [f"Removed the hooks from {named(folder)}, and restored what was there.", *left]
 
 
-def _place(folder: Path, hook: str) -> Path:
-    """pre-commit and prek rewrite their own file at will, and run the one named `.legacy` before their hooks."""
-    return folder / (hook + _LEGACY if belongs_to_pre_commit(folder / hook) else hook)
+def has_hooks(folder: Path) -> bool:
+    return any(_places_of_ours(folder, hook) for hook in HOOKS)
+
+
+def has_changes_by_hand(folder: Path, hook: str) -> bool:
+    place = _place_for(folder, hook)
+    additions = additions_in(text_of(place), hook)
+    return is_ours(place) and not (additions and additions.is_empty)
 
 
 def belongs_to_pre_commit(hook: Path) -> bool:
+    """Or to prek, which writes the same call."""
     text = text_of(hook)
     return "hook-impl" in text and "--hook-dir" in text
 
 
-def _link_neighbours(folder: Path, kept: Path) -> None:
-    for entry in folder.iterdir():
-        if entry.name.removesuffix(_LEGACY) not in HOOKS and entry.suffix != ".sample":
-            with suppress(OSError):  # The link is there already, or this is a Windows that allows none.
-                (kept / entry.name).symlink_to(Path("..", folder.name, entry.name), entry.is_dir())
+def _place_for(folder: Path, hook: str) -> Path:
+    """pre-commit and prek rewrite their own file at will, and run the one named `.legacy` before their hooks."""
+    return folder / (hook + LEGACY if belongs_to_pre_commit(folder / hook) else hook)
 
 
-def _is_ours(path: Path) -> bool:
-    return MARK in text_of(path)
+def _places_of_ours(folder: Path, hook: str) -> list[Path]:
+    places = (folder / (hook + ending) for ending in ("", LEGACY, BEFORE_ENTIRE, BEFORE_LEFTHOOK))
+    return [place for place in places if is_ours(place)]
 
 
-def text_of(path: Path) -> str:
-    """A hook's start, or nothing if there is no such file."""
-    if not path.is_file():
-        return ""
-    with path.open(encoding="latin-1") as file:
-        return file.read(_ENOUGH_TO_TELL)
+def _kept_for(place: Path, hook: str) -> Path:
+    return place.parent.parent / KEPT / hook
+
+
+def _is_anothers(place: Path, hook: str) -> bool:
+    return os.path.lexists(place) and not is_ours(place) and not additions_in(text_of(place), hook)
+
+
+def _refuse_to_lose_a_hook(folder: Path, hook: str) -> None:
+    """There is room for one kept hook of each name."""
+    place = _place_for(folder, hook)
+    kept = _kept_for(place, hook)
+    if not (os.path.lexists(kept) and _is_anothers(place, hook)) or text_of(kept) == text_of(place) != "":
+        return
+    if belongs_to_entire(place):
+        behind = _places_of_ours(folder, hook)
+        moves_back = behind and _removable_additions(behind[0], hook).is_empty
+        if moves_back or belongs_to_entire(kept):
+            return
+    raise ThoughtleaksError(f"{named(place)} has replaced our hook; merge {named(kept)} into it or delete that")
+
+
+def _keep_what_is_there(place: Path, hook: str) -> None:
+    kept = _kept_for(place, hook)
+    if _is_anothers(place, hook):
+        kept.parent.mkdir(exist_ok=True)
+        place.replace(kept)
+    if os.path.lexists(kept):
+        links.redirect(place.parent, place, kept)
+        links.redirect(kept.parent, place, kept)
+
+
+def _write_ours(place: Path, hook: str, program: str) -> bool:
+    """Returns False if a person has changed our lines there."""
+    additions = additions_in(text_of(place), hook) if place.exists() else NO_ADDITIONS
+    if not additions:
+        place.chmod(place.stat().st_mode | _EXECUTABLE)
+        return False
+    lines = hook_lines(hook, program, runs_entire=belongs_to_entire(_kept_for(place, hook)))
+    _write(place, joined(hook, lines, additions))
+    return True
+
+
+def _removable_additions(place: Path, hook: str) -> Additions:
+    additions = additions_in(text_of(place), hook)
+    if not additions or any("$program" in line for line in additions.lines):
+        raise ThoughtleaksError(f"{named(place)} has been changed by hand; take thoughtleaks out of it yourself")
+    return additions
+
+
+def _remove(place: Path, hook: str, *, uses_lfs: bool) -> None:
+    additions = _removable_additions(place, hook)
+    kept = _kept_for(place, hook)
+    if not additions.is_empty:
+        runs_more = os.path.lexists(kept) or (uses_lfs and hook == PUSH)
+        needs_ours = runs_more or any(map(_OUR_VARIABLES.search, additions.lines))
+        _write(place, joined(hook, without_the_check(hook_lines(hook, NAME)) if needs_ours else {}, additions))
+    elif os.path.lexists(kept):
+        kept.replace(place)
+    else:
+        place.unlink()
+
+
+def _write(place: Path, text: str) -> None:
+    """As a new file, since a shell may be reading the old one."""
+    new = place.with_name(f"{place.name}.thoughtleaks-new")
+    new.write_bytes(text.encode(sys.getfilesystemencoding(), "surrogateescape"))
+    new.chmod(_EXECUTABLE)
+    new.replace(place)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -12,8 +13,17 @@ from ..records import ThoughtleaksError
 
 NAME = "thoughtleaks"
 
+_RECORDED = re.compile(
+    r"""
+    \b(?:recorded|program)=              # The second name is that of version 0.2.
+    ((?:'[^']*' | "'" | [\w@%+=:,./-])+) # One word, as `shlex.quote` writes it.
+    ;
+    """,
+    re.VERBOSE,
+)
 
-def find_program(remedy: str) -> str:
+
+def find_program(remedy: str, path: str | None = None) -> str:
     """One line of shell code that sets `$program`, or else exits 2 with a message that names the command `remedy`.
 
     The full path comes first, because editors and git clients run hooks without the user's PATH. That path is gone
@@ -22,9 +32,15 @@ def find_program(remedy: str) -> str:
     complaint = "thoughtleaks: %s is gone, and PATH has no other. Install it again, then run `%s`.\\n"
     fail = f"""printf '{complaint}' "$recorded" {shlex.quote(remedy)} >&2; exit 2"""
     return (
-        f'recorded={shlex.quote(this_program())}; program="$recorded"; '
+        f'recorded={shlex.quote(path or this_program())}; program="$recorded"; '
         f'[ -x "$program" ] || program=$(command -v {NAME}) || {{ {fail}; }}'
     )
+
+
+def recorded_in(script: str) -> str:
+    """The path that `find_program` put into a script, or nothing."""
+    paths = (shlex.split(word)[0] for word in _RECORDED.findall(script))
+    return next((path for path in paths if NAME in path), "")
 
 
 def this_program() -> str:
