@@ -9,6 +9,9 @@ from conftest import write
 from make import b64, blob, fingerprint, leaks, placeholder, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
+from thoughtleaks.containers.content import Content
+from thoughtleaks.records import Policy
+from thoughtleaks.scrubber import Original, restored
 
 BLOB = blob()
 LEAK = transcript(BLOB).encode()
@@ -121,12 +124,17 @@ KEPT = {
 }  # fmt: skip
 
 
+def load(key):
+    return Original(key, "base64", BLOB.rstrip("=").encode())
+
+
 @pytest.mark.parametrize("name", KEPT)
 def test_a_database_keeps_all_but_its_blobs(here, name):
     data = made(here, KEPT[name])
     assert in_tables(data) == {fingerprint(BLOB)}
     clean = scrub_bytes(data)
     assert not leaks(clean.replace(b"\0", b"").decode("latin-1").lower(), BLOB.lower())
+    assert scrub_bytes(restored(Content(clean), "", Policy(), load).content.head) == clean
     columns = "*" if "without rowid" in KEPT[name] else "rowid, *"
     settings = ("page_size", "auto_vacuum", "user_version", "journal_mode", "encoding", "integrity_check")
     queries = (SCHEMA, f"select {columns} from t order by n", *(f"pragma {setting}" for setting in settings))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import re
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import IO, Any
 from ...containers.content import UnopenedError, chunks_of
 from ..changes import Changes
 from ..values import bytes_at
+from . import full_text
 from .connection import (
     COLLATION,
     JOURNAL_MODE,
@@ -22,12 +24,12 @@ from .connection import (
     prepare,
     quoted,
     unknown_collations,
-    unquoted,
 )
 from .reading import SAMPLES, columns, has_table, tables
 
 _SCHEMA_ROWS = "select type, name, tbl_name, rootpage, sql from sqlite_master order by rowid"
 _LONGEST_FUNCTION_NAME = 255
+_SCHEMA_VERSIONS = 2**30  # It is a signed number of 32 bits, which later changes must be able to raise.
 _NEEDS_ITS_PROGRAM = "needs a collation or a function of its own program to change those rows"
 
 
@@ -40,7 +42,7 @@ def rewritten(file: IO[bytes], changes: Changes) -> Iterator[bytes]:
                 database.execute("pragma writable_schema = on")
                 database.execute("delete from sqlite_master where type = 'trigger'")  # So that none fires.
             with _connected(path) as database:
-                _update(database, changes, schema)
+                _update(database, changes)
                 if unknown_collations(database):
                     _forget_collations(database, schema)
             with _connected(path) as database:
@@ -48,6 +50,7 @@ def rewritten(file: IO[bytes], changes: Changes) -> Iterator[bytes]:
                 database.execute("vacuum into ?", (str(packed),))
             with _connected(packed) as database:
                 _restore(database, schema, changes)
+                _set_schema_version(database)
         except sqlite3.IntegrityError:
             raise UnopenedError("would have two equal values where they must be unique") from None
         except sqlite3.Error as error:
@@ -86,7 +89,7 @@ def _is_unknown_function(database: sqlite3.Connection, name: str) -> bool:
     return False
 
 
-def _update(database: sqlite3.Connection, changes: Changes, schema: list[Any]) -> None:
+def _update(database: sqlite3.Connection, changes: Changes) -> None:
     (encoding,) = database.execute("pragma encoding").fetchone()
 
     def applied(kind: str, stored: bytes) -> bytes:
@@ -98,10 +101,13 @@ def _update(database: sqlite3.Connection, changes: Changes, schema: list[Any]) -
     database.create_function("thoughtleaks_applied", 2, applied)
     # A check may call a function that is missing here. It held for the blob, and is not asked about its stand-in.
     database.execute("pragma ignore_check_constraints = on")
+    can_be_refilled = {index: full_text.can_be_refilled(database, index) for index in full_text.indexes(database)}
     changed = {table for table in tables(database) if changes and _update_table(database, table)}
-    for _, name, _, _, sql in schema:
-        if _full_text_source(name, sql) in {unquoted(quoted(table)) for table in changed}:
-            database.execute(f"insert into {quoted(name)}({quoted(name)}) values ('rebuild')")
+    for index, is_refillable in can_be_refilled.items():
+        if is_refillable:
+            full_text.refill(database, index)
+        else:
+            full_text.drop_deleted_entries(database, index, changed)
     if has_table(database, SAMPLES):
         database.execute(f"delete from {SAMPLES}")
 
@@ -116,14 +122,6 @@ def _update_table(database: sqlite3.Connection, table: str) -> bool:
         # `or abort` overrules a table's own `on conflict replace`, which would delete rows.
         database.execute(f"update or abort {quoted(table)} not indexed set {column} = {typed} where {differs}")
     return database.total_changes > before
-
-
-def _full_text_source(name: str, sql: object) -> str | None:
-    """The table that a full-text index is made from. The index holds each word of it, and so pieces of a blob."""
-    if not isinstance(sql, str) or not re.match(r"(?is)create\s+virtual\s+table.*?\busing\s+\W?fts[345]", sql):
-        return None
-    external = re.search(rf"(?i)[(,]\s*content\s*=\s*({NAME})", sql)
-    return unquoted(external[1] if external else quoted(f"{name}_content"))
 
 
 def _forget_collations(database: sqlite3.Connection, schema: list[Any]) -> None:
@@ -146,3 +144,9 @@ def _restore(database: sqlite3.Connection, schema: list[Any], changes: Changes) 
         row = (kind, name, table, roots[kind, name] if root else root, text)
         database.execute("insert into sqlite_master values (?, ?, ?, ?, ?)", row)
     database.execute("commit")
+
+
+def _set_schema_version(database: sqlite3.Connection) -> None:
+    """To a number that the schema decides, so that the same rows give the same file however often it is rewritten."""
+    checksum = zlib.crc32(ascii(database.execute(_SCHEMA_ROWS).fetchall()).encode())
+    database.execute(f"pragma schema_version = {checksum % _SCHEMA_VERSIONS}")
