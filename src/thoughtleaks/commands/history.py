@@ -30,12 +30,13 @@ def run(options: Options) -> int:
         return _of_what_is_received(top, options)
     policy, exclusion = settings_for(options)
     if options.pre_push:
-        return _of_a_push(policy, _test_for(exclusion, top), options)
-    outcome = _of_revisions(".", policy, _test_for(exclusion, top), options)
+        return _of_a_push(policy, exclusion_test(exclusion, top), options)
+    outcome = _of_revisions(".", policy, exclusion_test(exclusion, top), options)
     return finish(outcome, options, Context(history=True, advice=history_advice.after_history(outcome)))
 
 
-def _test_for(exclusion: Exclusion, top: str) -> IsExcluded | None:
+def exclusion_test(exclusion: Exclusion, top: str) -> IsExcluded | None:
+    """For the paths in commits, which start at `top`."""
     return cache(lambda path: exclusion.covers(os.path.join(top, path))) if exclusion else None
 
 
@@ -54,7 +55,7 @@ def _of_repositories(names: list[str], options: Options) -> int:
             with entered(name):
                 top = top_level()
                 exclusion = Exclusion(loaded.exclude, top, options.exclude or ())
-                its = _of_revisions(name, policy, _test_for(exclusion, top), options)
+                its = _of_revisions(name, policy, exclusion_test(exclusion, top), options)
         except (ThoughtleaksError, OSError) as error:
             its = Outcome()
             its.errors.append(problem_for(".", error))
@@ -84,7 +85,7 @@ def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options)
 def _of_what_is_received(top: str, options: Options) -> int:
     offered = push.received()
     loaded, allowed = _settings_before_the_push(top, options)
-    is_excluded = _test_for(Exclusion(loaded.exclude, top, options.exclude or ()), top)
+    is_excluded = exclusion_test(Exclusion(loaded.exclude, top, options.exclude or ()), top)
     audit = Audit(Range(), policy_for(options, loaded, allowed), is_excluded, options.jobs, is_of_a_push=True)
     checked = check_received(offered, audit)
     if is_silent(checked.outcome, options):

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..parallel.work import get_ready
 from ..records import Finding, Origin, Outcome, Policy, Problem
-from ..sources.git import history, lfs
-from ..sources.git.history import IsExcluded, Range
+from ..sources.git import databases, history, lfs
+from ..sources.git.history import IsExcluded, Range, Reach
 from ..sources.git.objects import GitObject, present
 from .file_names import scan_names
 from .sightings import Sightings, label, sightings_in
@@ -34,12 +34,15 @@ class _Reader:
     def __init__(self, audit: Audit) -> None:
         self._policy = audit.policy._replace(allowed=frozenset())  # Applied later, to count each blob once.
         self._jobs = audit.jobs
+        self._is_excluded = audit.is_excluded
         self._head = history.files_of("HEAD")
         self._unread = {name: path for path, name in self._head.items()}
         self._at_head: set[str] = set()
 
     def read(self, objects: Sequence[GitObject]) -> Sightings:
-        head = {found.id for found in objects if self._unread.pop(found.id, None) is not None}
+        objects = databases.paired(objects, "HEAD", self._is_excluded)
+        ids = (half.id for found in objects for half in (found, found.log) if half)
+        head = {object_id for object_id in ids if self._unread.pop(object_id, None) is not None}
         sightings = sightings_in(objects, self._policy, head, self._jobs)
         self._at_head |= sightings.at_head
         return sightings
@@ -65,7 +68,7 @@ class Survey:
         self.audit = audit
         self._reader = _Reader(audit)
         self._reached = history.reach(audit.range, audit.is_excluded, get_ready)
-        objects = self._objects()
+        objects = objects_in(self._reached, with_notes=audit.with_notes)
         self._sightings = self._reader.read(objects)
         self._note_names()
         self._outcome = self._sightings.problems
@@ -92,12 +95,6 @@ class Survey:
             self._new -= self._reader.held_by(unread, base.names)
         self._outcome.findings = list(self._attributed()) if self._new else []
         return self._outcome
-
-    def _objects(self) -> Sequence[GitObject]:
-        objects = self._reached.objects
-        if self.audit.with_notes:
-            objects = [*objects, *history.notes_on({found.id for found in objects})]
-        return lfs.with_content(objects)
 
     def _note_names(self) -> None:
         for finding in self._reader.in_names(self._reached.names):
@@ -140,6 +137,14 @@ class Survey:
                 for fingerprint in fingerprints:
                     by_blob[fingerprint] = joined(by_blob.get(fingerprint, ()), ranks)
         return by_blob
+
+
+def objects_in(reached: Reach, *, with_notes: bool) -> Sequence[GitObject]:
+    """What there is to read."""
+    objects = reached.objects
+    if with_notes:
+        objects = [*objects, *history.notes_on({found.id for found in objects})]
+    return lfs.with_content(objects)
 
 
 def outcome_of(audit: Audit) -> Outcome:

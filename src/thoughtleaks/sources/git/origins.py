@@ -8,7 +8,7 @@ from datetime import datetime, timedelta, timezone
 
 from . import refs
 from .history import files_of
-from .run import answer, git, records
+from .run import git, records
 
 _MOST_REFS = 10
 _FIRST_NAMED = ("refs/heads/", "refs/tags/", "refs/remotes/")
@@ -35,7 +35,7 @@ class Reaching:
     def __init__(self, base: Collection[str], proposed: Mapping[str, str]) -> None:
         """The walk ends at `base`. `proposed` are the refs that a push would set."""
         self._default = refs.default_branch()
-        targets = [*_targets(), *proposed.items()]
+        targets = [*refs.targets(), *proposed.items()]
         self._refs = sorted({ref for ref, _ in targets}, key=self._order)
         rank_of = {ref: rank for rank, ref in enumerate(self._refs)}
         self._ranks: dict[str, Ranks] = {}
@@ -78,16 +78,6 @@ class Reaching:
             if kind == "tree":
                 for object_id in files_of(tip).values():
                     self._add(object_id, self._ranks[tip])
-
-
-def _targets() -> list[tuple[str, str]]:
-    """Each ref with its id, and an annotated tag once more with the id of what it tags."""
-    rows = (row.partition(" ") for row in answer("show-ref", "--dereference").split("\n") if row)
-    return [(ref.removesuffix("^{}"), object_id) for object_id, _, ref in rows if not _is_a_remotes_head(ref)]
-
-
-def _is_a_remotes_head(ref: str) -> bool:
-    return ref.startswith("refs/remotes/") and ref.endswith("/HEAD")
 
 
 def authors(ids: Collection[str]) -> dict[str, tuple[str | None, str | None]]:

@@ -24,6 +24,16 @@ def listed(*patterns: str) -> dict[str, str]:
     return {ref: object_id for ref, object_id, target in rows if not target}
 
 
+def targets(*options: str) -> list[tuple[str, str]]:
+    """Each ref with its id, and an annotated tag once more with the id of what it tags."""
+    rows = (row.partition(" ") for row in answer("show-ref", "--dereference", *options).split("\n") if row)
+    return [(ref.removesuffix("^{}"), object_id) for object_id, _, ref in rows if not _is_a_remotes_head(ref)]
+
+
+def _is_a_remotes_head(ref: str) -> bool:
+    return ref.startswith("refs/remotes/") and ref.endswith("/HEAD")
+
+
 def current() -> str:
     """The full name of the branch that is checked out, or `HEAD` if none is."""
     return answer("symbolic-ref", "--quiet", "HEAD") or "HEAD"

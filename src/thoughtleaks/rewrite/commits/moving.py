@@ -1,0 +1,120 @@
+"""Moves refs to the new commits, and brings the index of each work tree along. No file is touched."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ...records import Problem, ThoughtleaksError
+from ...sources.git import refs, stage
+from ...sources.git.run import GitError, answer, entered, git, records, top_level
+
+# What a file in a work tree's git directory says is going on there.
+_BUSY = {
+    "rebase-merge": "a rebase is under way; finish or abort it",
+    "rebase-apply": "a rebase is under way; finish or abort it",
+    "index.lock": "another git command holds the index; let it end",
+}
+_MOST_COMMITS_ASKED = 200  # In one command line.
+
+
+class Move(NamedTuple):
+    ref: str
+    old: str
+    new: str
+
+
+class WorkTree:
+    """One whose HEAD moves."""
+
+    def __init__(self, top: str, move: Move) -> None:
+        self.top = top
+        self.move = move
+        self.changed: list[str] = []  # The paths whose content the new commit has changed, once it has moved.
+        self.renamed: list[str] = []
+
+
+def work_trees_of(moves: Sequence[Move]) -> list[WorkTree]:
+    """Raises if one of them is in the middle of something."""
+    by_ref = {move.ref: move for move in moves}
+    work_trees = [WorkTree(top, by_ref[ref]) for ref, top in _checked_out().items() if ref in by_ref]
+    for work_tree in work_trees:
+        with entered(work_tree.top):
+            for name, reason in _BUSY.items():
+                if os.path.exists(answer("rev-parse", "--git-path", name)):
+                    raise ThoughtleaksError(f"in {work_tree.top}, {reason}, and run this again")
+    return work_trees
+
+
+def _checked_out() -> dict[str, str]:
+    """The top of each work tree, by its branch. Of those with a detached HEAD, only this one."""
+    tops, top = {}, ""
+    for row in records(git("worktree", "list", "--porcelain"), b"\n"):
+        key, _, value = row.partition(" ")
+        if key == "worktree":
+            top = value
+        elif key == "branch" and os.path.exists(os.path.join(top, ".git")):
+            tops[value] = top
+    if answer("rev-parse", "--is-inside-work-tree") == "true":
+        tops[refs.current()] = top_level()
+    return tops
+
+
+def move_refs(moves: Sequence[Move], work_trees: Sequence[WorkTree], new_paths: Mapping[str, str]) -> list[Problem]:
+    """Moves all or none, and none that has moved meanwhile. Returns the indexes that could not follow."""
+    lines = [f"update {move.ref} {move.new} {move.old}" for move in moves]
+    git("update-ref", "-m", "thoughtleaks scrub --commits", "--create-reflog", "--stdin", lines=lines)
+    problems = []
+    for work_tree in work_trees:
+        try:
+            with entered(work_tree.top):
+                _follow(work_tree, new_paths)
+        except GitError as error:
+            reason = f"the commits are clean, but the index still has the blobs ({error}); `git reset` drops them"
+            problems.append(Problem(work_tree.top, reason))
+    return problems
+
+
+def _follow(work_tree: WorkTree, new_paths: Mapping[str, str]) -> None:
+    """An entry that differs from the old commit is staged work, and stays."""
+    changes = {path: (old, new) for path, old, new in _differences(work_tree.move)}
+    work_tree.renamed = [path for path in changes if path in new_paths]
+    ids = {path: pair for path, pair in changes.items() if all(object_id.strip("0") for object_id in pair)}
+    work_tree.changed = list(ids)
+    if ids:
+        stage.exchange(ids, set())
+    if work_tree.renamed:
+        _rename(work_tree.renamed, new_paths, changes)
+
+
+def _differences(move: Move) -> Iterator[tuple[str, str, str]]:
+    """Each path with its old and its new id. That of a file that is not there is all zeros."""
+    rows = iter(records(git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", move.old, move.new)))
+    for row in rows:
+        _, _, old, new, _ = row.split(" ")
+        yield next(rows), old, new
+
+
+def _rename(paths: Sequence[str], new_paths: Mapping[str, str], changes: Mapping[str, tuple[str, str]]) -> None:
+    entries = stage.listed()
+    lines = []
+    for path in paths:
+        entry, new_path = entries.get(path), new_paths[path]
+        if entry and not entry.in_conflict and new_path in changes:
+            is_staged_work = entry.id != changes[path][0]
+            lines.append(f"0 {entry.id}\t{path}")
+            lines.append(f"{entry.mode} {entry.id if is_staged_work else changes[new_path][1]}\t{new_path}")
+    # In a sparse index, an entry outside the cone would be written twice.
+    git("-c", "index.sparse=false", "update-index", "-z", "--index-info", lines=lines, end="\0")
+
+
+def refs_left_behind(first_changed: Sequence[str], moves: Sequence[Move]) -> list[str]:
+    """The refs that lead to one of these old commits, and do not move."""
+    holding: set[str] = set()
+    if refs.listed().keys() <= {move.ref for move in moves}:
+        return []
+    for start in range(0, len(first_changed), _MOST_COMMITS_ASKED):
+        commits = first_changed[start : start + _MOST_COMMITS_ASKED]
+        holding.update(refs.listed(*(f"--contains={commit}" for commit in commits)))
+    return sorted(holding - {move.ref for move in moves})
