@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..records import Outcome, ThoughtleaksError, reason_of
-from ..settings.options import CLEAN, ERROR, FINDINGS, Options
+from ..settings.options import CLEAN, ERROR, FINDINGS, Options, under_pre_commit
 from . import console
 
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome 
     from ..report.text import summary
     from ..report.wording import problem_line
 
+    if _was_printed_by_another_hook(outcome, options):
+        console.err("thoughtleaks: refused, for the reasons above.")
+        return _status(outcome, options)
     is_text = options.format == "text"
     outcome.sort()
     print_errors(outcome)
@@ -47,9 +50,23 @@ def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome 
     if options.format == "gitlab":  # Which has no place for them.
         for problem in outcome.not_inspected:
             console.err(problem_line(problem, "not inspected"))
+    return _status(outcome, options)
+
+
+def _status(outcome: Outcome, options: Options) -> int:
     if outcome.errors:
         return ERROR
     return FINDINGS if outcome.findings and not options.warn_only else CLEAN
+
+
+def _was_printed_by_another_hook(outcome: Outcome, options: Options) -> bool:
+    is_hook = options.staged or options.pre_push or under_pre_commit()
+    is_printed = options.format == "text" and options.output is None
+    if not (is_hook and is_printed) or _status(outcome, options) == CLEAN:
+        return False
+    from ..guard.repeats import is_repeat
+
+    return is_repeat(outcome)
 
 
 def print_errors(outcome: Outcome) -> None:
