@@ -118,7 +118,7 @@ def test_a_staged_object_that_is_lost_is_an_error(cli, repo):
 def test_an_allowlist_that_is_not_staged(cli, repo, monkeypatch):
     write("a", LEAK)
     git("add", "a")
-    assert cli("allow", "a").status == 0
+    assert cli("allow", "--force", "a").status == 0
     result = cli("scan", "--staged")
     assert (result.status, "git add .thoughtleaks-allow" in result.err) == (0, True)
     monkeypatch.setenv("PRE_COMMIT", "1")

@@ -89,10 +89,20 @@ def test_a_config_that_is_not_a_table(cli):
     assert "pyproject.toml:2: `tool.thoughtleaks` must be a table" in cli("scan").err
 
 
+def test_allow_takes_only_low_confidence_findings_and_names_the_rest(cli):
+    real = blob("RANDOM")
+    write("session.jsonl", transcript(real))
+    write("the same blob with no key.txt", real)
+    write("odd.txt", run(300))
+    result = cli("allow", ".")
+    assert (result.status, ALLOWLIST.read_text()) == (1, f"{fingerprint(run(300))}\n")
+    assert ("session.jsonl:1:" in result.out, "thoughtleaks allow" in result.text) == (True, False)
+
+
 def test_allow_is_a_baseline(cli, scan, repo):
     write("a.jsonl", LEAK)
     write("sub/b.txt", run(300))
-    assert cli("allow", ".", "--reason", "old\ncassettes").status == 0
+    assert cli("allow", "--force", ".", "--reason", "old\ncassettes").status == 0
     assert ALLOWLIST.read_text().splitlines() == sorted(
         f"{fingerprint(text)} # old cassettes" for text in (BLOB, run(300))
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import sys
+from collections.abc import Iterable
 from typing import TextIO
 
 from ..records import ThoughtleaksError, reason_of
@@ -23,6 +24,10 @@ def wants_colour() -> bool:
 
 def out(data: str | bytes, encoding: str | None = None) -> None:
     _write(sys.stdout, data, encoding)
+
+
+def lines(texts: Iterable[str]) -> None:
+    out("".join(f"{text}\n" for text in texts))
 
 
 def err(line: str) -> None:
