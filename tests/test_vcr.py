@@ -13,7 +13,7 @@ import brotli
 import pytest
 import vcr
 import yaml
-from conftest import run, write
+from conftest import commit, run, write
 from make import b64, blob, core, leaks, placeholder, thinking, transcript, zstd
 
 import thoughtleaks.vcr
@@ -33,7 +33,7 @@ QUESTION = {"role": "user", "content": "How many?"}
 
 
 @contextmanager
-def mock(compress):
+def mock(compress=False, accepts=bool):
     received = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -41,7 +41,7 @@ def mock(compress):
             received.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
             body = json.dumps(ANSWERS[self.path.rpartition("/")[2]]).encode()
             body = gzip.compress(body) if compress else body
-            self.send_response(200)
+            self.send_response(200 if accepts(received[-1]) else 400)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
             if compress:
@@ -84,6 +84,52 @@ def google(url):
         chat = client.chats.create(model="mock")
         chat.send_message("How many?")
         return b64(chat.send_message("And now?").candidates[0].content.parts[0].thought_signature)
+
+
+def resume_with_anthropic(url, saved):
+    from anthropic import Anthropic
+
+    with Anthropic(api_key="none", base_url=url, max_retries=0) as client:
+        turns = [QUESTION, {"role": "assistant", "content": saved["content"]}, QUESTION]
+        client.messages.create(model="mock", max_tokens=9, messages=turns)
+
+
+def resume_with_openai(url, saved):
+    from openai import OpenAI
+
+    with OpenAI(api_key="none", base_url=url, max_retries=0) as client:
+        client.responses.create(model="mock", input=[QUESTION, *saved["output"], QUESTION])
+
+
+def resume_with_google(url, saved):
+    from google.genai import Client, types
+
+    with Client(api_key="none", http_options={"base_url": url}) as client:
+        turn = types.Content.model_validate_json(json.dumps(saved["candidates"][0]["content"]))
+        client.models.generate_content(model="mock", contents=["How many?", turn, "And now?"])
+
+
+@pytest.mark.parametrize(
+    ("resume", "answer"),
+    [
+        (resume_with_anthropic, "messages"),
+        (resume_with_openai, "responses"),
+        (resume_with_google, "mock:generateContent"),
+    ],
+)
+def test_a_client_resumes_from_the_restored_file(cli, repo, monkeypatch, resume, answer):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    real = BLOBS[resume.__name__.removeprefix("resume_with_")]
+    commit({"session.json": json.dumps(ANSWERS[answer])})
+    assert cli("scrub", "session.json").status == 1
+    # Google's client sends a blob back in the other alphabet.
+    sent = real.replace("+", "-").replace("/", "_") if resume is resume_with_google else real
+    with mock(accepts=lambda request: f'"{sent}"' in request) as (url, received):
+        with pytest.raises(Exception, match="400"):
+            resume(url, json.loads(Path("session.json").read_text()))
+        assert cli("restore", "session.json").status == 0
+        resume(url, json.loads(Path("session.json").read_text()))
+    assert len(received) == 2
 
 
 def same_length(one, other):

@@ -11,7 +11,8 @@ from importlib import import_module
 from .commands import console
 from .settings.options import ERROR, Options, under_pre_commit
 
-_COMMANDS = ("scan", "scrub", "history", "allow", "install", "rules")
+_COMMANDS = ("scan", "scrub", "track", "restore", "history", "allow", "install", "rules")
+_FILTER = "filter-process"  # Only git calls this, so the help leaves it out.
 _INTERRUPTED = 130
 
 
@@ -41,6 +42,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments == [_FILTER]:
+        from .commands.filter_process import run
+
+        return run()
     if not arguments or arguments[0] not in _COMMANDS:
         from .commands.arguments import explain
 

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from make import blob, placeholder, transcript
+from make import blob, fingerprint, placeholder, transcript
+
+from thoughtleaks.rewrite.vault import Vault
 
 BLOB = blob()
 LEAK, CLEAN = transcript(BLOB), transcript(placeholder(BLOB))
@@ -18,11 +20,9 @@ def contents():
     }
 
 
-def originals():
-    """The content of each kept original, by its path in the work tree."""
-    top = Path(".git/thoughtleaks/originals")
-    files = (path for path in top.rglob("*") if path.is_file())
-    return sorted(("/".join(path.relative_to(top).parts[1:]), path.read_bytes().decode("latin-1")) for path in files)
+def vaulted(git_directory=".git"):
+    """Whether the vault has the blob."""
+    return Vault(git_directory).load(fingerprint(BLOB)[:15]) is not None
 
 
 def offered(text):

@@ -1,14 +1,13 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
+from hooked import add_remote
 from make import blob, fingerprint, leaks, transcript
 from make import run as opaque
 from scrubbing import BLOB, LEAK, UNKNOWN_BINARY, offered
-
-from thoughtleaks import ThoughtleaksError
-from thoughtleaks.commands import advice
-from thoughtleaks.rewrite import on_disk
 
 
 def test_the_text_report(cli, repo):
@@ -28,8 +27,8 @@ def test_the_text_report(cli, repo):
         "",
         "To replace the blobs by placeholders:",
         "  thoughtleaks scrub a.jsonl",
-        "To accept made-up values, but never as a way past a real blob:",
-        "  thoughtleaks allow " + " ".join(sorted(map(fingerprint, (BLOB, opaque(300))))),
+        "To accept the low-confidence findings, if you know them to be harmless:",
+        f"  thoughtleaks allow {bare}",
     ]
 
 
@@ -39,50 +38,92 @@ def test_advice_withholds_a_blob_in_a_name(cli, start):
     short = blob("GEMINI", 160).replace("/", "_")
     write(f"{start}call_1__thought__{short}.json", LEAK)
     result = cli("scan", ".")
-    assert "its name holds a blob" in result.out
+    assert "the name holds a blob" in result.out
     assert not leaks(result.text, short)
 
 
 @posix
-@pytest.mark.parametrize("how", ["scrub", "allow"])
-@pytest.mark.parametrize("count", [1, 50])
+@pytest.mark.parametrize(("count", "suffix"), [(1, ""), (1, ".jsonl"), (50, "")])
 @pytest.mark.parametrize("place", ["by hand", "plain hook", "pre-commit"])
-def test_the_offered_commands_work_when_pasted(cli, repo, monkeypatch, how, count, place):
-    names = ["-h", "it's $(touch pwned) *", "new\nline", ":x", "0123456789abcdef", *map(str, range(count))]
-    for seed, name in enumerate(names):
-        write(name, transcript(blob(seed=seed)))
+def test_pasting_every_offered_command_lets_no_blob_out_and_loses_none(cli, repo, monkeypatch, count, suffix, place):
+    remote = add_remote()
+    stems = [
+        "-h",
+        "it's $(touch pwned) *",
+        "new\nline",
+        ":x",
+        "!y",
+        "#z[1]",
+        "0123456789abcdef",
+        *map(str, range(count)),
+    ]
+    blobs = {stem + suffix: blob(seed=seed) for seed, stem in enumerate(stems)}
+    for name, value in blobs.items():
+        write(name, transcript(value))
+    write("harmless", opaque(300))
     git("add", ".")
-    write("0", transcript(blob(seed=-1)))
-    write(".gitignore", "0")
+    blobs["0" + suffix] = blob(seed=-1)
+    write("0" + suffix, transcript(blob(seed=-1)))
     arguments = ["--staged"] if place == "plain hook" else ["."]
     for _ in range(2):  # The advice names only so many files, and then says to scan again.
         with monkeypatch.context() as patch:
-            patch.setenv("PRE_COMMIT", "1" * (place == "pre-commit"))
+            patch.setenv("PRE_COMMIT", "1" if place == "pre-commit" else "")
             groups = offered(cli("scan", *arguments).out)
         for command in (command for group in groups.values() for command in group):
-            if (" allow " in command) == (how == "allow"):
-                result = run("bash", "-c", command)
-                assert (result.status < 2, result.err) == (True, ""), command
-    assert (cli("scan", *arguments).status, os.path.exists("pwned")) == (0, False)
+            result = run("bash", "-c", command)
+            assert (result.status < 2, result.err) == (True, ""), command
+    assert (cli("scan", "--staged").status, os.path.exists("pwned")) == (0, False)
+    git("commit", "-qm", "Add", "--no-verify")
+    git("push", "-q", "--no-verify", "origin", "main")
+    published = git("-C", remote, "cat-file", "--batch-all-objects", "--batch")
+    assert not any(leaks(published, value[12:]) for value in [blob(seed=len(stems) - count), *blobs.values()])
+    cli("restore", ".")
+    assert all(Path(name).read_text() == transcript(value) for name, value in blobs.items())
 
 
-def test_a_blocked_commit(cli, repo):
-    write("a.jsonl", LEAK)
-    git("add", ".")
-    assert cli("scan", "--staged").out.split("\n\n")[-1].splitlines() == [
-        "To replace the blobs by placeholders:",
-        "  thoughtleaks scrub a.jsonl",
-        "  git add a.jsonl",
-        "Or only in the commit, for files that a program still uses:",
-        "  thoughtleaks scrub --staged a.jsonl",
-        "To accept made-up values, but never as a way past a real blob:",
-        f"  thoughtleaks allow {fingerprint(BLOB)}",
-    ]
+@pytest.mark.parametrize(
+    ("name", "commands"),
+    [
+        ("a.jsonl", ["thoughtleaks track a.jsonl"]),
+        ("a.yaml", ["thoughtleaks scrub a.yaml", "thoughtleaks scrub --staged"]),
+    ],
+)
+def test_a_blocked_commit(cli, repo, name, commands):
+    git("add", write(name, LEAK))
+    assert list(offered(cli("scan", "--staged").out).values()) == [commands]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are open")
+def test_a_file_that_a_program_has_open_is_to_be_tracked(cli, repo):
+    git("add", write("a.yaml", LEAK))
+    with open("a.yaml", "a"):
+        assert list(offered(cli("scan", "--staged").out).values()) == [["thoughtleaks track a.yaml"]]
+
+
+def test_a_tracked_file_needs_nothing(cli, repo):
+    cli("track", write("a.jsonl", LEAK))
+    assert cli("scan").out.endswith("\nGit stores only placeholders for the 1 tracked file among these.\n")
+
+
+@pytest.mark.parametrize("is_ignored", [False, True])
+def test_a_copy_is_offered_for_what_git_never_holds(cli, is_ignored):
+    if is_ignored:
+        git("init", "-q")
+        write(".gitignore", "a\n")
+    write("a", LEAK)
+    write("clean", "in the way")
+    assert list(offered(cli("scan", "a").out).values()) == [["thoughtleaks scrub --output clean1 a"]]
+
+
+def test_a_run_beside_a_blob_is_not_offered_for_the_allowlist(cli):
+    write("a", LEAK + opaque(300))
+    write("b", opaque(300))
+    assert "allow" not in cli("scan").out
 
 
 def test_many_files_are_named_as_the_scan_named_them(cli, repo):
     commit({f"logs/{number}": LEAK for number in range(50)} | {"logs/a.bin": UNKNOWN_BINARY})
-    (command,), _ = offered(cli("scan", "logs", "--exclude", "*.bin").out).values()
+    ((command,),) = offered(cli("scan", "logs", "--exclude", "*.bin").out).values()
     assert command == "thoughtleaks scrub --exclude='*.bin' logs"
 
 
@@ -91,18 +132,7 @@ def test_scrub_is_not_offered_for_what_it_would_leave(cli, repo, arguments):
     write("runs.bin", UNKNOWN_BINARY)
     git("add", ".")
     result = cli("scan", *arguments)
-    assert ("thoughtleaks scrub" in result.out, "would leave them:\n  # runs.bin: " in result.out) == (False, True)
-
-
-def test_the_advice_learns_of_a_refusal_from_scrub_itself(cli, monkeypatch):
-    def refuse(*_, **__):
-        raise ThoughtleaksError("a reason that no scan knows")
-
-    monkeypatch.setattr(on_disk, "scrubbed", refuse)
-    for name in "abcd":
-        write(name, LEAK)
-    out = cli("scan").out
-    assert ("thoughtleaks scrub" in out, "# c: a reason that no scan knows\n  # and 1 more" in out) == (False, True)
+    assert ("thoughtleaks scrub" in result.out, "by hand:\n  # runs.bin" in result.out) == (False, True)
 
 
 @posix
@@ -113,14 +143,8 @@ def test_only_the_index_is_offered_for_a_file_that_is_gone(cli, repo):
     assert next(iter(offered(cli("scan", "--staged").out).values())) == ["thoughtleaks scrub --staged a"]
 
 
-def test_the_advice_says_when_it_has_not_been_tried(cli, monkeypatch):
-    monkeypatch.setattr(advice, "MOST_TRIED", 1)
-    write("a", LEAK)
-    assert "not tried at this size" in cli("scan").out
-
-
 def test_standard_input(cli):
-    assert "(not tried, as it is gone):\n  thoughtleaks scrub -\n" in cli("scan", "-", stdin=LEAK.encode()).out
+    assert "pipe the same input through this:\n  thoughtleaks scrub -\n" in cli("scan", "-", stdin=LEAK.encode()).out
 
 
 def test_disable_is_named_when_only_low_confidence_findings_block(cli):

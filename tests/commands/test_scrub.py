@@ -1,18 +1,18 @@
 import gzip
 import json
 import os
-import stat
 import sys
 from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
-from make import blob, fingerprint, thinking, transcript
+from make import blob, fingerprint, leaks, placeholder, thinking, transcript
 from make import run as opaque
-from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
+from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, vaulted
 
 from thoughtleaks.parallel import progress, work
-from thoughtleaks.rewrite import sharing
+from thoughtleaks.rewrite import each
+from thoughtleaks.rewrite.vault import Vault
 
 
 def test_in_place(cli, repo):
@@ -27,7 +27,7 @@ def test_in_place(cli, repo):
     assert (result.status, result.out.splitlines()[0]) == (1, "a: replaced 1 blob")
     assert "low:1:1: bare-blob" in result.out
     assert (contents(), os.stat("a").st_mode) == ({**before, "a": CLEAN.replace("\n", "\r\n") + other}, mode)
-    assert (cli("scrub", ".").status, originals()) == (0, [])
+    assert (cli("scrub", ".").status, vaulted()) == (0, True)
 
 
 def test_in_parallel(cli, repo, monkeypatch):
@@ -50,7 +50,7 @@ def test_what_git_cannot_restore_needs_force(cli, state):
     result = cli("scrub", "a")
     assert (result.status, contents()["a"]) == (2, LEAK)
     assert "--force" in result.err
-    assert (cli("scrub", "--force", "a").status, contents()["a"], originals()) == (1, CLEAN, [])
+    assert (cli("scrub", "--force", "a").status, contents()["a"], vaulted()) == (1, CLEAN, False)
 
 
 @pytest.mark.parametrize("setting", ["true", "input"])
@@ -79,12 +79,54 @@ def test_output_never_overwrites_an_input(cli):
     assert contents() == {"a": LEAK, "out/b": CLEAN}
 
 
-def test_as_a_filter(cli):
-    result = cli("scrub", "-", stdin=(LEAK + opaque(300)).encode())
-    assert (result.status, result.out) == (0, CLEAN + opaque(300))
-    assert "bare-blob" in result.err
+def test_as_a_filter(cli, repo):
+    assert (cli("scrub", "-", stdin=LEAK.encode()), vaulted()) == ((0, CLEAN, ""), False)
     assert cli("scrub", "-", stdin=UNKNOWN_BINARY)[:2] == (2, "")
     assert cli("scrub", "-", "a").status == 2
+
+
+@pytest.mark.parametrize("removing", [[], ["--remove"]])
+def test_output_succeeds_only_if_its_scan_would(cli, removing):
+    """The end of a transcript, as `tail -c` gives it, starts in the middle of a blob."""
+    other = blob(length=900, seed=1)
+    tail = (transcript(other) + LEAK)[-1250:].encode()
+    write("a", tail)
+    result = cli("scrub", *removing, "-", stdin=tail)
+    assert (result.status, result.out, "bare-blob" in result.err, leaks(result.err, other)) == (1, "", True, False)
+    assert cli("scrub", *removing, "--output", "out", "a").status == cli("scan", "out").status == 1
+    result = cli("scrub", *removing, "--all", "-", stdin=tail)
+    assert (result.status, leaks(result.out, other), leaks(result.out, BLOB)) == (0, False, False)
+    assert cli("scrub", *removing, "--all", "--output", "out", "a").status == cli("scan", "out").status == 0
+
+
+def test_a_dash_as_output_is_standard_output(cli):
+    write("logs/a", LEAK)
+    assert cli("scrub", "logs/a", "--output", "-") == (0, CLEAN, "")
+    assert (cli("scrub", "logs", "--output", "-")[:2], contents()) == ((2, ""), {"logs/a": LEAK})
+
+
+@posix
+def test_a_copy_that_lacks_the_data_behind_links_is_an_error(cli):
+    write("store/1234", LEAK)
+    os.mkdir("snapshot")
+    os.symlink("../store/1234", "snapshot/train.jsonl")
+    result = cli("scrub", "--output", "out", "snapshot")
+    assert (result.status, "snapshot/train.jsonl: error: not copied" in result.err) == (2, True)
+    assert cli("scrub", "--output", "out", "snapshot/train.jsonl").status == 0
+    assert Path("out/snapshot/train.jsonl").read_text() == CLEAN
+
+
+def test_what_git_ignores_is_counted(cli, repo):
+    write(".gitignore", "*.jsonl\n")
+    write("data/a.jsonl", LEAK)
+    assert "Passed over 1 path that git ignores" in cli("scrub", "--output", "out", "data").out
+
+
+def test_a_name_that_holds_a_blob_is_not_copied(cli):
+    signature = blob("GEMINI", 160).replace("/", "_")
+    write(f"data/call_1__thought__{signature}.json", "")
+    result = cli("scrub", "--output", "out", "data")
+    assert (result.status, os.path.exists("out"), leaks(result.text, signature)) == (2, False, False)
 
 
 def test_what_cannot_be_made_clean_stays_and_the_rest_is_done(cli):
@@ -109,35 +151,72 @@ def test_no_link_is_written_through(cli):
     assert (os.listdir("../real"), Path("file").read_text(), Path("file").is_symlink()) == (["a"], LEAK, True)
 
 
-def test_what_no_commit_holds_is_kept_and_never_overwritten(cli, repo):
-    versions = [LEAK, LEAK * 2]
-    for version in versions:
-        write("logs/a", version)
-        git("add", ".")
-        assert cli("scrub", "--dry-run", ".").status == 1
-        kept = cli("scrub", "logs/a").out.splitlines()[1].removeprefix("logs/a: the original is kept as ")
-        assert Path(kept).read_text() == version
+def test_a_growing_transcript_comes_back_whole_after_many_scrubs(cli, repo):
+    turns = [transcript(blob(seed=seed)) for seed in range(3)]
+    for turn in turns:
+        with open("a", "a", newline="") as file:
+            file.write(turn)
+        git("add", "a")
+        assert cli("scrub", "a").status == 1
+    git("add", "a")
     git("gc", "-q", "--prune=now")
-    assert originals() == [("logs/a", version) for version in versions]
-    assert os.name != "posix" or stat.S_IMODE(os.stat(".git/thoughtleaks/originals").st_mode) == 0o700
+    assert (cli("restore", "--dry-run", "a").status, contents()["a"].count("SCRUBBED")) == (0, 3)
+    result = cli("restore", ".")
+    assert (result.status, result.out.splitlines()[0], contents()["a"]) == (0, "a: restored 3 blobs", "".join(turns))
+    assert cli("restore", "a") == (0, "Nothing to restore in 1 file.\n", "")
 
 
-def test_an_original_outlives_its_work_tree(cli, repo):
+def test_restore_leaves_and_counts_what_the_vault_lacks(cli, repo):
+    foreign = transcript(placeholder(blob(seed=1)))
+    commit({"a": LEAK + foreign})
+    cli("scrub", "a")
+    result = cli("restore", "a")
+    assert (result.status, contents()["a"], "a: left 1 placeholder" in result.out) == (0, LEAK + foreign, True)
+
+
+def test_restore_names_a_damaged_entry_and_leaves_the_file(cli, repo):
+    commit({"a": LEAK})
+    cli("scrub", "a")
+    vault = Path(Vault(".git").path)
+    vault.write_bytes(vault.read_bytes().replace(BLOB[100:110].encode(), b"A" * 10))
+    result = cli("restore", "a")
+    assert (result.status, "damaged" in result.err, contents()["a"]) == (2, True, CLEAN)
+    assert not leaks(result.text, BLOB)
+
+
+def test_a_file_outside_the_repository_is_restored_from_its_vault(cli, repo):
+    commit({"a": LEAK})
+    cli("scrub", "a")
+    copy = write("../agent/a", CLEAN)
+    assert (cli("restore", copy).status, copy.read_text()) == (0, LEAK)
+    os.chdir("../agent")
+    assert "no vault" in cli("restore", "a").err
+
+
+def test_the_vault_outlives_a_work_tree(cli, repo):
     commit()
     git("worktree", "add", "-q", "../linked")
     write("../linked/a", LEAK)
     git("-C", "../linked", "add", "a")
+    assert (cli("scrub", "--dry-run", "../linked/a").status, vaulted()) == (1, False)
     assert cli("scrub", "../linked/a").status == 1
     git("worktree", "remove", "--force", "../linked")
-    assert originals() == [("a", LEAK)]
+    assert vaulted()
 
 
-def test_a_file_is_left_if_its_original_cannot_be_kept(cli, repo):
+def test_a_file_is_left_if_its_blobs_cannot_be_kept(cli, repo):
     write("a", LEAK)
     git("add", "a")
     write(".git/thoughtleaks", "in the way")
     result = cli("scrub", "a")
-    assert (result.status, "could not be kept" in result.err, contents()) == (2, True, {"a": LEAK})
+    assert (result.status, "could not be written" in result.err, contents()) == (2, True, {"a": LEAK})
+
+
+def test_remove_needs_the_content_committed(cli, repo):
+    write("a", LEAK)
+    git("add", "a")
+    result = cli("scrub", "--remove", "a")
+    assert (result.status, "cannot be undone" in result.err, contents()) == (2, True, {"a": LEAK})
 
 
 def test_nothing_in_a_git_directory_is_rewritten_or_advised(cli, repo):
@@ -200,7 +279,7 @@ def test_memory_does_not_grow_with_the_file():
 
 def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
     monkeypatch.setattr(progress, "_PATIENCE", -1)
-    monkeypatch.setattr(progress, "is_terminal", lambda _: True)
-    monkeypatch.setattr(sharing, "_LARGE", 1)
+    monkeypatch.setattr(progress, "_has_a_terminal", lambda: True)
+    monkeypatch.setattr(each, "_LARGE", 1)
     write("a", LEAK + "The apples are counted.\n" * 100_000)
     assert "%|" in cli("scrub", "--force", "a").err

@@ -9,9 +9,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import git, posix, write
+from conftest import git, posix, run, write
 from make import blob, leaks, placeholder, transcript
-from scrubbing import BLOB, CLEAN, LEAK, contents, offered, originals
+from scrubbing import BLOB, CLEAN, LEAK, contents, offered, vaulted
 
 from thoughtleaks.rewrite import databases
 
@@ -63,7 +63,6 @@ def test_a_database_with_an_idle_connection_is_refused(cli, way, mode):
     with closing(connect("a.db", mode)) as database:
         result = cli("scrub", *way, ".")
         assert (result.status, "in use" in result.err, os.path.exists("out/a.db")) == (2, True, False)
-        assert "thoughtleaks scrub" not in cli("scan").out
         database.execute("insert into messages values ('later')")
     assert rows("a.db") == [LEAK, "later"]
 
@@ -101,6 +100,17 @@ def test_an_unfinished_write_is_undone(cli, way):
     assert rows(scrubbed_by(cli, way)) == [CLEAN]
 
 
+def test_a_log_from_another_time_is_not_applied(cli):
+    crashed("wal", ["pragma wal_checkpoint(truncate)"], ["insert into messages values ('later')"])
+    with closing(sqlite3.connect("../live/a.db", isolation_level=None)) as database:
+        database.executemany("insert into messages values (?)", [["words " * 500]] * 20)
+    shutil.copyfile("../live/a.db", "data/a.db")
+    before = contents()
+    result = cli("scrub", "--force", "data")
+    assert (result.status, contents() == before) == (2, True)
+    assert "from another time" in result.err
+
+
 def test_a_journal_that_names_another_file_is_not_applied(cli):
     crashed("persist")
     write("data/a.db-journal", Path("data/a.db-journal").read_bytes() + bytes.fromhex("d9d505f920a163d7"))
@@ -117,11 +127,13 @@ def test_the_log_of_an_earlier_copy_is_not_applied_to_the_new_one(cli):
 
 def test_a_staged_database_and_its_log(cli, repo):
     crashed("wal", ["pragma wal_checkpoint(truncate)"], ["insert into messages values ('later')"])
-    before = contents()
     git("add", ".")
     assert "staged with its journal" in cli("scrub", "--staged").err
-    scrubbing, _ = offered(cli("scan", "--staged").out).values()
-    assert scrubbing == ["thoughtleaks scrub data/a.db", "git add data/a.db data/a.db-wal data/a.db-shm"]
+    (scrubbing,) = offered(cli("scan", "--staged").out).values()
+    assert scrubbing == [
+        "thoughtleaks scrub data/a.db",
+        "git --literal-pathspecs add -u data/a.db data/a.db-shm data/a.db-wal",
+    ]
     assert cli("scrub", "data/a.db").status == 1
-    assert originals() == [(path, before[path]) for path in ("data/a.db", "data/a.db-wal")]
+    assert (run("sh", "-c", scrubbing[1]).status, git("ls-files"), vaulted()) == (0, "data/a.db", True)
     assert rows("data/a.db") == [CLEAN, "later"]

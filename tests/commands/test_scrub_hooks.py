@@ -2,12 +2,11 @@
 
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, try_commit, write
-from scrubbing import CLEAN, LEAK, offered, originals
+from scrubbing import CLEAN, LEAK, offered, vaulted
 
 LATER = "a later line\n"
 
@@ -25,33 +24,28 @@ def only_pre_commit_has_the_program(install, monkeypatch):
 
 @posix
 @pytest.mark.parametrize("state", ["staged", "grown", "commit -a"])
-@pytest.mark.parametrize("choice", ["files", "index"])
-def test_each_advice_works_as_printed(only_pre_commit_has_the_program, state, choice):
-    commit({"a.jsonl": ""})
-    write("a.jsonl", LEAK)
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_the_advice_works_as_printed(only_pre_commit_has_the_program, state, name):
+    commit({name: ""})
+    write(name, LEAK)
     if state != "commit -a":
-        git("add", "a.jsonl")
-    later = LATER * (state == "grown")
-    write("a.jsonl", LEAK + later)
-    refused = run("git", "commit", "-m", "Change", *["-a"] * (state == "commit -a"))
-    in_files, in_index, _ = offered(refused.text).values()
-    for command in in_files if choice == "files" else in_index:
-        result = run("sh", "-c", command)
-        assert (result.status, result.err) == (choice == "files" and " scrub " in command, ""), command
-    git("commit", "-m", "Change")
-    if choice == "files":
-        assert (committed(), originals()) == (CLEAN + later, [("a.jsonl", LEAK + later)])
-    else:
-        write("b", "other work")
-        git("add", "b")
-        git("commit", "-m", "Other work")
-        assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + later)
+        git("add", name)
+    later = LATER if state == "grown" else ""
+    write(name, LEAK + later)
+    committing = ("git", "commit", "-m", "Change", *(["-a"] if state == "commit -a" else []))
+    (commands,) = offered(run(*committing).text).values()
+    assert " ".join(commands).count(name) == 1
+    for command in commands:
+        run("sh", "-c", command)
+    assert (run(*committing).status, committed(name), vaulted()) == (0, CLEAN, True)
+    is_scrubbed_on_disk = (name, state) == ("a.json", "staged")
+    assert Path(name).read_text() == (CLEAN if is_scrubbed_on_disk else LEAK + later)
 
 
 def test_the_scrub_hook_fixes_and_fails_once(install):
     install("thoughtleaks-scrub")
     assert try_commit({"a.jsonl": LEAK, "--dry-run": ""}).status == 1
-    assert (Path("a.jsonl").read_text(), originals()) == (CLEAN, [("a.jsonl", LEAK)])
+    assert (Path("a.jsonl").read_text(), vaulted()) == (CLEAN, True)
     assert try_commit({}).status == 0
 
 
@@ -91,21 +85,7 @@ def test_a_stash_that_is_rolled_back_writes_no_placeholder_and_loses_no_line(ins
     assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + LATER)
 
 
-@pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs to see which files are open")
-@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
-def test_an_open_writer_loses_no_line_to_the_stash(install, cli, runner):
-    install("thoughtleaks", runner=runner)
-    commit({"b": "", "c": ""})
-    write("c", "unstaged work, so that there is a stash")
-    with open("a.jsonl", "a", buffering=1) as writer:
-        writer.write(LEAK)
-        git("add", "a.jsonl")
-        assert run("git", "commit", "-m", "Change").status == 1
-        undo = cli("scrub", "--staged", "a.jsonl").out.split("`")[1]
-        git("commit", "-m", "Change")
-        writer.write(LATER)
-        write("b", "other work")
-        git("commit", "-m", "Other work", "b")
-        writer.write(LATER)
-    assert (committed(), Path("a.jsonl").read_text()) == (CLEAN, LEAK + LATER * 2)
-    assert (run(*undo.split()).status, git("diff", "--name-only").split()) == (0, ["a.jsonl", "c"])
+def test_the_scrub_hook_leaves_a_tracked_file_its_blobs(install, cli):
+    install("thoughtleaks-scrub")
+    cli("track", "a.jsonl")
+    assert (try_commit({"a.jsonl": LEAK}).status, committed(), Path("a.jsonl").read_text()) == (0, CLEAN, LEAK)

@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import posix, run, write
+from conftest import git, posix, run, write
 from make import transcript
-from scrubbing import BLOB, CLEAN, LEAK, contents
+from scrubbing import BLOB, CLEAN, LEAK, contents, vaulted
 
-from thoughtleaks.rewrite import in_place, in_use, on_disk
+from thoughtleaks.rewrite import call, in_place
+from thoughtleaks.sources import in_use
 
 pytestmark = posix
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs leases or extended attributes")
@@ -54,14 +55,14 @@ def test_the_length_does_not_change_under_a_writer(cli, monkeypatch, mode, telle
     if teller == "lsof":
         if run("sh", "-c", "command -v lsof").status:
             pytest.skip("needs lsof")
-        monkeypatch.setattr(in_use, "quick_answer", lambda *_, **__: None)
+        monkeypatch.setattr(in_use, "_asked_of_the_kernel", lambda *_, **__: None)
     with open("a", mode, buffering=1) as writer:
         writer.write(LEAK)
         assert "a program is writing to it" in cli("scrub", "--force", "--remove", "a").err
         writer.write(LATER)
-    with open("a") as reader:
+    with open("a"):
         assert cli("scrub", "--force", "--remove", "a").status == 1
-        assert reader.read() == transcript("") + LATER
+    assert contents() == {"a": transcript("") + LATER}
 
 
 @linux
@@ -74,10 +75,10 @@ def test_a_blob_that_is_still_being_written_is_left(cli):
     assert contents() == {"a": LEAK}
 
 
-STEPS = [(on_disk, "blobs_in"), (on_disk, "scrubbed"), (os, "fsync"), (os, "replace"), (in_place, "_overwrite")]
+STEPS = [(call, "blobs_in"), (call, "scrubbed"), (in_place, "rewrite")]
 
 
-@pytest.mark.parametrize(("module", "step"), [*STEPS, (in_place, "_give_the_name_back")])
+@pytest.mark.parametrize(("module", "step"), [*STEPS, (in_place, "_overwrite")])
 @pytest.mark.parametrize("filler", ["", "The apples are counted.\n" * 100_000], ids=["small", "large"])
 def test_lines_that_are_appended_meanwhile_survive(cli, meanwhile, module, step, filler):
     write("a", LEAK + filler)
@@ -87,7 +88,7 @@ def test_lines_that_are_appended_meanwhile_survive(cli, meanwhile, module, step,
     assert "lines were added meanwhile" in result.out
 
 
-@pytest.mark.parametrize(("module", "step"), STEPS)
+@pytest.mark.parametrize(("module", "step"), [*STEPS, (os, "fsync"), (os, "replace")])
 def test_appended_lines_also_survive_when_the_length_would_change(cli, meanwhile, module, step):
     write("a", LEAK)
     meanwhile(module, step, append)
@@ -109,7 +110,7 @@ def test_a_writer_that_starts_meanwhile_keeps_its_lines(cli, meanwhile):
 @pytest.mark.parametrize("arguments", [["--force"], ["--output", "out"]])
 def test_a_file_that_is_edited_meanwhile_is_left(cli, meanwhile, arguments):
     write("a", LEAK)
-    meanwhile(on_disk, "scrubbed", lambda: write("a", LEAK.replace("apples", "pears!")))
+    meanwhile(call, "scrubbed", lambda: write("a", LEAK.replace("apples", "pears!")))
     assert "changed while" in cli("scrub", *arguments, "a").err
     assert contents() == {"a": LEAK.replace("apples", "pears!")}
 
@@ -135,38 +136,28 @@ def fail(number):
 
 
 @linux
-@pytest.mark.parametrize("has_links", [True, False])
-def test_extended_attributes_stay(cli, monkeypatch, has_links):
+@pytest.mark.parametrize(("removing", "result"), [([], CLEAN), (["--remove"], transcript(""))], ids=["same", "new"])
+def test_extended_attributes_stay(cli, removing, result):
     try:
         os.setxattr(write("a", LEAK), "user.origin", b"run 7")
     except OSError:
         pytest.skip("this file system has no extended attributes")
     inode = os.stat("a").st_ino
-    if not has_links:
-        monkeypatch.setattr(os, "link", fail(errno.EPERM))
-    assert (cli("scrub", "--force", "a").status, contents()) == (1, {"a": CLEAN})
-    assert (os.getxattr("a", "user.origin"), os.stat("a").st_ino == inode) == (b"run 7", has_links)
+    assert (cli("scrub", "--force", *removing, "a").status, contents()) == (1, {"a": result})
+    assert (os.getxattr("a", "user.origin"), os.stat("a").st_ino == inode) == (b"run 7", not removing)
 
 
-@pytest.mark.parametrize(("call", "number"), [("fsync", errno.ENOSPC), ("replace", errno.EROFS)])
-def test_a_failed_write_leaves_only_the_original(cli, monkeypatch, call, number):
+@pytest.mark.parametrize(("step", "number"), [("fsync", errno.ENOSPC), ("replace", errno.EROFS)])
+def test_a_failed_write_leaves_only_the_original(cli, monkeypatch, step, number):
     write("a", LEAK)
-    monkeypatch.setattr(os, call, fail(number))
-    assert (cli("scrub", "--force", "a").status, contents()) == (2, {"a": LEAK})
+    monkeypatch.setattr(os, step, fail(number))
+    assert (cli("scrub", "--force", "--remove", "a").status, contents()) == (2, {"a": LEAK})
 
 
-def test_the_copy_stays_if_the_disk_fills_while_overwriting(cli, monkeypatch):
-    write("a", LEAK)
+def test_the_vault_has_a_blob_before_it_is_overwritten(cli, repo, monkeypatch):
+    git("add", write("a", LEAK))
     monkeypatch.setattr(in_place, "_overwrite", fail(errno.ENOSPC))
-    assert (cli("scrub", "--force", "a").status, contents()) == (1, {"a": CLEAN})
-
-
-def test_a_growing_file_that_cannot_be_overwritten_names_its_clean_copy(cli, monkeypatch, meanwhile):
-    write("a", LEAK)
-    meanwhile(os, "fsync", append)
-    monkeypatch.setattr(in_place, "_overwrite", fail(errno.ENOSPC))
-    copy = cli("scrub", "--force", "a").err.split()[-1]
-    assert contents() == {"a": LEAK + LATER, copy: CLEAN}
+    assert (cli("scrub", "a").status, contents(), vaulted()) == (2, {"a": LEAK}, True)
 
 
 KILLED = """
@@ -191,4 +182,4 @@ def test_a_kill_at_any_step_leaves_the_file_whole():
         folder = write(f"{step}/a", LEAK).parent
         status = run(sys.executable, "-c", KILLED, "scrub", "--force", "--remove", "a", step, cwd=folder).status
         seen.add((status, Path(folder, "a").read_text()))
-    assert seen == {(-9, LEAK), (-9, transcript("")), (0, transcript(""))}
+    assert seen - {(-9, transcript(""))} == {(-9, LEAK), (0, transcript(""))}

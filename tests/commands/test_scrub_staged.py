@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
 from make import blob, transcript
-from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, originals
+from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, vaulted
 
 from thoughtleaks.parallel import work, workers
 from thoughtleaks.sources.git import stage
@@ -32,7 +33,7 @@ def test_only_the_index_changes_even_if_the_file_has_grown(cli, repo):
     assert (cli("scrub", "--staged", "--dry-run").status, shown(":a")) == (0, LEAK)
     result = cli("scrub", "--staged")
     assert (result.status, result.out.splitlines()[0]) == (0, "a: replaced 1 blob")
-    assert (shown(":a"), shown(":old"), contents()["a"], originals()) == (CLEAN, LEAK, LEAK + LATER, [])
+    assert (shown(":a"), shown(":old"), contents()["a"], vaulted()) == (CLEAN, LEAK, LEAK + LATER, True)
     assert (os.stat("a").st_ino, os.stat("a").st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
     assert (cli("scan", "--staged").status, cli("scrub", "--staged").out) == (0, "Nothing to replace in 2 files.\n")
 
@@ -46,15 +47,15 @@ def test_in_parallel(cli, repo, monkeypatch, method):
     os.unlink(names[7])
     result = cli("scrub", "--staged", "--jobs", 2)
     assert (result.status, result.out.count("replaced 1 blob"), "binary" in result.err) == (2, 20, True)
-    assert ({shown(f":{name}") for name in names}, originals()) == ({CLEAN}, [(names[7], LEAK)])
+    assert ({shown(f":{name}") for name in names}, vaulted()) == ({CLEAN}, True)
 
 
 @pytest.mark.parametrize("on_disk", [None, "something else"])
 def test_content_that_only_the_index_has_is_kept(cli, repo, on_disk):
     stage_files({"a": LEAK})
     write("a", on_disk) if on_disk else os.unlink("a")
-    assert "the original is kept as" in cli("scrub", "--staged").out
-    assert (shown(":a"), originals()) == (CLEAN, [("a", LEAK)])
+    assert cli("scrub", "--staged").status == 0
+    assert (shown(":a"), vaulted()) == (CLEAN, True)
 
 
 @posix
@@ -70,6 +71,30 @@ def test_from_a_subfolder_with_modes_and_odd_names(cli, repo):
     assert cli("scrub", "--staged", "--exclude", "excluded").status == 0
     assert (shown(":sub/other"), shown(":sub/excluded")) == (CLEAN, LEAK)
     assert cli("scrub", "--staged", "untracked").status == 2
+
+
+def test_a_file_outside_the_cone_of_a_sparse_index(cli, repo):
+    commit({"near/a": "", "far/a": ""})
+    git("checkout", "-qb", "other")
+    commit({"far/a": LEAK, "far/deep/b": LEAK})
+    git("checkout", "-q", "main")
+    git("sparse-checkout", "set", "--cone", "--sparse-index", "near")
+    git("merge", "--no-commit", "--no-ff", "other")
+    assert "Replaced 2 blobs" in cli("scrub", "--staged").out
+    git("commit", "-qm", "Merge")
+    assert (shown("HEAD:far/a"), shown("HEAD:far/deep/b"), git("status", "--porcelain")) == (CLEAN, CLEAN, "")
+    assert (run("git", "fsck", "--no-dangling", "--no-progress"), os.path.exists("far")) == ((0, "", ""), False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are open")
+@pytest.mark.parametrize("config", [".pre-commit-config.yaml", "prek.toml"])
+def test_a_writer_that_a_stash_would_cut_off_is_sent_to_track(cli, repo, config):
+    commit({config: ""})
+    stage_files({"a": LEAK})
+    with open("a", "a"):
+        result = cli("scrub", "--staged")
+    assert (result.status, "thoughtleaks track" in result.err, git("ls-files", "-t", "a")) == (2, True, "H a")
+    assert (cli("scrub", "--staged").status, shown(":a"), git("ls-files", "-t", "a")) == (0, CLEAN, "H a")
 
 
 def test_an_intent_to_add_stays_one(cli, repo):
@@ -114,7 +139,7 @@ def test_a_file_in_lfs_gets_a_new_pointer(cli, repo):
     assert (shown(":a")[:8], contents()["a"]) == ("version ", LEAK * 9)
     assert run("git", "cat-file", "--filters", ":a").out == CLEAN * 9
     git("add", "a")
-    assert (cli("scrub", "a").status, contents()["a"], originals()) == (1, CLEAN * 9, [("a", LEAK * 9)])
+    assert (cli("scrub", "a").status, contents()["a"], vaulted()) == (1, CLEAN * 9, True)
 
 
 @posix

@@ -1,141 +1,111 @@
-"""What to do next, as commands that apply to these findings and are safe to paste."""
+"""What to do after a scan, as commands that are safe to paste. None of them allows a high-confidence finding."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
 
 from ..records import Outcome
+from ..report.fixes import Fix, Fixes
 from ..report.shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
-from ..report.wording import printable
-from ..rewrite import databases, stash
-from ..rewrite.trial import MOST_TRIED, MOST_TRIED_IN_A_HOOK, Trial, restorable, trial
-from ..scanner.names import without_blobs
+from ..report.wording import counted, printable
 from ..settings.options import Options, under_pre_commit
+from ..sources.databases import database_beside
 from ..sources.files import STDIN
 from ..sources.git import stage
-from ..sources.git.run import GitError
 
-_MOST_FINGERPRINTS = 8  # Past this, the files' names make the shorter command.
-_MOST_REASONS = 3
+_MOST_BY_HAND = 3
+_REPLACE = "To replace the blobs by placeholders"
+# Each fix's purpose, and its commands.
+_COMMANDS = {
+    Fix.TRACK: ("To keep the blobs on disk while git stores placeholders", "{program} track {paths}"),
+    Fix.IN_PLACE: (_REPLACE, "{scrub} {paths}"),
+    Fix.IN_PLACE_AND_STAGED: (f"{_REPLACE}, on disk and in what is staged", "{scrub} {paths}", "{scrub} --staged"),
+    Fix.IN_PLACE_AND_ADD: (_REPLACE, "{scrub} {paths}", "git --literal-pathspecs add -u {paths_and_journals}"),
+    Fix.STAGED: (f"{_REPLACE} in what is staged", "{scrub} --staged {paths}"),
+    Fix.ADD_AND_STAGED: (
+        f"{_REPLACE} in what is staged (then commit without -a or paths)",
+        "git --literal-pathspecs add -u {paths}",
+        "{scrub} --staged",
+    ),
+    Fix.COPY: ("To make copies with placeholders, and leave the files", "{scrub} --output {folder} {paths}"),
+    Fix.PIPE: (f"{_REPLACE}, pipe the same input through this", "{scrub} -"),
+}
 
 
 def after_scan(outcome: Outcome, options: Options) -> tuple[str, ...]:
-    blobs = {finding.path for finding in outcome.findings if finding.confidence == "high"}
-    lines = _scrubbing(blobs, outcome, options) if blobs else ()
-    return (*lines, *_allowing(outcome, options, has_blobs=bool(blobs)))
-
-
-def _scrubbing(blobs: set[str], outcome: Outcome, options: Options) -> Iterator[str]:
-    refused = {path: "its name holds a blob; rename it" for path in blobs if without_blobs(path) != path}
-    if STDIN in options.paths and STDIN in blobs:
-        blobs = blobs - {STDIN}
-        if STDIN in outcome.unscrubbable:
-            refused[STDIN] = "cannot be rewritten safely"
-        else:
-            yield "To replace the blobs by placeholders, pipe the input through this (not tried, as it is gone):"
-            yield f"{_own('scrub', options)} -"
-    paths = sorted({databases.database_of(path) or path for path in blobs - refused.keys()})
-    tracked = _tracked() if paths and (under_pre_commit() or options.staged) else set()
-    yield from _in_a_commit([path for path in paths if path in tracked], tracked, outcome, options, refused)
-    yield from _on_disk([path for path in paths if path not in tracked], outcome, options, refused)
-    if refused:
-        yield "To be cleaned by hand or removed, because `scrub` would leave them:"
-        yield from (f"  # {printable(path)}: {printable(refused[path])}" for path in sorted(refused)[:_MOST_REASONS])
-        if len(refused) > _MOST_REASONS:
-            yield f"  # and {len(refused) - _MOST_REASONS:,} more"
-
-
-def _tracked() -> set[str]:
-    try:
-        return set(stage.listed())
-    except GitError:
-        return set()
-
-
-def _in_a_commit(
-    paths: list[str], tracked: set[str], outcome: Outcome, options: Options, refused: dict[str, str]
-) -> Iterator[str]:
-    """Adds to `refused` the files for which neither command would work."""
-    on_disk = trial(paths, outcome, options, most_bytes=MOST_TRIED_IN_A_HOOK)
-    in_index = trial(paths, outcome, options, most_bytes=MOST_TRIED_IN_A_HOOK, staged=True)
-    refused.update((path, reason) for path, reason in on_disk.refused.items() if path in in_index.refused)
-    scrub = _own("scrub", options)
-    if files := [path for path in paths if path not in on_disk.refused]:
-        add = _git_add([path + end for path in files for end in ("", *databases.SUFFIXES) if path + end in tracked])
-        yield f"To replace the blobs by placeholders{_doubt(on_disk)}:"
-        # `scrub` rewrites only what is staged, and a stash hides from a hook whether a file has grown since.
-        if stash.is_in_effect() or stage.is_temporary() or restorable(files) != set(files):
-            yield add
-        yield from (f"{scrub} {quoted_paths(files)}", add)
-    if staged := [path for path in paths if path not in in_index.refused]:
-        start = (
-            "Or only in the commit, for files that a program still uses" if files else "To replace them in the commit"
-        )
-        yield start + " (then commit without -a or paths)" * stage.is_temporary() + _doubt(in_index) + ":"
-        if stage.is_temporary():
-            yield _git_add(staged)
-        yield f"{scrub} --staged {quoted_paths(staged)}"
-
-
-def _git_add(paths: Sequence[str]) -> str:
-    has_globs = any(char in path for path in paths for char in "*?[\\")
-    return f"  git {'--literal-pathspecs ' * has_globs}add {'-f ' * stage.any_ignored(paths)}{quoted_paths(paths)}"
-
-
-def _on_disk(paths: list[str], outcome: Outcome, options: Options, refused: dict[str, str]) -> Iterator[str]:
-    """Adds to `refused` the files for which the command would not work."""
-    tried = trial(paths, outcome, options, most_bytes=MOST_TRIED)
-    refused.update(tried.refused)
-    paths = [path for path in paths if path not in refused]
-    safe = restorable(paths)
-    for group, flag, purpose in (
-        (sorted(safe), "", "by placeholders"),
-        (sorted(set(paths) - safe), " --force", "for good, as git could not restore them (--output DIR makes copies)"),
-    ):
-        if group:
-            is_all = len(group) == len(paths) and not refused
-            named, part = _named(group, outcome, options, is_all=is_all)
-            yield f"To replace the blobs {purpose}{_doubt(tried)}{part}:"
-            yield f"{_own('scrub', options)}{flag} {named}"
-
-
-def _doubt(tried: Trial) -> str:
-    return " (not tried at this size; it names any file that it must leave)" * tried.untried
-
-
-def _named(paths: list[str], outcome: Outcome, options: Options, *, is_all: bool) -> tuple[str, str]:
-    """The arguments that stand for `paths`, and a remark if they are only the first of them."""
-    if len(paths) <= MOST_NAMED or under_pre_commit():
-        return quoted_paths(paths), ""
+    with_blobs = {finding.path for finding in outcome.findings if finding.confidence == "high"}
+    paths = sorted({database_beside(path) or path for path in with_blobs})
+    fixes = Fixes(paths, outcome, is_a_commit=options.staged or under_pre_commit())
+    paths_by_fix: dict[Fix, list[str]] = defaultdict(list)
+    for path in paths:
+        paths_by_fix[fixes.for_file(path)].append(path)
     # The scan's own arguments lead to the same files, provided that nothing among them failed or went unread.
-    if is_all and not (outcome.errors or options.no_unpack or STDIN in options.paths):
-        flags = "".join(f"--exclude={quoted(pattern)} " for pattern in options.exclude or ())
-        return flags + "--no-ignore " * options.no_ignore + quoted_paths(options.paths or ["."]), ""
-    return quoted_paths(paths[:MOST_NAMED]), f" (the first {MOST_NAMED} files; then scan again)"
+    is_all = len(paths_by_fix) == 1 and not (outcome.errors or options.no_unpack or STDIN in options.paths)
+    lines: list[str] = []
+    for fix in filter(paths_by_fix.__contains__, Fix):
+        if fix in _COMMANDS:
+            lines += _commands(fix, paths_by_fix[fix], options, is_all=is_all)
+        else:
+            lines += _remarks(fix, paths_by_fix[fix])
+    return (*lines, *_allowing(outcome, with_blobs))
 
 
-def _allowing(outcome: Outcome, options: Options, *, has_blobs: bool) -> Iterator[str]:
-    fingerprints = sorted({finding.fingerprint for finding in outcome.findings})
-    paths = sorted({finding.path for finding in outcome.findings})
-    failed = {problem.path for problem in outcome.errors}
-    # `allow PATH` reads the file on disk again, which must then give the same findings.
-    can_name = not (options.staged or options.no_unpack or STDIN in options.paths) and all(
-        path not in failed and without_blobs(path) == path and os.path.isfile(path) for path in paths
-    )
-    if len(fingerprints) > _MOST_FINGERPRINTS and can_name:
-        named, part = _named(paths, outcome, options, is_all=True)
-        command = f"{_own('allow', options)}{' --strict' * options.strict} {named}"
+def _commands(fix: Fix, paths: list[str], options: Options, *, is_all: bool) -> Iterator[str]:
+    purpose, *commands = _COMMANDS[fix]
+    named = quoted_paths(paths)
+    if len(paths) > MOST_NAMED and is_all and fix in (Fix.IN_PLACE, Fix.COPY) and not under_pre_commit():
+        named = _as_the_scan_named_them(options)
+    elif len(paths) > MOST_NAMED and not (under_pre_commit() or options.staged):
+        purpose, named = f"{purpose} (the first {MOST_NAMED} files; then scan again)", quoted_paths(paths[:MOST_NAMED])
+    words = {
+        "program": program(),
+        "scrub": f"{program()} scrub" + (f" --config {quoted_path(options.config)}" if options.config else ""),
+        "paths": named,
+        "paths_and_journals": quoted_paths(_with_journals(paths)) if fix is Fix.IN_PLACE_AND_ADD else "",
+        "folder": next(name for number in count() if not os.path.lexists(name := f"clean{number or ''}")),
+    }
+    yield f"{purpose}:"
+    yield from (f"  {command.format_map(words)}" for command in commands)
+
+
+def _with_journals(databases: list[str]) -> list[str]:
+    """A journal's name is its database's, a dash and a word."""
+    return [path for path in stage.listed() if path in databases or path.rpartition("-")[0] in databases]
+
+
+def _as_the_scan_named_them(options: Options) -> str:
+    flags = [f"--exclude={quoted(pattern)}" for pattern in options.exclude or ()]
+    if options.no_ignore:
+        flags.append("--no-ignore")
+    return " ".join([*flags, quoted_paths(options.paths or ["."])])
+
+
+def _remarks(fix: Fix, paths: list[str]) -> Iterator[str]:
+    if fix is Fix.NONE:
+        yield f"Git stores only placeholders for the {counted(len(paths), 'tracked file')} among these."
+        return
+    if fix is Fix.RENAME:
+        yield "Rename these, since the name holds a blob:"
     else:
-        part = f" (the first {MOST_NAMED}; then scan again)" * (len(fingerprints) > MOST_NAMED)
-        command = f"  {program()} allow {' '.join(fingerprints[:MOST_NAMED])}"
-    if has_blobs:
-        yield from (f"To accept made-up values, but never as a way past a real blob{part}:", command)
-    else:
-        rules = ", ".join(sorted({f'"{finding.rule}"' for finding in outcome.findings}))
-        yield from (f"To accept what you know to be made up or harmless{part}:", command)
+        yield "`scrub` cannot rewrite these safely, so keep them out of git, or clean them by hand:"
+    yield from (f"  # {printable(path)}" for path in paths[:_MOST_BY_HAND])
+    if len(paths) > _MOST_BY_HAND:
+        yield f"  # and {len(paths) - _MOST_BY_HAND:,} more"
+
+
+def _allowing(outcome: Outcome, with_blobs: set[str]) -> Iterator[str]:
+    """A run in a file that has blobs may be a piece of one, and an entry holds for the same run in every file."""
+    suspect = {finding.fingerprint for finding in outcome.findings if finding.path in with_blobs}
+    harmless = [finding for finding in outcome.findings if finding.fingerprint not in suspect]
+    if not harmless:
+        return
+    fingerprints = sorted({finding.fingerprint for finding in harmless})
+    remark = f" (the first {MOST_NAMED}; then scan again)" if len(fingerprints) > MOST_NAMED else ""
+    yield f"To accept the low-confidence findings, if you know them to be harmless{remark}:"
+    yield f"  {program()} allow {' '.join(fingerprints[:MOST_NAMED])}"
+    if not with_blobs:
+        rules = ", ".join(sorted({f'"{finding.rule}"' for finding in harmless}))
         yield f"If such findings are common here, add `disable = [{rules}]` to thoughtleaks' config."
-
-
-def _own(command: str, options: Options) -> str:
-    return f"  {program()} {command}" + (f" --config {quoted_path(options.config)}" if options.config else "")

@@ -2,47 +2,81 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 from ..containers.content import Content
 from ..parallel.progress import progress_bar
-from ..records import Outcome, Policy, ThoughtleaksError
+from ..records import Outcome, ThoughtleaksError
+from ..rewrite import databases
+from ..rewrite.call import Call
+from ..rewrite.copies import scrub_into
 from ..rewrite.in_index import scrub_staged
-from ..rewrite.on_disk import scrub_paths
-from ..scrubber import blobs_in, scrubbed
+from ..rewrite.on_disk import scrub_in_place
 from ..settings.options import CLEAN, ERROR, FINDINGS, Options, settings_for
 from ..sources import files
+from ..sources.snapshot import opened
 from . import console
 from .finish import print_errors
 from .scrub_summary import left_alone, summary
 
+_STDOUT = "-"
+
 
 def run(options: Options) -> int:
-    if options.output is not None and (options.staged or not options.output):
-        raise ThoughtleaksError("--output takes a folder's name, and does not go with --staged")
+    if options.output == "" or sum((options.output is not None, options.staged, options.commits)) > 1:
+        raise ThoughtleaksError("--output takes a folder's name, and it, --staged and --commits do not go together")
     policy, exclusion = settings_for(options)
-    if files.STDIN in options.paths:
-        return _filter(options, policy)
-    result = (scrub_staged if options.staged else scrub_paths)(options, policy, exclusion)
+    call = Call(options, policy)
+    if files.STDIN in options.paths or options.output == _STDOUT:
+        return _to_standard_output(call)
+    if options.staged:
+        result = scrub_staged(options.paths, call, exclusion)
+    elif options.output:
+        result = scrub_into(options.output, call, exclusion)
+    else:
+        result = scrub_in_place(call, exclusion)
     result.outcome.sort()
     print_errors(result.outcome)
-    console.out("".join(f"{line}\n" for line in summary(result, options)))
+    console.lines(summary(result, options, colour=console.wants_colour()))
     if result.outcome.errors:
         return ERROR
-    return FINDINGS if result.changes and options.output is None and not options.staged else CLEAN
+    if options.output:
+        return FINDINGS if result.outcome.findings else CLEAN
+    return FINDINGS if result.changes and not options.staged else CLEAN
 
 
-def _filter(options: Options, policy: Policy) -> int:
-    """Writes nothing unless all of it is clean."""
-    if len(options.paths) > 1 or options.output is not None or options.dry_run or options.staged:
-        raise ThoughtleaksError("`-` goes alone: with no other path, --output, --staged or --dry-run")
+def _to_standard_output(call: Call) -> int:
+    """Writes nothing unless a scan of all of it would pass."""
+    options = call.options
+    path, *others = options.paths
+    if others or options.output not in (None, _STDOUT) or options.dry_run or options.staged or options.commits:
+        raise ThoughtleaksError("`-` takes one input, and no folder for --output, --staged, --commits or --dry-run")
     outcome = Outcome()
-    with closing(Content.kept(files.stdin_chunks())) as content, progress_bar() as progress:
-        blobs = blobs_in(content, files.STDIN, policy, outcome)
-        clean = scrubbed(content, blobs, files.STDIN, policy, remove=options.remove, progress=progress)
+    with _read(path) as content, progress_bar() as progress:
+        blobs = call.blobs_in(content, path, outcome)
+        clean = call.scrubbed(content, blobs, path, outcome, progress)
     with closing(clean):
-        for chunk in clean.chunks():
-            console.out(chunk)
+        if not outcome.findings:
+            for chunk in clean.chunks():
+                console.out(chunk)
+    outcome.sort()
     for line in left_alone(outcome, colour=False):
         console.err(line)
+    if outcome.findings:
+        console.err("Nothing was written, since a scan of it would fail.")
+        return FINDINGS
     return CLEAN
+
+
+@contextmanager
+def _read(path: str) -> Iterator[Content]:
+    if path == files.STDIN:
+        with closing(Content.kept(files.stdin_chunks())) as content:
+            yield content
+    elif os.path.isfile(path):
+        with databases.settled(path, databases.journals_of(path)) as source, opened(source) as content:
+            yield content
+    else:
+        raise ThoughtleaksError(f"{path} is not a file, and `--output -` takes one")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from ..records import ThoughtleaksError
 
@@ -13,53 +13,41 @@ _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 _PRIVATE, _USUAL = 0o600, 0o666
 
 
-def replace(path: str, chunks: Iterable[bytes], like: str | None) -> None:
-    """Writes beside `path` and renames. The file `like` gives the mode, owner and extended attributes."""
+def replace(path: str, chunks: Iterable[bytes], like: str | None, *, durable: bool = True) -> None:
     refuse_links(path, os.path.dirname(path))
-    temporary = name_beside(path)
-    try:
-        create(temporary, chunks, like)
-        os.replace(temporary, path)
-    finally:
-        discard(temporary)
+    with beside(path, chunks, like, durable=durable) as copy:
+        os.replace(copy, path)
 
 
-def create(path: str, chunks: Iterable[bytes], like: str | None) -> None:
-    """A new file, which is on the disk when this returns. It is never written over another."""
-    descriptor = os.open(path, _NEW_FILE, _PRIVATE if like else _USUAL)
+@contextmanager
+def beside(path: str, chunks: Iterable[bytes], like: str | None, *, durable: bool = True) -> Iterator[str]:
+    """A new file in the folder of `path`, which is deleted unless the caller renames it.
+
+    The file `like` gives the mode, owner and extended attributes. A `durable` file also survives a power cut.
+    """
+    name = os.path.join(os.path.dirname(path), f".thoughtleaks-{os.urandom(6).hex()}.tmp")
+    descriptor = os.open(name, _NEW_FILE, _PRIVATE if like else _USUAL)
     try:
         with open(descriptor, "wb") as file:
             file.writelines(chunks)
-            file.flush()
-            os.fsync(descriptor)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
         if like:
-            if hasattr(os, "chown"):
-                with suppress(OSError):  # Only root may give a file away.
-                    os.chown(path, os.stat(like).st_uid, os.stat(like).st_gid)
-            shutil.copystat(like, path)
-            os.utime(path)  # With the old time and size, git and backups could take it for the old file.
-    except BaseException:
-        discard(path)
-        raise
+            _copy_attributes(like, name)
+        yield name
+    finally:
+        with suppress(OSError):
+            os.unlink(name)
 
 
-def sync_folder_of(path: str) -> None:
-    """Puts a rename on the disk. Windows and some file systems cannot be asked to."""
-    with suppress(OSError):
-        descriptor = os.open(os.path.dirname(path) or ".", os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def name_beside(path: str) -> str:
-    return os.path.join(os.path.dirname(path), f".thoughtleaks-{os.urandom(6).hex()}.tmp")
-
-
-def discard(path: str) -> None:
-    with suppress(OSError):
-        os.unlink(path)
+def _copy_attributes(source: str, target: str) -> None:
+    if hasattr(os, "chown"):
+        status = os.stat(source)
+        with suppress(OSError):  # Only root may give a file away.
+            os.chown(target, status.st_uid, status.st_gid)
+    shutil.copystat(source, target)
+    os.utime(target)  # With the old time and size, git and backups could take it for the old file.
 
 
 def refuse_links(path: str, below: str) -> None:

@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from tempfile import TemporaryDirectory
 
-from ..records import ThoughtleaksError
+from ..formats.sqlite.checkpoint import is_sound
+from ..formats.sqlite_pairs import DATABASE_MARK
+from ..records import Outcome, Policy, ThoughtleaksError
+from ..scanner import scan
+from ..sources.in_use import is_open
+from ..sources.snapshot import opened
 from . import atomic
-from .in_use import is_open
 
 SUFFIXES = ("-wal", "-journal", "-shm")
 
-_HEADER = b"SQLite format 3\0"
 # A journal ends with this when it names another file, which SQLite would delete after rolling back.
 _NAMES_ANOTHER_FILE = bytes.fromhex("d9d505f920a163d7")
+_CANNOT_APPLY = "is a database whose journal cannot be applied: it is in use, damaged or from another time"
 _LOCKS_START, _LOCKS_SIZE = 0x40000000, 512  # The bytes that every SQLite locks.
 
 
@@ -25,7 +29,7 @@ def is_database(path: str) -> bool:
         if not os.path.isfile(path):
             return False
         with open(path, "rb") as file:
-            return file.read(len(_HEADER)) == _HEADER
+            return file.read(len(DATABASE_MARK)) == DATABASE_MARK
     except OSError:
         return False
 
@@ -39,12 +43,13 @@ def database_of(path: str) -> str | None:
 def journals_of(database: str) -> list[str]:
     """Those that may hold rows. The `-shm` file is only an index, which SQLite builds again."""
     paths = (database + "-wal", database + "-journal")
-    return [path for path in paths if os.path.isfile(path) and os.path.getsize(path)]
+    journals = [path for path in paths if os.path.isfile(path) and os.path.getsize(path)]
+    return journals if journals and is_database(database) else []
 
 
-def refuse_in_use(database: str) -> None:
+def refuse_in_use(path: str) -> None:
     """An idle connection in rollback mode holds no lock, so any program that has the file open counts."""
-    if is_open(database) or _is_locked(database):
+    if is_database(path) and (is_open(path) or _is_locked(path)):
         raise ThoughtleaksError("is a database that is in use; close the program that has it open, and run again")
 
 
@@ -63,14 +68,29 @@ def _is_locked(database: str) -> bool:
 
 
 @contextmanager
-def settled_copy(database: str, journals: list[str]) -> Iterator[str]:
-    """The path of a private copy, as `settle` would leave the database."""
+def settled(path: str, journals: list[str]) -> Iterator[str]:
+    """The path itself or, if it has journals, that of a private copy as `settle` would leave the database."""
+    if not journals:
+        yield path
+        return
     with TemporaryDirectory() as folder:
         copy = os.path.join(folder, "copy")
-        for path in (database, *journals):
-            shutil.copyfile(path, copy + path.removeprefix(database))
+        for file in (path, *journals):
+            shutil.copyfile(file, copy + file.removeprefix(path))
         settle(copy)
+        with open(copy, "rb") as together, open(path, "rb") as alone:
+            if not is_sound(together) and is_sound(alone):  # SQLite applies any log that it finds.
+                raise ThoughtleaksError(_CANNOT_APPLY)
         yield copy
+
+
+def blobs_in_journals(journals: list[str], policy: Policy) -> int:
+    """Counts also what only a journal still holds, such as a row that was deleted since."""
+    found = Outcome()
+    for journal in journals:
+        with opened(journal) as content:
+            scan(content, journal, policy, found)
+    return len({finding.fingerprint for finding in found.findings if finding.confidence == "high"})
 
 
 def settle(database: str) -> None:
@@ -90,7 +110,7 @@ def settle(database: str) -> None:
     except sqlite3.Error:  # Its message may quote the schema.
         is_busy = True
     if is_busy:
-        raise ThoughtleaksError("is a database that is in use or damaged: its journal could not be applied")
+        raise ThoughtleaksError(_CANNOT_APPLY)
     remove_journals(database)
 
 

@@ -1,123 +1,108 @@
-"""Scrubs what is staged, and leaves the files as they are."""
+"""`scrub --staged`: scrubs what is staged, and leaves the files as they are."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from functools import partial
 
 from ..containers.content import Content
 from ..parallel.progress import Progress
-from ..parallel.work import problem_for
-from ..records import Outcome, Policy, Problem, ThoughtleaksError
-from ..report.shell import program
-from ..scrubber import blobs_in, scrubbed
+from ..records import Outcome, Problem, ThoughtleaksError
 from ..settings.exclusion import Exclusion
-from ..settings.options import Options, under_pre_commit
-from ..sources.git import index, lfs, stage
+from ..sources.git import filters, index, lfs, stage
 from ..sources.git.objects import GitObject, contents
-from ..sources.git.restore import Staged
-from ..sources.git_directories import in_git_directory
-from . import databases, originals, stash
-from .records import Call, Change, Result
-from .sharing import shared_out
-from .snapshot import Snapshot, opened
+from ..sources.git.run import top_level
+from ..sources.snapshot import opened
+from . import companions, databases, each, stash
+from .call import Call
+from .records import Change, Result
 
-_Index = dict[str, stage.Entry]
-_Ids = dict[str, tuple[str, str]]  # The old and the new object of each path.
+_STASH_IN_EFFECT = (
+    "left as it is, because pre-commit's stash could write the placeholders over the file; "
+    "`thoughtleaks track` it, or run `thoughtleaks scrub --staged` yourself, and commit again"
+)
+_WRITER_IN_DANGER = (
+    "left as it is, because a program is writing to it: the file would stay modified, and pre-commit's stash "
+    "would cut that program off; `thoughtleaks track` it instead"
+)
 
 
-def scrub_staged(options: Options, policy: Policy, exclusion: Exclusion) -> Result:
-    outcome, call = Outcome(), Call.of(options, policy)
-    objects, entries = index.staged(options.paths, outcome), stage.listed()
+def scrub_tracked(call: Call, exclusion: Exclusion) -> Result:
+    """Git filters a file only when it has changed, so what the index holds already is scrubbed here."""
+    tracked = filters.tracked([path for path, entry in stage.listed().items() if not entry.in_conflict])
+    outcome = Outcome()
+    objects = [found for found in index.staged([top_level()], outcome) if found.path in tracked] if tracked else []
+    return _scrub(objects, call, exclusion, outcome)
+
+
+def scrub_staged(paths: Sequence[str], call: Call, exclusion: Exclusion) -> Result:
+    outcome = Outcome()
+    objects, entries = index.staged(paths, outcome), stage.listed()
     named = {found.path for found in objects}
-    for path, entry in entries.items():
+    in_conflict = {path for path, entry in entries.items() if entry.in_conflict}
+    for path in in_conflict & named if paths else in_conflict:
         # A new entry would mark the conflict as resolved, and drop one side of it.
-        if entry.in_conflict and (path in named or not options.paths) and not exclusion.covers(path):
+        if not exclusion.covers(path):
             outcome.errors.append(Problem(path, "has a merge conflict; resolve that and `git add` it first"))
-    objects = [found for found in objects if not exclusion.covers(found.path) and not entries[found.path].in_conflict]
-    objects = list(lfs.with_content(objects))
-    changes: list[Change] = []
-    ids: _Ids = {}
-    for result, made in shared_out(partial(_scrub_objects, entries, call), objects, options.jobs):
-        outcome.add(result.outcome)
-        changes += result.changes
-        ids |= made
-    if ids and not options.dry_run:
-        changes = _staged(changes, ids, outcome)
+    return _scrub([found for found in objects if found.path not in in_conflict], call, exclusion, outcome)
+
+
+def _scrub(objects: list[GitObject], call: Call, exclusion: Exclusion, outcome: Outcome) -> Result:
+    objects = [found for found in objects if not exclusion.covers(found.path)]
+    task = partial(_scrub_objects, frozenset(stage.listed()), call)
+    changes = each.in_batches(task, lfs.with_content(objects), call.options.jobs, outcome)
+    if changes and not call.options.dry_run:
+        changes = _staged(changes, outcome)
     return Result(outcome, changes)
 
 
-def _scrub_objects(
-    entries: _Index, call: Call, progress: Progress, objects: Sequence[GitObject]
-) -> tuple[Result, _Ids]:
-    result, ids = Result(Outcome(), []), {}
+def _scrub_objects(in_index: frozenset[str], call: Call, progress: Progress, objects: Sequence[GitObject]) -> Result:
+    result = Result(Outcome(), [])
     with closing(_read(objects)) as read:
         for found, content in read:
-            try:
-                if made := _scrub_object(found, content, entries, call, result.outcome, progress):
-                    result.changes.append(made[0])
-                    ids[found.path] = found.id, made[1]
-            except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
-                result.outcome.errors.append(problem_for(found.path, error))
-    return result, ids
+            with each.attempt(found.path, result.outcome), closing(content):
+                content.seekable()
+                if change := _scrub_object(found, content, in_index, call, result.outcome, progress):
+                    result.changes.append(change)
+    return result
 
 
 def _read(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
     yield from contents([found for found in objects if not found.stored])
     for found in objects:
         if found.stored:
-            with opened(found.stored) as (content, _):
+            with opened(found.stored) as content:
                 yield found, content
 
 
-def _staged(changes: list[Change], ids: _Ids, outcome: Outcome) -> list[Change]:
-    """Writes the index, and returns the changes that it took."""
-    to_skip = stash.endangered(ids)
-    exchanged = stage.exchange(ids, to_skip)
-    outcome.errors += (Problem(path, "was staged anew meanwhile; run again") for path in ids.keys() - exchanged)
-    return [
-        change._replace(notes=(*change.notes, stash.note_for(change.path))) if change.path in to_skip else change
-        for change in changes
-        if change.path in exchanged
-    ]
-
-
 def _scrub_object(
-    found: GitObject, content: Content, entries: _Index, call: Call, outcome: Outcome, progress: Progress
-) -> tuple[Change, str] | None:
-    """The change, and the id of the new content."""
-    with ExitStack() as stack:
-        stack.enter_context(closing(content))
-        content.seekable()
-        blobs = blobs_in(content, found.path, call.policy, outcome)
-        if not blobs:
-            return None
-        _refuse_the_place(found.path, entries)
-        clean = scrubbed(content, blobs, found.path, call.policy, remove=call.options.remove, progress=progress)
-        stack.enter_context(closing(clean))
-        if call.options.dry_run:
-            return Change(found.path, len(blobs)), found.id
-        # pre-commit hides what a passing hook says, and the user must learn of a flag on the file.
-        if stash.is_in_effect() or (under_pre_commit() and stash.endangered([found.path])):
-            raise ThoughtleaksError(
-                "left as it is, because pre-commit's stash could write the placeholders over the file; "
-                f"run `{program()} scrub --staged` yourself, and commit again"
-            )
-        staged = Staged(None, entries[found.path].full_name, found.id)
-        is_safe = call.options.force or _stays_on_disk(found.path, content) or call.git.is_committed(staged)
-        notes = () if is_safe else (originals.keep(staged, content.chunks(), call),)
-        return Change(found.path, len(blobs), notes), stage.stored(clean.chunks(), in_lfs=bool(found.stored))
-
-
-def _refuse_the_place(path: str, entries: _Index) -> None:
-    if in_git_directory(os.path.dirname(path)):
-        raise ThoughtleaksError("nothing in a git directory is ever rewritten; see `thoughtleaks history`")
-    if any(path + suffix in entries for suffix in databases.SUFFIXES):
+    found: GitObject, content: Content, in_index: frozenset[str], call: Call, outcome: Outcome, progress: Progress
+) -> Change | None:
+    path = found.path
+    blobs = call.blobs_in(content, path, outcome)
+    if not blobs:
+        return None
+    if any(path + suffix in in_index for suffix in databases.SUFFIXES):
         raise ThoughtleaksError("is staged with its journal, which would no longer fit it; scrub the files instead")
+    companions.refuse_to_outdate(path, content.head)
+    _refuse_to_endanger_the_file(path)
+    with closing(call.scrubbed(content, blobs, path, outcome, progress, call.vault_of(None))) as clean:
+        new_id = "" if call.options.dry_run else stage.stored(clean.chunks(), in_lfs=bool(found.stored))
+    return Change(path, len(blobs), ids=(found.id, new_id))
 
 
-def _stays_on_disk(path: str, content: Content) -> bool:
-    """Under pre-commit it may not, should a stash have gone unnoticed."""
-    return not under_pre_commit() and os.path.isfile(path) and Snapshot.of(content).starts(path)
+def _refuse_to_endanger_the_file(path: str) -> None:
+    if stash.is_in_effect():
+        raise ThoughtleaksError(_STASH_IN_EFFECT)
+    # A tracked file does not stay modified, since git compares it after the filter.
+    if stash.would_cut_off_a_writer(path) and not filters.tracked([path]):
+        raise ThoughtleaksError(_WRITER_IN_DANGER)
+
+
+def _staged(changes: list[Change], outcome: Outcome) -> list[Change]:
+    """Writes the index, and returns the changes that it took."""
+    exchanged = stage.exchange({change.path: change.ids for change in changes})
+    missed = (change.path for change in changes if change.path not in exchanged)
+    outcome.errors += (Problem(path, "was staged anew meanwhile; run again") for path in missed)
+    return [change for change in changes if change.path in exchanged]

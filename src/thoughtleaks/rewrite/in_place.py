@@ -1,162 +1,113 @@
-"""Rewrites a file so that it stays the same file, and so that its name never leads to half a write.
+"""Gives a file new content, so that a program which appends to it loses no line, and a kill leaves it readable.
 
-A rename is atomic, but strands a program that has the old file open. Overwriting keeps that program's
-later lines, but can be cut short. So a complete clean copy stands in under the file's name while the
-file itself is overwritten under a second name, and then the file gets its name back.
+A placeholder has its blob's length, so in a text it is written over the blob. The file stays the same file, and any
+mix of old and new bytes is still sound. All else is written beside the file and renamed, which no writer may see.
 """
 
 from __future__ import annotations
 
+import io
 import os
 import re
-import signal
 import stat
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
 
 from ..containers.content import Content, chunks_between
-from ..records import ThoughtleaksError, reason_of
-from . import atomic
-from .in_use import is_open, quick_answer
-from .snapshot import Snapshot, changed_meanwhile
+from ..containers.kinds import KINDS, kind_of
+from ..records import ThoughtleaksError
+from ..report.wording import counted
+from ..sources.git_directories import in_git_directory
+from ..sources.in_use import is_open
+from ..sources.snapshot import Snapshot, changed_meanwhile, opened
+from . import atomic, databases
 
 _ENDING = 16  # So many last bytes are enough to differ, if a placeholder stands there.
-_IN_A_VALUE = rb"[\w+/=%\\-]\Z"
-_PAUSE, _PAUSES = 0.01, 100  # A program that opens a file for each line has closed it within a second.
-_INSTEAD = "use --staged or --output DIR, or wait until that program ends"
+_ENDS_IN_A_VALUE = rb"[\w+/=%\\-]\Z"
 
 
-def refuse_to_disturb_a_writer(path: str, old: Content, clean: Content) -> None:
-    """A writer keeps its offset, so the length must stay. It may also be in the middle of a blob."""
-    ending = _ending_of(old)
-    if old.size() != clean.size():
-        reason = "scrubbing would change its length"
-    elif re.search(_IN_A_VALUE, ending) and ending != _ending_of(clean):
-        reason = "its last blob may be unfinished"
+def refuse_the_place(path: str, below: str = os.curdir) -> None:
+    """Raises if nothing may be written at `path`. Links count only from the folder `below` on."""
+    atomic.refuse_links(path, below)
+    if in_git_directory(path):
+        raise ThoughtleaksError("nothing in a git directory is ever rewritten; see `thoughtleaks history`")
+
+
+def rewrite(path: str, journals: list[str], old: Snapshot, new: Content, *, dry_run: bool) -> list[str]:
+    """Puts `new` in place of the `old` start of the file. Returns what the user should know about it.
+
+    Every reason to refuse comes before the first write, so a dry run refuses the same files.
+    """
+    databases.refuse_in_use(path)
+    overwrites = _can_overwrite(path, old, new)
+    if not overwrites:
+        _refuse_to_replace(path, old)
+    elif _changes_an_open_value(path, new) and _has_a_writer(path, old):
+        raise ThoughtleaksError("a program is writing to it, and its last value may be unfinished; run again")
+    if dry_run:
+        return []
+    notes = []
+    if journals:
+        databases.settle(path)
+        notes.append("its journal was applied and removed")
+    if other_links := os.stat(path).st_nlink - 1:
+        effect = "changed with it" if overwrites else "did not get the change"
+        notes.append(f"{counted(other_links, 'other hard link')} {effect}")
+    if overwrites:
+        _overwrite(path, old, new)
     else:
-        return
-    if os.path.getsize(path) != old.size() or is_open(path, for_writing=True):
-        raise ThoughtleaksError(f"a program is writing to it, and {reason}; {_INSTEAD}")
+        _replace(path, old, new)
+    if os.path.getsize(path) > new.size():
+        notes.append("lines were added meanwhile; they are kept, and have not been scanned")
+    return notes
 
 
-def _ending_of(content: Content) -> bytes:
-    size = content.size()
-    return b"".join(chunks_between(content.seekable(), max(0, size - _ENDING), size))
+def _refuse_to_replace(path: str, old: Snapshot) -> None:
+    if not os.access(os.path.dirname(path) or os.curdir, os.W_OK):
+        raise ThoughtleaksError("is in a folder that cannot be written to")
+    if not databases.is_database(path) and _has_a_writer(path, old):
+        raise ThoughtleaksError("a program is writing to it, and would lose its later lines; wait until that ends")
 
 
-def rewrite(path: str, old: Snapshot, clean: Content) -> bool:
-    """Puts `clean` in place of the `old` start of the file. Returns whether it is still the same file."""
-    copy, own = atomic.name_beside(path), atomic.name_beside(path)
-    try:
-        atomic.create(copy, clean.chunks(), path)  # A full disk shows here, before anything is lost.
-        if not old.starts(path):
-            raise changed_meanwhile()
-        with _uninterrupted():
-            if os.path.getsize(path) != old.size:
-                _overwrite_growing(path, old, clean, copy)
-                return True
-            is_linked = _is_writable(path) and _link(path, own)
-            os.replace(copy, path)
-            return is_linked and _overwrite_behind_the_copy(path, own, old, clean)
-    finally:
-        atomic.discard(copy)
-        atomic.discard(own)
+def _has_a_writer(path: str, old: Snapshot) -> bool:
+    return os.path.getsize(path) != old.size or is_open(path, for_writing=True)
 
 
-def _is_writable(path: str) -> bool:
-    """A read-only file is replaced instead: tools such as DVC link those to a cache that must not change."""
-    return bool(os.stat(path).st_mode & stat.S_IWUSR) and os.access(path, os.W_OK)
+def _can_overwrite(path: str, old: Snapshot, new: Content) -> bool:
+    kind = kind_of(new.head, path, None)
+    is_text = not kind or KINDS[kind].encoding
+    # Tools such as DVC link a read-only file to a cache that must not change.
+    is_writable = bool(os.stat(path).st_mode & stat.S_IWUSR) and os.access(path, os.W_OK)
+    return is_text and is_writable and new.size() == old.size
 
 
-def _link(path: str, name: str) -> bool:
-    try:
-        os.link(path, name)
-    except OSError:  # The file system has no hard links.
-        return False
-    return True
+def _changes_an_open_value(path: str, new: Content) -> bool:
+    """A writer may be in the middle of a blob."""
+    end = new.size()
+    start = max(0, end - _ENDING)
+    with opened(path) as old:
+        old_ending, new_ending = (b"".join(chunks_between(one.seekable(), start, end)) for one in (old, new))
+    return old_ending != new_ending and bool(re.search(_ENDS_IN_A_VALUE, old_ending))
 
 
-def _overwrite_growing(path: str, old: Snapshot, clean: Content, copy: str) -> None:
-    """A copy cannot stand in while lines are arriving. With the same length, no write touches those."""
-    if clean.size() != old.size:
-        raise changed_meanwhile()
-    try:
-        _overwrite(path, old, clean)
-    except OSError as error:
-        os.rename(copy, kept := atomic.name_beside(path))
-        raise ThoughtleaksError(f"may be partly scrubbed: {reason_of(error)}; a clean copy is in {kept}") from None
-
-
-def _overwrite_behind_the_copy(path: str, own: str, old: Snapshot, clean: Content) -> bool:
-    """`path` now names the clean copy, and `own` the file. Whichever ends up as `path` has every new line."""
-    copy_as_written = os.stat(path).st_mtime_ns, clean.size()
-    if clean.size() != old.size and (os.path.getsize(own) != old.size or quick_answer(own, for_writing=True)):
-        _give_the_name_back(path, own, clean.size())
-        raise changed_meanwhile()
-    try:
-        atomic.sync_folder_of(path)  # Or a power cut could give the name back to a file that is half written.
-        _overwrite(own, old, clean)
-    except OSError:
-        return _leave_the_copy(path, own, max(old.size, clean.size()))
-    if (os.stat(path).st_mtime_ns, os.path.getsize(path)) != copy_as_written or quick_answer(path, for_writing=True):
-        return _leave_the_copy(path, own, clean.size())  # A program has begun to write to it.
-    _give_the_name_back(path, own, clean.size())
-    return True
-
-
-def _overwrite(path: str, old: Snapshot, clean: Content) -> None:
+def _overwrite(path: str, old: Snapshot, new: Content) -> None:
+    old.confirm(path)
     with open(path, "r+b") as file:
-        for chunk in clean.chunks():
+        for chunk in new.chunks():
             start = file.tell()
             if file.read(len(chunk)) != chunk:
                 file.seek(start)
                 file.write(chunk)
-        if clean.size() < old.size:
-            file.truncate(clean.size())
-        file.flush()
-        os.fsync(file.fileno())
 
 
-def _leave_the_copy(path: str, own: str, end: int) -> bool:
-    with open(own, "rb") as file:
-        _carry_over(file, end, path)
-    return False
-
-
-def _give_the_name_back(path: str, own: str, end: int) -> None:
-    """A program may open the copy at the last moment, so the copy is kept until it is closed."""
-    copy = atomic.name_beside(path)
-    try:
-        os.link(path, copy)
-        os.replace(own, path)
-        for _ in range(_PAUSES):
-            if not quick_answer(copy, for_writing=True):
-                break
-            time.sleep(_PAUSE)
-        with open(copy, "rb") as file:
-            _carry_over(file, end, path)
-    finally:
-        atomic.discard(copy)
-
-
-def _carry_over(file: IO[bytes], end: int, path: str) -> None:
-    """Appends to `path` what was appended to `file` after `end`."""
-    file.seek(end)
-    if appended := file.read():
-        with open(path, "ab") as target:
-            target.write(appended)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Ctrl-C and a request to end wait until the file is whole."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _replace(path: str, old: Snapshot, new: Content) -> None:
+    with atomic.beside(path, new.chunks(), like=path) as copy:
+        old.confirm(path)
+        if os.path.getsize(path) != old.size:
+            raise changed_meanwhile()
+        # A line may arrive in the instant before the rename. Windows cannot rename over a file that is open.
+        with open(path, "rb") if os.name == "posix" else io.BytesIO() as replaced:
+            os.replace(copy, path)
+            replaced.seek(old.size)
+            appended = replaced.read()
+    if appended:
+        with open(path, "ab") as file:
+            file.write(appended)

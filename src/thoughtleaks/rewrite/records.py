@@ -1,43 +1,23 @@
-"""What one call of `scrub` is to do, and what it did."""
+"""What one call of `scrub` or `restore` did."""
 
 from __future__ import annotations
 
-import os
-import time
 from typing import NamedTuple
 
-from ..records import Outcome, Policy
-from ..settings.options import Options
-from ..sources.git.restore import Index
-
-
-class Call(NamedTuple):
-    """What all files of one call share."""
-
-    options: Options
-    policy: Policy
-    git: Index
-    name: str  # Of the folder for the originals that it keeps.
-
-    @classmethod
-    def of(cls, options: Options, policy: Policy) -> Call:
-        return cls(options, policy, Index(), f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}")
-
-
-class Job(NamedTuple):
-    path: str
-    size: int
-    target: str | None = None  # Where its copy goes under `--output`.
+from ..records import Outcome
 
 
 class Change(NamedTuple):
-    """A file that lost its blobs, or would."""
+    """A file that lost its blobs or got them back, or would."""
 
     path: str
     blobs: int
     notes: tuple[str, ...] = ()
+    lacking: int = 0  # Placeholders that `restore` left, because the vault lacks their blobs.
+    ids: tuple[str, str] = ("", "")  # In the index, the old and the new object.
+    outdated: tuple[str, ...] = ()  # For a copy, the companions that no longer fit it.
 
 
 class Result(NamedTuple):
-    outcome: Outcome
+    outcome: Outcome  # Its findings are those that are left.
     changes: list[Change]

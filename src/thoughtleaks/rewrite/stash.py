@@ -11,16 +11,13 @@ import glob
 import os
 import re
 import time
-from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
-from ..guard.hook_folder import belongs_to_pre_commit
-from ..report.shell import quoted_path
+from ..settings.discovery import upwards
 from ..settings.options import under_pre_commit
-from ..sources.git.run import answer
-from .in_use import is_open
+from ..sources.in_use import is_open
 
+_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
 _LONGEST_RUN = 3600  # Seconds. An older patch is a leftover, even if its process id is in use again.
 
 
@@ -40,18 +37,11 @@ def is_in_effect() -> bool:
     )
 
 
-def endangered(paths: Iterable[str]) -> set[str]:
-    """The files whose later lines would be lost. Only git's skip-worktree flag makes a stash pass over them."""
-    if not (under_pre_commit() or belongs_to_pre_commit(Path(answer("rev-parse", "--git-path", "hooks/pre-commit")))):
-        return set()
-    return {path for path in paths if os.path.isfile(path) and is_open(path, for_writing=True)}
-
-
-def note_for(path: str) -> str:
-    return (
-        "a program is writing to it, so git now overlooks its changes, which keeps pre-commit from replacing it; "
-        f"to stage it again later, first run `git update-index --no-skip-worktree {quoted_path(path)}`"
-    )
+def would_cut_off_a_writer(path: str) -> bool:
+    """Whether a program is writing to a file that the next stash would replace, should it differ from the index."""
+    folders = upwards(os.path.dirname(os.path.abspath(path)))
+    has_a_runner = any(os.path.exists(os.path.join(folder, name)) for folder in folders for name in _CONFIGS)
+    return has_a_runner and os.path.isfile(path) and is_open(path, for_writing=True)
 
 
 def _may_have_started_us(process: int) -> bool:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from .run import GitError, entries, git, records, started, top_level
 
 _INDEX_FILE = "GIT_INDEX_FILE"
+# A sparse index has one entry for a whole folder, and git would add the file's entry beside that one.
+_UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
 
 
 class Entry(NamedTuple):
@@ -60,26 +62,24 @@ def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
     return output
 
 
-def exchange(ids: Mapping[str, tuple[str, str]], to_skip: set[str]) -> set[str]:
-    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did.
-
-    Those in `to_skip` get the skip-worktree flag.
-    """
-    done = _exchange(ids, to_skip)
+def exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
+    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did."""
+    done = _exchange(ids)
     folder, name = os.path.split(os.environ.get(_INDEX_FILE, ""))
     # `git commit PATH` commits one index and prepares another, which would go on holding the old content.
     if name.startswith("next-index-") and os.path.exists(prepared := os.path.join(folder, "index.lock")):
         with _using_index(prepared):
-            _exchange(ids, to_skip)
+            _exchange(ids)
     return done
 
 
-def _exchange(ids: Mapping[str, tuple[str, str]], to_skip: set[str]) -> set[str]:
+def _exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
     due = {path: entry for path, entry in listed().items() if path in ids and entry.id == ids[path][0]}
     lines = [f"{entry.mode} {ids[path][1]}\t{entry.full_name}" for path, entry in due.items()]
-    git("update-index", "-z", "--index-info", lines=lines, end="\0")
-    if skipping := [path for path, entry in due.items() if entry.skips_work_tree or path in to_skip]:
-        git("update-index", "--skip-worktree", "-z", "--stdin", lines=skipping, end="\0")
+    git(*_UPDATE_INDEX, "-z", "--index-info", lines=lines, end="\0")
+    # A new entry has no flags, and without this one git would take the file for deleted.
+    if outside_the_checkout := [path for path, entry in due.items() if entry.skips_work_tree]:
+        git(*_UPDATE_INDEX, "--skip-worktree", "-z", "--stdin", lines=outside_the_checkout, end="\0")
     return set(due)
 
 

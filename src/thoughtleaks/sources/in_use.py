@@ -1,4 +1,4 @@
-"""Whether another program has a file open. The caller must not have it open itself."""
+"""Whether another program has a file open, as far as this system tells. The caller must not have it open itself."""
 
 from __future__ import annotations
 
@@ -9,15 +9,16 @@ import sys
 
 
 def is_open(path: str, *, for_writing: bool = False) -> bool:
-    """As far as this system can tell, which may take a moment."""
-    answer = quick_answer(path, for_writing=for_writing)
-    return _lsof_lists(path, for_writing=for_writing) if answer is None else answer
+    answer = _asked_of_the_kernel(path, for_writing=for_writing)
+    if answer is None:
+        return _is_listed_by_lsof(path, for_writing=for_writing)
+    return answer
 
 
 if sys.platform == "linux":
     import fcntl
 
-    def quick_answer(path: str, *, for_writing: bool = False) -> bool | None:
+    def _asked_of_the_kernel(path: str, *, for_writing: bool) -> bool | None:
         """Linux grants a lease only on a file that nobody else has open. None if it will not say."""
         with open(path, "rb") as file:
             try:
@@ -32,7 +33,7 @@ if sys.platform == "linux":
 
 else:  # pragma: no cover - The suite measures Linux.
 
-    def quick_answer(path: str, *, for_writing: bool = False) -> bool | None:
+    def _asked_of_the_kernel(path: str, *, for_writing: bool) -> bool | None:
         """Windows does not rename a file that is open. Other systems have no quick way to tell."""
         if os.name != "nt":
             return None
@@ -43,11 +44,12 @@ else:  # pragma: no cover - The suite measures Linux.
         return False
 
 
-def _lsof_lists(path: str, *, for_writing: bool) -> bool:
+def _is_listed_by_lsof(path: str, *, for_writing: bool) -> bool:
     try:
         command = ["lsof", "-w", "-Ffa", "--", os.path.abspath(path)]
         lines = subprocess.run(command, capture_output=True, check=False).stdout.splitlines()
     except OSError:
         return False
     # Each open file has a line for its access mode: `ar` to read, `aw` to write, `au` for both.
-    return any(line in (b"aw", b"au") or (line == b"ar" and not for_writing) for line in lines)
+    modes = {b"aw", b"au"} if for_writing else {b"aw", b"au", b"ar"}
+    return not modes.isdisjoint(lines)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ...containers.content import Content, chunks_of
 from ...settings.discovery import work_tree_of
 from ..files import tidy
+from ..snapshot import digest
 from .run import GitError, entries, git, started
 
 _SHA1_DIGITS = 40
@@ -19,7 +20,7 @@ _SHA1_DIGITS = 40
 class Staged(NamedTuple):
     """A file in the index."""
 
-    root: str | None  # The top of its work tree. None for the repository that git finds from here.
+    root: str  # The top of its work tree.
     path: str  # Below that top.
     id: str
 
@@ -29,15 +30,14 @@ class Index:
 
     def __init__(self) -> None:
         self._staged: dict[str, dict[str, str]] = {}
-        self._committed: dict[str | None, set[str]] = {}
+        self._committed: dict[str, set[str]] = {}
 
     def matching(self, path: str, content: Content) -> Staged | None:
         """The file's entry, if a checkout of it would give `content` back, line ends aside."""
-        real = os.path.realpath(path)
-        root = work_tree_of(os.path.dirname(real))
+        root = root_of(path)
         if root is None:
             return None
-        inner = tidy(os.path.relpath(real, root))
+        inner = tidy(os.path.relpath(os.path.realpath(path), root))
         try:
             if root not in self._staged:
                 rows = entries(git("ls-files", "-z", "--stage", root=root))
@@ -58,22 +58,27 @@ class Index:
         return staged.id in self._committed[staged.root]
 
 
+def root_of(path: str) -> str | None:
+    """The top of the work tree that holds a file."""
+    return work_tree_of(os.path.dirname(os.path.realpath(path)))
+
+
 def git_directory(root: str | None) -> str:
-    """The one that all work trees share, since a work tree's own is removed with it."""
+    """The one that all work trees share, since a work tree's own is removed with it. None asks about this folder."""
     found = os.fsdecode(git("rev-parse", "--git-common-dir", root=root)).removesuffix("\n")
     return os.path.abspath(os.path.join(root or "", found))
 
 
-def digest(chunks: Iterable[bytes], algorithm: str = "sha1", header: bytes = b"") -> str:
-    state = hashlib.new(algorithm, header, usedforsecurity=False)
-    for chunk in chunks:
+def object_id(content: Content, algorithm: str) -> str:
+    """The name that git gives to a file's content."""
+    state = hashlib.new(algorithm, b"blob %d\0" % content.size(), usedforsecurity=False)
+    for chunk in content.chunks():
         state.update(chunk)
     return state.hexdigest()
 
 
 def _holds(staged: Staged, content: Content) -> bool:
-    algorithm = "sha1" if len(staged.id) == _SHA1_DIGITS else "sha256"
-    if digest(content.chunks(), algorithm, b"blob %d\0" % content.size()) == staged.id:
+    if object_id(content, "sha1" if len(staged.id) == _SHA1_DIGITS else "sha256") == staged.id:
         return True
     if git("hash-object", "--", staged.path, root=staged.root).decode().strip() != staged.id:
         return False
@@ -84,5 +89,5 @@ def _holds(staged: Staged, content: Content) -> bool:
         return _digest_of_lines(chunks_of(checkout.stdout)) == _digest_of_lines(content.chunks())
 
 
-def _digest_of_lines(chunks: Iterable[bytes]) -> str:
+def _digest_of_lines(chunks: Iterable[bytes]) -> bytes:
     return digest(chunk.replace(b"\r", b"") for chunk in chunks)

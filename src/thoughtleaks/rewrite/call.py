@@ -1,0 +1,49 @@
+"""What all files of one call share: the settings, what git holds, and the vaults."""
+
+from __future__ import annotations
+
+from ..containers.content import Content
+from ..parallel.progress import Progress
+from ..records import Outcome, Policy
+from ..scanner.findings import Located
+from ..scrubber import blobs_in, scrubbed
+from ..settings.options import Options
+from ..sources.git.matching import Index, git_directory
+from .vault import Vault
+
+
+class Call:
+    def __init__(self, options: Options, policy: Policy) -> None:
+        self.options = options
+        self.policy = policy
+        self.index = Index()
+        self._vaults: dict[str | None, Vault] = {}
+
+    def vault_of(self, root: str | None) -> Vault:
+        """The vault for the work tree at `root`, or for the repository of the current folder."""
+        if root not in self._vaults:
+            self._vaults[root] = Vault(git_directory(root))
+        return self._vaults[root]
+
+    def blobs_in(self, content: Content, name: str, outcome: Outcome) -> list[Located]:
+        """What is to be replaced. If that is nothing, `outcome` gets the findings that stay."""
+        found = Outcome()
+        blobs = blobs_in(content, name, self.policy, found, low_too=self.options.all)
+        if blobs:
+            found.findings = []
+        outcome.add(found)
+        return blobs
+
+    def scrubbed(
+        self,
+        content: Content,
+        blobs: list[Located],
+        name: str,
+        outcome: Outcome,
+        progress: Progress,
+        vault: Vault | None = None,
+    ) -> Content:
+        """The clean content, for the caller to close. `outcome` gets the findings that are left in it."""
+        keep = vault.save if vault and not (self.options.force or self.options.dry_run) else None
+        remove = self.options.remove
+        return scrubbed(content, blobs, name, self.policy, remove=remove, progress=progress, keep=keep, left=outcome)
