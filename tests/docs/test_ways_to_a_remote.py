@@ -1,8 +1,8 @@
 """The table in docs/hooks.md: each way to a remote, under each setup, as the manual describes it."""
 
+import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 from conftest import ROOT, git, posix, run, write
@@ -17,13 +17,17 @@ INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, _, SERVER_HOOK = blocks("do
 # Each way starts on a clean, pushed main, and goes on for as long as git lets it.
 STEPS = """
 leak() { printf %s "$LEAK" > "$1"; git add -A; }
-edit() { echo "$2" > "$1"; git add -A; git commit -m Edit; }
+edit() { echo "$2" > "$1"; git add -A; git commit --no-verify -m Edit; }
 unchecked() { leak "$1"; git commit --no-verify -m Add; }
 on_a_side_branch() { git checkout -b side; "$@"; git checkout main; }
+# The tracking refs then say that the remote has the blob.
+point_at() { git remote set-url origin "$1"; }
+moved() { point_at ../private; unchecked a; git push --no-verify; point_at ../public; }
+purged() { cp -R ../public ../clean; unchecked a; git push --no-verify; rm -rf ../public; mv ../clean ../public; }
 """
 WAYS = {
     "in a file": "leak a; git commit -m Add; git push",
-    "in a file's name": 'edit "call_1__thought__$BLOB.json" {}; git push',
+    "in a file's name": 'touch "call_1__thought__$BLOB.json"; git add -A; git commit -m Add; git push',
     "in a commit message": 'git commit --allow-empty -m "$LEAK"; git push',
     "after `git rebase --continue`": "on_a_side_branch edit a one; edit a two; git rebase side || leak a; "
     "GIT_EDITOR=true git rebase --continue; git push",
@@ -35,18 +39,18 @@ WAYS = {
     "in a tag's message": 'git tag -m "$LEAK" v1; git push origin v1',
     "in Git LFS": "leak a.big; git commit -m Add; git push",
     "in Git LFS, committed without hooks": "unchecked a.big; git push",
-    "after `git remote set-url`": "unchecked a; git push --no-verify ../private main:refs/heads/main; "
-    "git remote set-url origin ../private; git fetch; git remote set-url origin ../public; git push",
+    "after `git remote set-url`": "moved; git push",
+    "after `git remote set-url`, to a branch that is new there": "moved; git push origin main:new",
+    "from an old clone, after the remote was purged": "purged; git checkout -b new; edit b one; git push",
 }
 
 
 def table():
+    """For each setup, whether it stops each way."""
     section = (ROOT / "docs" / "hooks.md").read_text("utf-8").split("## What each setup stops")[1].split("\n## ")[0]
     (_, *setups), *rows = (row.split(" | ") for row in re.findall(r"^\| (.*) \|$", section, re.MULTILINE))
     assert [way for way, *_ in rows] == list(WAYS)
-    for way, *cells in rows:
-        for setup, cell in zip(setups, cells, strict=True):
-            yield pytest.param(setup, way, cell == "yes", id=f"{setup}: {way}", marks=[needs_lfs] * ("LFS" in way))
+    return {setup: {way: cells[column] == "yes" for way, *cells in rows} for column, setup in enumerate(setups)}
 
 
 @pytest.fixture(scope="session")
@@ -92,22 +96,41 @@ def set_up(request, monkeypatch, tmp_path):
     return commands_for
 
 
-@pytest.mark.parametrize(("setup", "way", "is_stopped"), list(table()))
-def test_each_way_under_each_setup(repo, set_up, setup, way, is_stopped):
+def is_stopped(way, remote):
+    result = shell(STEPS + WAYS[way], LEAK=LEAK, BLOB=BLOB)
+    if holds(remote, BLOB):
+        return False
+    assert (result.status != 0, fingerprint(BLOB) in result.text) == (True, True), f"{way}: {result.text}"
+    return True
+
+
+@pytest.mark.parametrize("with_lfs", [False, pytest.param(True, marks=needs_lfs)], ids=["plain", "LFS"])
+@pytest.mark.parametrize("setup", table())
+def test_each_way_under_each_setup(cli, repo, set_up, setup, with_lfs):
     remote = add_remote("public")
-    git("init", "-q", "--bare", "../private")
-    if "LFS" in way:
+    git("init", "-q", "--bare", "--template=", "../private")
+    git("config", "push.default", "current")
+    if with_lfs:
         track_in_lfs()
-    push_lines = PUSH_LINES if "LFS" in way else "".join(PUSH_LINES.splitlines(keepends=True)[:-1])
+    push_lines = PUSH_LINES if with_lfs else "".join(PUSH_LINES.splitlines(keepends=True)[:-1])
     commands = [set_up(name, remote, push_lines) for name in setup.split(" and ")]
     write("clean.big", "This is clean.")
-    target = "../private" if "set-url" in way else "origin"
-    clean = shell("\n".join((*commands, f"git add -A; git commit -m Start; git push {target} main")))
-    assert clean.status == 0, clean.text
-    assert holds(Path("../private") if "set-url" in way else remote, "This is clean.")
-    git("config", "push.default", "current")
+    clean = shell("\n".join((*commands, "git add -A; git commit -m Start; git push")))
+    assert (clean.status, holds(remote, "This is clean.")) == (0, True), clean.text
+    expected = {way: stops for way, stops in table()[setup].items() if ("LFS" in way) == with_lfs}
+    if setup != "server":
+        check = cli("install", "--check")
+        assert (check.status == 0) == all(expected.values()), check.text
 
-    result = shell(STEPS + WAYS[way], LEAK=LEAK, BLOB=BLOB)
-    assert holds(remote, BLOB) != is_stopped, result.text
-    if is_stopped:
-        assert (result.status != 0, fingerprint(BLOB) in result.text) == (True, True), result.text
+    folders = (repo, remote, remote.with_name("private"))
+    for folder in folders:
+        shutil.copytree(folder, f"{folder}-saved", symlinks=True, ignore=shutil.ignore_patterns("*.sample"))
+    stopped = {}
+    for way in expected:
+        stopped[way] = is_stopped(way, remote)
+        os.chdir(repo.parent)
+        for folder in folders:
+            shutil.rmtree(folder)
+            shutil.copytree(f"{folder}-saved", folder, symlinks=True)
+        os.chdir(repo)
+    assert stopped == expected
