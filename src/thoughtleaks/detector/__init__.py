@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from .catalog.rules import HIGH_RULES, RULES, RULES_BY_ID, Rule
     from .context.body import MESSAGE_REACH, in_message
     from .finder import Finder, Section
+    from .judge.resolve import Resolver
     from .lookup import is_catalog_key, is_rare_key
     from .placeholder import fingerprint_of, placeholder_of, replacement, spelled_like
     from .records import Body, Match, Search
-    from .resolve import Resolver
     from .traffic import Traffic, shows_traffic
 
 # A clean commit needs none of these, so each is loaded on first use.
@@ -36,7 +36,7 @@ _LAZY = {
     ".lookup": "is_catalog_key is_rare_key",
     ".placeholder": "fingerprint_of placeholder_of replacement spelled_like",
     ".records": "Body Match Search",
-    ".resolve": "Resolver",
+    ".judge.resolve": "Resolver",
     ".traffic": "Traffic shows_traffic",
 }
 __all__ = [

@@ -10,18 +10,18 @@ from .catalog.sizes import KEY_REACH, LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
 from .context.collection import Collection, key_around
 from .context.key import key_before
 from .context.support import Support
-from .decide import decide
+from .judge.decide import decide
 from .lookup import fields_of, has_envelope, is_naming, one_alphabet
 from .randomness import BASE64, looks_random
 from .read import raw
 from .read.framing import frame_of, is_in_binary
 from .read.gaps import gap_at, margin_at, next_chunk_at
 from .read.pieces import after_characters, pieces
-from .read.spelling import HEX, characters, plain
 from .read.wrapping import read_value
 from .records import Body, Candidate, Form, Key, Last, Search, Span, Value, Verdict
 from .search import pattern
 from .slices import bytes_after, bytes_before
+from .spelling import HEX, characters, plain
 
 _Read = tuple[list[Key], Value]
 

@@ -8,6 +8,7 @@ from .catalog.rules import HIGH_RULES
 from .catalog.sizes import KEY_REACH, LONGEST_RUN
 from .context.collection import Collection, collections_at
 from .context.table import Table, table_of_file
+from .judge.strict import with_strict
 from .placeholder import fingerprint_of
 from .position import Cursor, silenced_lines
 from .prefilter.places import candidates, places_of_values
@@ -15,7 +16,6 @@ from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
 from .records import Body, Candidate, Judged, Last, Match, Search, Span, Verdict
-from .strict import with_strict
 
 _HEADINGS_REACH = 2048
 

@@ -6,10 +6,10 @@ from ..catalog.lookalikes import DECLARATIONS, ENCRYPTED_FILES, MEDIA_TYPES, SCH
 from ..catalog.sizes import OPAQUE_RUN, SUPPORT_REACH
 from ..catalog.words import REASONING_WORDS
 from ..lookup import all_fields, is_naming, names, normal
-from ..read.spelling import plain, plain_before
 from ..records import Key, Span
 from ..search import Pattern, Searcher, either, pattern
 from ..slices import bytes_after, bytes_before
+from ..spelling import plain, plain_before
 
 _DECLARATIONS = Searcher([Pattern(DECLARATIONS, once=True)])
 _NEAR = 120

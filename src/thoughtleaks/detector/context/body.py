@@ -10,11 +10,11 @@ from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_PIECE
 from ..lookup import has_envelope
 from ..read.pieces import piece_end
-from ..read.spelling import HEX, QUOTE, plain
 from ..read.wrapping import read_value
 from ..records import Body, Key, Span, Value
 from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
+from ..spelling import HEX, QUOTE, plain
 
 _SPELLS_TEXT = either(bodies.BASE64_TEXT, bodies.HEX_TEXT)
 

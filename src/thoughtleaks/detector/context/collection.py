@@ -7,10 +7,10 @@ from typing import NamedTuple
 from ..catalog.sizes import KEY_REACH
 from ..lookup import is_common
 from ..prefilter.runs import has_any_value
-from ..read.spelling import MARKUP, NOISE, QUOTE
 from ..records import Key
 from ..search import either, pattern
 from ..slices import bytes_before, find_or_end
+from ..spelling import MARKUP, NOISE, QUOTE
 from .key import key_before
 from .table import Table, key_of_cell, table_at
 

@@ -7,10 +7,10 @@ from ..catalog.sizes import SHORTEST_BLOB
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import ends_a_key, fields_of, is_rare, is_telling, names, normal
 from ..randomness import BASE64
-from ..read.spelling import last_cell, plain_before, unwrapped
 from ..records import Holder, Key
 from ..search import Pattern, either, pattern
 from ..slices import bytes_before
+from ..spelling import last_cell, plain_before, unwrapped
 
 _WORD = BASE64.translate(None, b"+/")
 _NOT_WORD = bytes(set(range(256)) - set(_WORD)) + b"-"

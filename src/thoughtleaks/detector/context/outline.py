@@ -8,10 +8,10 @@ from functools import lru_cache, partial
 from itertools import islice, zip_longest
 
 from ..catalog.sizes import KEY_REACH, SUPPORT_REACH
-from ..read.spelling import last_cell, plain, unwrapped
 from ..records import Key, Span
 from ..search import pattern
 from ..slices import bytes_after, bytes_before
+from ..spelling import last_cell, plain, unwrapped
 
 _RADII = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
 _LONGEST_NAME = 64

@@ -8,10 +8,10 @@ from ..catalog.fields import Field
 from ..catalog.sizes import KEY_REACH
 from ..catalog.words import FILLERS, TYPE_KEYS
 from ..lookup import names, normal, supporting_words
-from ..read.spelling import MARKUP
 from ..records import Key, Span
 from ..search import Pattern, Searcher, either, pattern
 from ..slices import bytes_after, bytes_before
+from ..spelling import MARKUP
 from .outline import readings, seen
 
 _OUTER_LEVELS = 2

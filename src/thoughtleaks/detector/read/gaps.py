@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..search import either, pattern
-from .spelling import BORDER, CHAR, LINE_MARGIN, MARKUP, NOISE, QUOTE, SOURCE_MARGIN, plain
+from ..spelling import BORDER, CHAR, LINE_MARGIN, MARKUP, NOISE, QUOTE, SOURCE_MARGIN, plain
 
 
 class Gap(NamedTuple):

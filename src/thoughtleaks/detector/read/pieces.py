@@ -8,7 +8,7 @@ from ..prefilter.runs import ESCAPE_BYTES
 from ..prefilter.vocabulary import envelope_starts
 from ..records import Span
 from ..search import Pattern, either, pattern
-from .spelling import CHAR, ESCAPED_CHAR, MARKUP
+from ..spelling import CHAR, ESCAPED_CHAR, MARKUP
 
 PLACEHOLDER_START = b"SCRUBBED"
 PLACEHOLDER_DIGITS = b"ABEFQRUV"  # With these letters, any part of a placeholder is base64 for ASCII.

@@ -8,8 +8,8 @@ from ..prefilter.runs import BYTE_ITEM, ITEM_GAP
 from ..records import Span, Value
 from ..search import pattern
 from ..slices import bytes_after
+from ..spelling import MARKUP, plain
 from .gaps import gap_at
-from .spelling import MARKUP, plain
 
 # Python and Rust open a literal with `b`. Protobuf's text format, Ruby and Go have only the quote.
 _OPENING = rb"(?<![a-zA-Z_]\w)b" + MARKUP + rb"{0,2}(\\*[\"']|&#x27;|&#39;)|(?<=[:=>( ])(\\*\")(?!b\\*[\"'])"

@@ -6,10 +6,10 @@ from ..randomness import looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
+from ..spelling import BORDER, CHAR, PAD, QUOTE, characters, plain, plain_before
 from .even_lines import even_lines
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import PLACEHOLDER_START, piece_end
-from .spelling import BORDER, CHAR, PAD, QUOTE, characters, plain, plain_before
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.

@@ -3,21 +3,21 @@
 from functools import lru_cache
 from hashlib import sha256
 
-from .catalog import lookalikes
-from .catalog.envelopes import FERNET, FERNET_PROVIDER
-from .catalog.fields import Field
-from .catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_CUT
-from .context.accounting import continues_a_run, declares_ciphertext, has_real_key, is_named, is_near_reasoning
-from .context.body import body_at
-from .context.support import Support
-from .lookup import is_telling, provider_of
-from .placeholder import fingerprint_of
-from .randomness import is_ciphertext, is_name
-from .read.framing import is_in_binary
-from .read.gaps import ELLIPSIS
-from .read.pieces import PLACEHOLDER
-from .records import Body, Key, Search, Value, Verdict
-from .search import pattern
+from ..catalog import lookalikes
+from ..catalog.envelopes import FERNET, FERNET_PROVIDER
+from ..catalog.fields import Field
+from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_CUT
+from ..context.accounting import continues_a_run, declares_ciphertext, has_real_key, is_named, is_near_reasoning
+from ..context.body import body_at
+from ..context.support import Support
+from ..lookup import is_telling, provider_of
+from ..placeholder import fingerprint_of
+from ..randomness import is_ciphertext, is_name
+from ..read.framing import is_in_binary
+from ..read.gaps import ELLIPSIS
+from ..read.pieces import PLACEHOLDER
+from ..records import Body, Key, Search, Value, Verdict
+from ..search import pattern
 
 _MAYBE_A_COPY = Verdict()
 _FEWEST_HEX_DIGITS = 12  # Different ones. A placeholder in hex has eight.

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .catalog.sizes import MOST_GLUED
-from .placeholder import fingerprint_of
-from .records import Match, Value, Verdict
+from ..catalog.sizes import MOST_GLUED
+from ..placeholder import fingerprint_of
+from ..records import Match, Value, Verdict
 
 _PROBE = slice(24, 40)  # These characters of a blob lie past the envelope, which many blobs share.
 _CELL = 16  # Bytes for each of a blob's probe, fingerprint and size.

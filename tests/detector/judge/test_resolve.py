@@ -5,7 +5,8 @@ from found import found
 from make import blob, fingerprint, lines, placeholder, thinking, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
-from thoughtleaks.detector import Finder, Resolver, Search, Traffic, resolve
+from thoughtleaks.detector import Finder, Resolver, Search, Traffic
+from thoughtleaks.detector.judge import resolve
 
 
 @pytest.mark.parametrize("first", [True, False])

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from .catalog.rules import HIGH_RULES
-from .catalog.sizes import OPAQUE_RUN
+from ..catalog.rules import HIGH_RULES
+from ..catalog.sizes import OPAQUE_RUN
+from ..lookup import provider_of
+from ..records import Match
+from ..traffic import Traffic
 from .copies import KnownBlobs
-from .lookup import provider_of
-from .records import Match
-from .traffic import Traffic
 
 Place = TypeVar("Place")  # The caller's own note of where a text came from.
 Other = TypeVar("Other")

@@ -7,8 +7,8 @@ colours, borders, margins, folds and line breaks. Nothing here turns base64 into
 import re
 from functools import lru_cache
 
-from ..search import either, pattern
-from ..slices import bytes_before
+from .search import either, pattern
+from .slices import bytes_before
 
 CHAR = rb"[A-Za-z0-9+/_-]"
 HEX = rb"[\da-f]+|[\dA-F]+"

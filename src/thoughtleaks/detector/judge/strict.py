@@ -3,15 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from .catalog.sizes import OPAQUE_RUN
-from .catalog.words import MARKERS
-from .lookup import one_alphabet
-from .prefilter.runs import long_runs
-from .read.pieces import PLACEHOLDER, pieces
-from .read.spelling import characters
-from .records import Judged, Span, Value, Verdict
-from .search import pattern
-from .slices import padding_at
+from ..catalog.sizes import OPAQUE_RUN
+from ..catalog.words import MARKERS
+from ..lookup import one_alphabet
+from ..prefilter.runs import long_runs
+from ..read.pieces import PLACEHOLDER, pieces
+from ..records import Judged, Span, Value, Verdict
+from ..search import pattern
+from ..slices import padding_at
+from ..spelling import characters
 
 _RUN = rb"(?<![\w+/=-])[\w+/=-]{%d,}" % OPAQUE_RUN
 

@@ -1,0 +1,1 @@
+"""Which rule a value is under: first by itself, and then by what the whole file shows."""
