@@ -8,7 +8,7 @@ from make import blob, transcript
 
 from thoughtleaks.records import Outcome
 from thoughtleaks.settings.options import Options, settings_for
-from thoughtleaks.sources import files
+from thoughtleaks.sources import folders
 
 LEAK = transcript(blob())
 
@@ -51,7 +51,7 @@ def test_excluded_files_are_counted(repo, monkeypatch):
     for name in ("a.log", "b.txt", "vendor/c", "vendor/deep/d", "vendor/deep/e", "vendor/ignored.pyc"):
         write(name, "")
     assert (excluded("."), excluded("a.log", "b.txt", "vendor/c"), excluded("vendor/deep")) == (4, 2, 2)
-    monkeypatch.setattr(files, "_MOST_COUNTED", 2)
+    monkeypatch.setattr(folders, "_MOST_COUNTED", 2)
     assert excluded(".") == 3
 
 

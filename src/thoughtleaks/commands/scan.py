@@ -13,8 +13,6 @@ from ..sources.files import is_same_file
 from .console import is_terminal
 from .finish import finish, is_silent
 
-__all__ = ["run", "scan_paths"]
-
 _LARGE_FILE: int | None = None
 
 

@@ -7,6 +7,8 @@ import re
 
 from ..settings.discovery import upwards
 
+IS_HISTORY = "is part of a git directory or bare repository; scan that with `thoughtleaks history --repo PATH`"
+
 
 def is_git_directory(folder: str) -> bool:
     head = os.path.join(folder, "HEAD")

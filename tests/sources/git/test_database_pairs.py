@@ -78,3 +78,27 @@ def test_each_version_is_paired_as_its_commit_had_it():
     pairs = {(found.commit, found.log.commit) for found in objects if found.log}
     assert pairs == {(commits[0], commits[0]), (commits[0], commits[1]), (commits[2], commits[1])}
     assert [found.path for found in objects if found.kind == "blob" and not found.log] == ["notes"]
+
+
+@pytest.mark.parametrize("pattern", [None, pytest.param("a.db*", marks=needs_lfs)])
+def test_history_reads_a_log_that_has_since_gone(cli, pattern):
+    if pattern:
+        use_lfs(pattern)
+    base = commit({"a.db": DATABASE})
+    leaking = commit({"a.db-wal": LOG})
+    for revisions, is_at_head in (([], True), ([f"{base}.."], True), ([], False)):
+        if not is_at_head:
+            commit({"a.db-wal": None, "a.db": QUIET_DATABASE})
+        result = cli("history", "--format=json", *revisions)
+        assert places(result) == [("a.db-wal", fingerprint(VALUE))]
+        assert (result.column("commit"), result.column("at_head")) == ([leaking], [is_at_head])
+
+
+def test_history_calls_no_database_damaged_that_is_sound_with_its_log(cli):
+    statements = (KEYED, CHECKPOINT, insert("x" * 9000))
+    (_, log), (whole, _) = pair(*statements), pair(*statements, CHECKPOINT)
+    assert rows(whole[:8192], log, "select * from runs") == ["x" * 9000]
+    commit({"a.db": whole[:8192]})
+    assert "damaged" in cli("history").text
+    commit({"a.db-wal": log})
+    assert places(cli("history", "--format=json")) == []

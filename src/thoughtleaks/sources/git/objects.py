@@ -12,7 +12,7 @@ from ..pipes import widen
 from .run import GitError, git, is_partial_clone, listing, records, started
 
 DESCRIBE = "--batch-check=%(objectname) %(objecttype) %(objectsize) %(rest)"
-_WHOLE = 32 * CHUNK
+_WHOLE = 32 * CHUNK  # An object up to this size is read into memory.
 NOWHERE = 2**63  # The order of an object that no commit brought in, such as a tag.
 
 
