@@ -95,6 +95,12 @@ def push(target: Path, files: list[Path], count: int) -> None:
     _import(target, [first, ((name, text + next(lines).encode()) for name, text in first)])
 
 
+def sessions(target: Path, files: list[Path], commits: int) -> None:
+    """Each commit adds a short transcript, in folders of a hundred."""
+    lines = inputs.transcript_lines(files, tool_results=0)
+    _import(target, ([(f"{number // 100}/{number}.jsonl", next(lines).encode())] for number in range(commits)))
+
+
 def _import(target: Path, commits: Iterable[Commit]) -> None:
     """Writes the commits with no work tree, and packs them as a clone would have them."""
     target.mkdir()

@@ -1,4 +1,4 @@
-"""The commands that write: `scrub` in each of its modes, and `allow`."""
+"""`scrub` in each of its modes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from timing import MB
 
 
 def scrub(bench: Bench) -> None:
-    size = bench.size // 5
+    size = bench.size * 2 // 5
     folder, copies = bench.transcripts(size), bench.work / "scrubbed"
     committed = bench.made(f"committed-{size}", lambda path: repositories.staged(path, folder, commit=True))
     staged = bench.made(f"staged-{size}", lambda path: repositories.staged(path, folder))
@@ -22,7 +22,7 @@ def scrub(bench: Bench) -> None:
 
     def restore() -> None:
         git(committed, "reset", "-q", "--hard")
-        git(committed, "clean", "-fdqx")
+        shutil.rmtree(committed / ".git" / "thoughtleaks", ignore_errors=True)
 
     def stage_again() -> None:
         git(staged, "add", "-A")
@@ -36,7 +36,6 @@ def scrub(bench: Bench) -> None:
         ours(*to_copies, ".", name="scrub --output", exits=(0,), prepare=remove_copies),
         ours("scrub", ".", name="scrub in place", exits=(1,), folder=committed, prepare=restore),
         ours("scrub", "--staged", name="scrub --staged", exits=(0,), folder=staged, prepare=stage_again),
-        ours("allow", ".", name="allow", exits=(0,), folder=committed, prepare=restore),
     )
     path = bench.session(size)
     bench.measure(
