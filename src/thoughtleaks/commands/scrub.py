@@ -17,7 +17,7 @@ from ..rewrite.on_disk import scrub_in_place
 from ..settings.options import CLEAN, ERROR, FINDINGS, Options, settings_for
 from ..sources import files
 from ..sources.snapshot import opened
-from . import console
+from . import console, scrub_commits
 from .finish import print_errors
 from .scrub_summary import left_alone, summary
 
@@ -28,6 +28,8 @@ def run(options: Options) -> int:
     if options.output == "" or sum((options.output is not None, options.staged, options.commits)) > 1:
         raise ThoughtleaksError("--output takes a folder's name, and it, --staged and --commits do not go together")
     policy, exclusion = settings_for(options)
+    if options.commits:
+        return scrub_commits.run(options, policy, exclusion)
     call = Call(options, policy)
     if files.STDIN in options.paths or options.output == _STDOUT:
         return _to_standard_output(call)
@@ -51,8 +53,8 @@ def _to_standard_output(call: Call) -> int:
     """Writes nothing unless a scan of all of it would pass."""
     options = call.options
     path, *others = options.paths
-    if others or options.output not in (None, _STDOUT) or options.dry_run or options.staged or options.commits:
-        raise ThoughtleaksError("`-` takes one input, and no folder for --output, --staged, --commits or --dry-run")
+    if others or options.output not in (None, _STDOUT) or options.dry_run or options.staged:
+        raise ThoughtleaksError("`-` takes one input, and no folder for --output, --staged or --dry-run")
     outcome = Outcome()
     with _read(path) as content, progress_bar() as progress:
         blobs = call.blobs_in(content, path, outcome)
