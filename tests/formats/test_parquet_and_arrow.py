@@ -202,7 +202,7 @@ def test_a_damaged_column_hides_no_other(form, here):
 def test_damage_anywhere_is_quiet(form, capfd):
     table = {"turn": [[{"at": 1, "text": "a"}], None], "kind": pyarrow.array(["a", "b"]).dictionary_encode()}
     data, rng = FORMATS[form][0](table), make.random.Random(form)
-    for _ in range(300):
+    for _ in range(60):  # fuzz/run.py goes on from here.
         at = rng.randrange(len(data))
         with contextlib.suppress(ThoughtleaksError):
             assert scan_bytes(data[:at] + rng.randbytes(1) + data[at + 1 :]) == []

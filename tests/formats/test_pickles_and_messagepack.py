@@ -176,3 +176,29 @@ def test_random_bytes_are_taken_for_neither():
     data = pickle.dumps([{"thought_signature": value} for value in values])
     assert {finding.within for finding in scan_bytes(data)} == {("pickle",)}
     assert len(scan_bytes(data)) >= len(values) - 1  # About one in 20,000 begins with some other container's mark.
+
+
+def test_messagepack_keeps_the_bytes_of_other_values():
+    def document(value):
+        return msgpack.packb({"score": float("nan"), "half": 0.5, **thinking(value)}, use_single_float=True)
+
+    assert scrub_bytes(document(BLOBS[0]), remove=True) == document("")
+
+
+def test_messagepack_of_the_first_version_has_bytes_among_its_texts():
+    data = msgpack.packb({"body": make.gzip.compress(transcript(BLOBS[0]).encode())}, use_bin_type=False)
+    body = msgpack.unpackb(scrub_bytes(data), raw=True)[b"body"]
+    assert make.gzip.decompress(body).decode() == transcript(placeholder(BLOBS[0]))
+
+
+def test_extensions_within_extensions_cannot_overflow_the_stack():
+    def nested(depth):
+        value = thinking(BLOBS[0])
+        for _ in range(depth):
+            value = {"a": msgpack.ExtType(5, msgpack.packb(value))}
+        return msgpack.packb(value)
+
+    assert fingerprints(nested(20)) == [fingerprint(BLOBS[0])]
+    assert placeholder(BLOBS[0]).encode() in scrub_bytes(nested(20))
+    with pytest.raises(ThoughtleaksError, match="max-layers"):
+        scan_bytes(nested(2000))

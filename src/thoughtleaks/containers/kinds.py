@@ -35,6 +35,8 @@ KINDS = {
     "tar": Kind("containers.tars", archive=True),
     "7z": Kind("containers.unsupported", rb"7z\xbc\xaf\x27\x1c", rewritable=False),
     "rar": Kind("containers.unsupported", rb"Rar!\x1a\x07", rewritable=False),
+    "git-bundle": Kind("containers.unsupported", rb"# v[23] git bundle\n[-@0-9a-f]", rewritable=False),
+    "git-pack": Kind("containers.unsupported", rb"PACK\0\0\0[\2\3]", rewritable=False),
     "event-stream": Kind(
         "containers.events", rb"[\0\x01]...\0[\0\x01]......{0,200}?:(?:event|message)-type\x07", stream=True
     ),
@@ -43,7 +45,7 @@ _MARKED = [name for name, kind in KINDS.items() if kind.magic]
 _MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
 # Nearly every text is told from a container by its first bytes, with no pattern compiled.
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
-_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", *FORMAT_TEXT_STARTS)
+_TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", b"# v2", b"# v3", b"PACK", *FORMAT_TEXT_STARTS)
 _TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
 _BY_CODING: dict[str | None, str] = {"br": "brotli", "deflate": "deflate"}
 _BY_SUFFIX = {f".{coding}": kind for coding, kind in _BY_CODING.items()}

@@ -10,11 +10,18 @@ from .content import CHUNK, Content, Limits, Part, UnopenedError, chunks_between
 
 _7Z_START = struct.Struct("<8xIQQI")  # Its own checksum, then the offset, size and checksum of the directory.
 _7Z_AES = b"\x06\xf1\x07\x01"
+_GIT_ADVICE = {
+    "git-bundle": "holds commits; clone it, and run `thoughtleaks history` in the clone",
+    "git-pack": "holds commits; run `thoughtleaks history` in its repository",
+}
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     """An archive counts as sound unless an intact header of its own says otherwise."""
     yield from ()
+    if kind in _GIT_ADVICE:
+        # With something readable, the names of its branches do not count as model traffic.
+        raise UnopenedError(_GIT_ADVICE[kind], readable=kind)
     if fault := _fault_of_7z(content) if kind == "7z" else _fault_of_rar(content.head):
         raise UnopenedError(fault)
     raise UnopenedError("cannot be opened; repack it as zip or tar, or list it under `exclude`", sound=True)

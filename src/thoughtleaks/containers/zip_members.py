@@ -16,6 +16,8 @@ from .content import Content, UnopenedError, chunks_between
 from .unpacking import unpacked
 
 METHODS = {8: "zip-deflate", 12: "bzip2", 14: "zip-lzma", 20: "zstd", 93: "zstd", 95: "xz"}
+# The others that the format defines (APPNOTE.TXT, section 4.4.5), such as Deflate64 and PPMd.
+_RARE_METHODS = {1, 2, 3, 4, 5, 6, 9, 10, 16, 18, 19, 94, 96, 97, 98}
 LOCAL_HEADER = struct.Struct("<4s2xHH4xIIIHH")  # Magic, flags, method, CRC, two sizes, name and extra lengths.
 MAGIC = b"PK\x03\x04"
 ENCRYPTED, HAS_END_MARK, SIZES_FOLLOW = 1, 2, 8
@@ -32,9 +34,11 @@ def data_start(file: IO[bytes], header_offset: int) -> int:
 def member_chunks(file: IO[bytes], info: zipfile.ZipInfo) -> Iterator[bytes]:
     if info.flag_bits & ENCRYPTED:
         raise UnopenedError("is encrypted")
-    if info.compress_type and info.compress_type not in METHODS:
+    if info.compress_type in _RARE_METHODS:
         reason = f"uses compression method {info.compress_type}, which cannot be opened; repack it, or `exclude` it"
         raise UnopenedError(reason, sound=True)
+    if info.compress_type and info.compress_type not in METHODS:
+        raise zipfile.BadZipFile
     start = data_start(file, info.header_offset)
     chunks = chunks_between(file, start, start + info.compress_size)
     if info.compress_type:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ..containers.content import CHUNK, Kind
 
 FORMATS = {
@@ -11,6 +13,7 @@ FORMATS = {
     "arrow": Kind("formats.arrow"),
     "pickle": Kind("formats.pickles"),
     "msgpack": Kind("formats.messagepack"),
+    "mitmproxy": Kind("formats.captures"),
     "xlsx": Kind("formats.spreadsheets", archive=True),
     "ods": Kind("formats.spreadsheets", archive=True),
 }
@@ -31,8 +34,11 @@ _PICKLE_STARTS = (
     b"ccopy_reg\n",
 )
 PICKLE_SUFFIXES = (".pkl", ".pickle", ".pckl", ".pck", ".p")
+_DIGITS = tuple(b"%d" % digit for digit in range(1, 10))
+# The size of a flow, then the size, the name and the type of its first key, and the size of that key's value.
+_CAPTURE_START = rb"\d{2,12}:(\d{1,2}):([a-z_]+)[;,]\d{1,12}:"
 # The marks whose first four bytes could also start a text.
-FORMAT_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *(start for start in _PICKLE_STARTS if start.isascii()))
+FORMAT_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *_DIGITS, *(start for start in _PICKLE_STARTS if start.isascii()))
 # A map, an array or an extension of more than 16 bytes.
 _MSGPACK_FIRST_BYTES = frozenset((*range(0x81, 0xA0), 0xC7, 0xC8, 0xC9, 0xDC, 0xDD, 0xDE, 0xDF))
 _ODS_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # The first member's name and its text.
@@ -52,11 +58,18 @@ def format_of(head: bytes, name: str) -> str | None:
         return "arrow"
     if head.startswith(b"PK\3\4"):
         return _spreadsheet_kind(head, name)
+    if head.startswith(_DIGITS) and _is_a_capture(head):
+        return "mitmproxy"
     return _kind_without_a_mark(head, name)
 
 
+def _is_a_capture(head: bytes) -> bool:
+    start = re.match(_CAPTURE_START, head)
+    return start is not None and int(start[1]) == len(start[2])
+
+
 def _spreadsheet_kind(head: bytes, name: str) -> str | None:
-    if head.startswith(_ODS_TYPE, _ZIP_FIRST_NAME):
+    if head.startswith(_ODS_TYPE, _ZIP_FIRST_NAME) or name.lower().endswith(".ods"):
         return "ods"
     # A member's name follows the size of its extra field, whose high byte is zero.
     has_a_workbook = head.startswith(_XLSX_FIRST_NAMES, _ZIP_FIRST_NAME) and b"\0xl/work" in head
@@ -75,8 +88,14 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
 
         if is_pickle(head, is_whole=is_whole):
             return "pickle"
-    if head and head[0] in _MSGPACK_FIRST_BYTES:
-        from .messagepack_documents import is_messagepack
-
-        return "msgpack" if is_messagepack(head, is_whole=is_whole) else None
+    if head and head[0] in _MSGPACK_FIRST_BYTES and _is_messagepack(head, is_whole=is_whole):
+        return "msgpack"
     return None
+
+
+def _is_messagepack(head: bytes, *, is_whole: bool) -> bool:
+    try:
+        from .messagepack_documents import is_messagepack
+    except ImportError:  # It has no wheel for Python 3.10 on Windows on Arm, where the file is searched as it is.
+        return False
+    return is_messagepack(head, is_whole=is_whole)

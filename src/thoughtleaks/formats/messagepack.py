@@ -12,7 +12,7 @@ from .rows import Batch, batches_of, row_parts
 from .values import bytes_at
 
 _MEMORY_PER_BYTE = 8  # A value of one byte takes a pointer.
-_VALUES_PER_DOCUMENT = 4  # Finding and decoding one takes as long as that many values do.
+_VALUES_PER_DOCUMENT = 8  # Finding and decoding one takes as long as that many values do.
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:

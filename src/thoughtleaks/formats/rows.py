@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ..containers.content import CHUNK, Limits, Part, UnopenedError
 from ..containers.kinds import kind_of
 from ..detector import BYTES_PREFIX, is_catalog_key, is_rare_key
-from .values import damage_ignored, record, text_or_bytes
+from .values import HttpBody, damage_ignored, record, text_or_bytes
 
 RAW_PREFIX = BYTES_PREFIX.decode()
 LEFTOVER = -1  # The index of a part that a rebuild drops whole, whatever is in it.
@@ -60,6 +60,13 @@ def batches_of(rows: Iterator[tuple[object, int]], member: str | None = None) ->
         yield Batch(held.copy, member, line, unpacked=False)
 
 
+def metadata_batch(pairs: Iterable[tuple[bytes, bytes]], column_names: Iterable[str]) -> Batch:
+    """A row for each pair and each name. After a pivot, a name can be anything that a cell was."""
+    rows: list[object] = [record([pair]) for pair in dict.fromkeys(pairs)]
+    rows += ([name] for name in dict.fromkeys(column_names))
+    return Batch(rows.copy, "metadata", unpacked=False)
+
+
 def damaged(column_names: Iterable[str] = (), reason: str = "is damaged or cut short") -> UnopenedError:
     """The name of a column that could not be read may be all that shows model traffic."""
     return UnopenedError(reason, " ".join(filter(is_rare_key, column_names)))
@@ -94,7 +101,8 @@ def parts_and_cells(batches: Iterable[Batch], limits: Limits) -> Iterator[tuple[
         with damage_ignored():  # If the caller has passed over the lines, they are still needed for their cells.
             deque(lines, maxlen=0)
         for line, cell in cells:
-            yield part._replace(index=next(indexes), chunks=iter((cell,)), line=line), cell
+            coding = cell.coding if isinstance(cell, HttpBody) else None
+            yield part._replace(index=next(indexes), chunks=iter((cell,)), line=line, coding=coding), cell
 
 
 def _lines(batch: Batch, cells: list[tuple[int, bytes]], limits: Limits) -> Iterator[bytes]:
@@ -144,8 +152,16 @@ def _without_bytes(value: object, apart: list[bytes], *, under_catalog_key: bool
         )
     if isinstance(value, list):
         return [_without_bytes(item, apart, under_catalog_key=under_catalog_key) for item in value]
-    if not isinstance(value, bytes):
-        return value
+    if isinstance(value, HttpBody):
+        apart.append(value)
+        return None
+    if isinstance(value, bytes):
+        return _in_place_of(value, apart, under_catalog_key=under_catalog_key)
+    return value
+
+
+def _in_place_of(value: bytes, apart: list[bytes], *, under_catalog_key: bool) -> str | None:
+    """What stands for bytes in their row. Those that must be read by themselves are added to `apart`."""
     text = value if b"\0" in value else text_or_bytes(value)
     # Bytes that hold lines of text are a file of their own, such as a cassette, unless their key may matter.
     is_a_file = isinstance(text, str) and "\n" in text.rstrip() and not under_catalog_key

@@ -10,7 +10,9 @@ from typing import IO, NamedTuple
 from ..containers.content import UnopenedError, chunks_between
 from ..records import ThoughtleaksError
 
-SIZE_OF_A_COLLECTION = 256  # The memory that a list or a dict takes on its way into a row, without its values.
+# The memory that a value takes on its way into a row, without its text or its items.
+SIZE_OF_A_VALUE = 64
+SIZE_OF_A_COLLECTION = 256
 
 
 class _RepeatedKey(str):
@@ -19,6 +21,12 @@ class _RepeatedKey(str):
     __slots__ = ()
     __hash__ = object.__hash__
     __eq__ = object.__eq__
+
+
+class HttpBody(bytes):
+    """Bytes that are a file of their own, whatever they hold."""
+
+    coding: str | None = None  # Its Content-Encoding.
 
 
 def record(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:

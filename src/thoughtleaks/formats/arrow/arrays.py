@@ -9,7 +9,7 @@ from itertools import pairwise
 from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple
 
-from ...containers.content import CHUNK, Content, UnopenedError, chunks_between
+from ...containers.content import CHUNK, Content, Limits, UnopenedError, chunks_between
 from ...containers.unpacking import unpacked
 from ..values import bytes_at
 from .messages import Message
@@ -28,8 +28,9 @@ _BUFFER_COUNTS = {"null": 0, "runs": 0, "struct": 1, "fixed list": 1, "sparse un
 class Body:
     """The buffers of one message. A compressed one is unpacked on its first use, to disk if it is large."""
 
-    def __init__(self, file: IO[bytes], message: Message) -> None:
+    def __init__(self, file: IO[bytes], message: Message, limits: Limits) -> None:
         self.file = file
+        self.limits = limits
         self.places = [(message.body + at, size) for at, size in message.records.structs(BUFFERS, "QQ")]
         compression = message.records.table(3)
         self.codec = ("lz4", "zstd")[compression.number(0, "B")] if compression else None
@@ -48,6 +49,7 @@ class Body:
     def read(self, buffer: int, start: int, size: int) -> bytes:
         if start < 0 or size < 0 or start + size > self.size(buffer):
             raise ValueError
+        self.limits.hold(size)
         at = self.places[buffer][0]
         if not (self.codec and size):
             return bytes_at(self.file, at + start, size)

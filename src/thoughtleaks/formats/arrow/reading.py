@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from functools import lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
-from ...containers.content import UnopenedError
-from ..values import record
+from ..values import SIZE_OF_A_VALUE, record
 from ..variants import structs
 from .arrays import Array, strings
 from .schema import STRING_LAYOUTS, Field, descendants
 
 Dictionaries = dict[int, tuple[Array, ...]]  # By id: the first batch of its values, and those that were added.
-_MOST_VALUES = 2**24  # At once. A few bytes can declare any number of them.
 
 
 @lru_cache(maxsize=4096)
@@ -25,8 +23,7 @@ def holds_strings(field: Field) -> bool:
 def values(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
     if not 0 <= start <= stop <= array.length:
         raise ValueError
-    if stop - start > _MOST_VALUES:
-        raise UnopenedError("has a row with too many values to read", sound=True)
+    array.body.limits.hold(SIZE_OF_A_VALUE * (stop - start))  # A few bytes can declare any number of them.
     layout = array.field.layout
     if start == stop or not (layout == "bool" or holds_strings(array.field)):
         return [None] * (stop - start)
@@ -35,24 +32,34 @@ def values(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> l
     if "union" in layout:
         return _union(array, start, stop, dictionaries)
     present = _bits(array, array.buffers[0], start, stop) if array.has_nulls else [True] * (stop - start)
-    found: list[Any]
-    if layout == "bool":
-        found = _bits(array, array.buffers[1], start, stop)
-    elif layout in STRING_LAYOUTS:
-        found = strings(array, start, stop)
-        found = [string.decode(errors="replace") for string in found] if array.field.is_text else found
-    elif layout == "struct":
-        columns = [values(child, start, stop, dictionaries) for child in array.children]
-        found = structs([child.field.name for child in array.children], columns)
-    elif layout == "dictionary":
-        indexes = array.body.numbers(array.buffers[1], array.field.form, start, stop)
-        used = {index for index, is_present in zip(indexes, present, strict=True) if is_present}
-        entries = {index: _entry(dictionaries, array.field.dictionary, index) for index in used}
-        found = list(map(entries.get, indexes))
-    else:
-        found = _lists(array, start, stop, dictionaries)
+    if layout == "dictionary":
+        return _looked_up(array, start, present, dictionaries)
+    found = _stored(array, start, stop, dictionaries)
     # A null can stand over bytes that are still in the file, and those are searched too.
     return [value if is_present or value else None for value, is_present in zip(found, present, strict=True)]
+
+
+def _stored(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
+    layout = array.field.layout
+    if layout == "bool":
+        return _bits(array, array.buffers[1], start, stop)
+    if layout == "struct":
+        columns = [values(child, start, stop, dictionaries) for child in array.children]
+        return structs([child.field.name for child in array.children], columns)
+    if layout not in STRING_LAYOUTS:
+        return _lists(array, start, stop, dictionaries)
+    found = strings(array, start, stop)
+    if not array.field.is_text:
+        return found
+    texts = {string: string.decode(errors="replace") for string in set(found)}  # Many views can point to one.
+    return [texts[string] for string in found]
+
+
+def _looked_up(array: Array, start: int, present: list[bool], dictionaries: Dictionaries) -> list[Any]:
+    indexes = array.body.numbers(array.buffers[1], array.field.form, start, start + len(present))
+    used = set(compress(indexes, present))
+    entries = {index: _entry(dictionaries, array.field.dictionary, index) for index in used}
+    return list(map(entries.get, indexes))
 
 
 def _bits(array: Array, buffer: int, start: int, stop: int) -> list[bool]:
@@ -80,8 +87,10 @@ def _lists(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> l
     else:
         spans = list(pairwise(array.body.numbers(array.buffers[1], field.form, start, stop + 1)))
     first, last = min(begin for begin, _ in spans), max(end for _, end in spans)
-    if sum(abs(end - begin) for begin, end in spans) > _MOST_VALUES:
-        raise UnopenedError("has a row with too many values to read", sound=True)
+    if field.layout == "list view":  # Its lists may overlap.
+        array.body.limits.hold(SIZE_OF_A_VALUE * sum(abs(end - begin) for begin, end in spans))
+    elif any(begin > end for begin, end in spans):
+        raise ValueError
     if field.layout == "map":
         pairs = list(zip(*(values(half, first, last, dictionaries) for half in child.children), strict=True))
         return [record(pairs[begin - first : end - first]) for begin, end in spans]

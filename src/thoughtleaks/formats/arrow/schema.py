@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -105,11 +106,30 @@ def pairs(table: Table, field: int) -> Metadata:
 def with_new_metadata(header: bytes, metadata: Metadata, applied: Callable[[bytes], bytes]) -> bytes:
     """A text is stored after its size, and others are found by their distance. So a new one takes the old's room."""
     for old in {text for pair in metadata for text in pair}:
-        if (new := applied(old)) != old:
+        if (new := new_metadata(old, applied)) != old:
             if len(new) > len(old):
                 raise UnopenedError("has metadata that would grow")
             header = header.replace(_sized(old), _sized(new) + bytes(len(old) - len(new)))
     return header
+
+
+def new_metadata(old: bytes, applied: Callable[[bytes], bytes]) -> bytes:
+    """A program may record lengths within its own metadata, as polars does for the values of an Enum.
+
+    So a text may change its length only if it is JSON, or if nothing is left of it.
+    """
+    new = applied(old)
+    if len(new) not in (0, len(old)):
+        try:
+            json.loads(old)
+        except ValueError:
+            raise UnopenedError("has metadata that would change its length; scrub it without `--remove`") from None
+    return new
+
+
+def refuse_changed_names(column_names: Iterable[str], applied: Callable[[bytes], bytes]) -> None:
+    if any(applied(name.encode()) != name.encode() for name in column_names):
+        raise UnopenedError("holds a blob in the name of a column; rename that column")
 
 
 def _sized(text: bytes) -> bytes:

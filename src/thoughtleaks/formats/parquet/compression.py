@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import mmap
 import struct
+from collections.abc import Iterator
 from typing import Any
 
 import cramjam
@@ -40,20 +41,30 @@ def _lz4_into(stored: bytes, output: mmap.mmap) -> int:
 
 
 def _hadoop_lz4_into(stored: bytes, output: mmap.mmap) -> int:
-    """Hadoop puts two sizes before each block. Early versions of Arrow wrote one bare block under the same name."""
-    blocks, file, at = [], io.BytesIO(stored), 0
-    try:
-        while file.tell() < len(stored):
-            size, stored_size = struct.unpack(">II", exactly(file, 8))
-            blocks.append((size, exactly(file, stored_size)))
-    except EOFError:
-        return _lz4_into(stored, output)
-    if sum(size for size, _ in blocks) != len(output):
-        return _lz4_into(stored, output)
-    for size, block in blocks:
+    at = 0
+    for size, block in _hadoop_blocks(stored):
         output[at : at + size] = unpacked(block, _LZ4, size)
         at += size
     return at
+
+
+def _hadoop_blocks(stored: bytes) -> Iterator[tuple[int, bytes]]:
+    """Hadoop puts two sizes before each block. Gives each one's unpacked size, and its bytes."""
+    file = io.BytesIO(stored)
+    while file.tell() < len(stored):
+        size, stored_size = struct.unpack(">II", exactly(file, 8))
+        yield size, exactly(file, stored_size)
+
+
+def true_codec(stored: bytes, codec: int, size: int) -> int:
+    """fastparquet and early versions of Arrow write one bare block under the name of Hadoop's lz4."""
+    if codec != _HADOOP_LZ4:
+        return codec
+    try:
+        is_framed = sum(block_size for block_size, _ in _hadoop_blocks(stored)) == size
+    except EOFError:
+        is_framed = False
+    return _HADOOP_LZ4 if is_framed else _LZ4
 
 
 def packed(data: bytes, codec: int) -> bytes:

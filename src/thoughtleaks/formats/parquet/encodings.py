@@ -7,37 +7,47 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
 from typing import IO
 
-from ...containers.content import UnopenedError
+from ...containers.content import Limits, UnopenedError
 from ..values import exactly
 from .thrift import varint, zigzag
 
 PLAIN, _RUNS, _DELTA_LENGTHS, _DELTA_STRINGS, _SPLIT_STREAMS = 0, 3, 6, 7, 9
 DICTIONARY_ENCODINGS = (2, 8)  # In the dictionary's own page, the first of them means plain.
 _MOST_IN_A_BLOCK = 2**20
-_MOST_IN_A_PAGE = 2**31
-_MOST_DELTAS = 2**24
 _WIDEST = 64
 
 
-def strings(data: bytes, encoding: int | None, count: int, fixed_size: int | None) -> list[bytes]:
+def strings(data: bytes, encoding: int | None, count: int, fixed_size: int | None, limits: Limits) -> list[bytes]:
     """`count` includes the nulls, which store nothing."""
     file = io.BytesIO(data)
     if encoding == _DELTA_LENGTHS:
         return [exactly(file, size) for size in _deltas(file, count)]
     if encoding == _DELTA_STRINGS:
-        values, sizes = [b""], list(zip(_deltas(file, count), _deltas(file, count), strict=True))
-        if sum(abs(shared) for shared, _ in sizes) > _MOST_IN_A_PAGE:
-            raise ValueError
-        for shared, size in sizes:
-            values.append(values[-1][:shared] + exactly(file, size))
-        return values[1:]
+        return _delta_strings(file, count, limits)
     if encoding == _SPLIT_STREAMS and fixed_size:
-        return [data[at :: len(data) // fixed_size] for at in range(len(data) // fixed_size)]
+        return [data[at :: len(data) // fixed_size] for at in range(min(count, len(data) // fixed_size))]
     if encoding not in (PLAIN, *DICTIONARY_ENCODINGS):
         raise UnopenedError("has a column in an encoding that cannot be read here", sound=True)
     if fixed_size:
-        return [data[at : at + fixed_size] for at in range(0, len(data) - fixed_size + 1, fixed_size)][:count]
-    values, at = [], 0
+        starts = range(0, len(data) - fixed_size + 1, fixed_size)
+        return [data[at : at + fixed_size] for at in starts[:count]]
+    return _plain_strings(data, count)
+
+
+def _delta_strings(file: IO[bytes], count: int, limits: Limits) -> list[bytes]:
+    """Each repeats some first bytes of the one before it."""
+    values = [b""]
+    for repeated, added in zip(_deltas(file, count), _deltas(file, count), strict=True):
+        start = values[-1][:repeated]
+        limits.hold(len(start))
+        values.append(start + exactly(file, added))
+    return values[1:]
+
+
+def _plain_strings(data: bytes, count: int) -> list[bytes]:
+    """Each follows its size."""
+    values: list[bytes] = []
+    at = 0
     while at + 4 <= len(data) and len(values) < count:
         start, at = at + 4, at + 4 + int.from_bytes(data[at : at + 4], "little")
         values.append(data[start:at])
@@ -64,8 +74,6 @@ def _deltas(file: IO[bytes], most: int) -> list[int]:
     if count > most or not 0 < 8 * parts <= block_size <= _MOST_IN_A_BLOCK:
         raise ValueError
     groups = block_size // parts // 8
-    if count > _MOST_DELTAS:
-        raise UnopenedError("has a page with too many values to read", sound=True)
     while len(numbers) < count:
         least = zigzag(file)
         for width in exactly(file, parts):

@@ -7,16 +7,16 @@ level tells how many of the optional and repeated fields above the value are pre
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import IO, Any, NamedTuple
 
-from ...containers.content import UnopenedError
+from ...containers.content import Limits
+from ..values import SIZE_OF_A_VALUE
 from . import encodings, pages
 from .footer import Leaf, is_text
 from .thrift import Struct
 
 _STEP = 4096  # Entries at a time. A page of a few bytes can declare billions.
-_MOST_HELD = 2**24
 
 
 class Entries(NamedTuple):
@@ -28,49 +28,63 @@ class Entries(NamedTuple):
 class Cursor:
     """Reads a chunk forwards, some rows at a time."""
 
-    def __init__(self, file: IO[bytes], details: Struct, leaf: Leaf) -> None:
+    def __init__(self, file: IO[bytes], details: Struct, leaf: Leaf, limits: Limits) -> None:
         self.row = 0
-        self._steps = _steps(file, details, leaf)
+        self._leaf, self._limits = leaf, limits
+        self._dictionary: list[Any] = []
+        self._unused: set[Any] = set()
+        self._steps = self._read(file, details)
         self._held = Entries(b"", b"", [])
 
     def take(self, rows: int) -> Entries:
         """A row is known to be whole only when the next one starts, or the chunk ends."""
         pieces, started = [self._held], self._held.repetition.count(0)
         while started <= rows and (more := next(self._steps, None)):
+            self._limits.hold(SIZE_OF_A_VALUE * len(self._leaf.path) * len(more.values))
             pieces.append(more)
             started += more.repetition.count(0)
-            if len(pieces) * _STEP > _MOST_HELD and sum(len(piece.values) for piece in pieces) > _MOST_HELD:
-                raise UnopenedError("has a row with too many values to read", sound=True)
         if started < rows:
             raise ValueError
         repetition = b"".join(piece.repetition for piece in pieces)
         definition = b"".join(piece.definition for piece in pieces)
-        values = [value for piece in pieces for value in piece.values]
-        end = len(repetition) if started == rows else len(repetition) - 1 - len(repetition.split(b"\0", rows + 1)[-1])
-        self._held, self.row = Entries(repetition[end:], definition[end:], values[end:]), self.row + rows
-        return Entries(repetition[:end], definition[:end], values[:end])
+        values = list(chain.from_iterable(piece.values for piece in pieces))
+        end = len(repetition)
+        if started > rows:
+            end -= 1 + len(repetition.split(b"\0", rows + 1)[-1])
+        self._held = Entries(repetition[end:], definition[end:], values[end:])
+        self.row += rows
+        taken = Entries(repetition[:end], definition[:end], values[:end])
+        if self._unused:
+            self._unused.difference_update(taken.values)
+        return taken
 
+    def unused(self) -> list[Any]:
+        """The values in the dictionary that no row has had so far."""
+        return [value for value in self._dictionary if value in self._unused]
 
-def _steps(file: IO[bytes], details: Struct, leaf: Leaf) -> Iterator[Entries]:
-    dictionary: list[Any] = []
-    for page in pages.pages(file, details):
-        if not page.kind:
-            continue
-        levels, data = pages.opened(file, page, leaf)
-        if page.kind == pages.DICTIONARY:
-            dictionary = stored_values(page, leaf, data)
-            continue
-        values = _values(page, leaf, data, dictionary)
-        repetition, definition = _levels(page, leaf, levels)
+    def _read(self, file: IO[bytes], details: Struct) -> Iterator[Entries]:
+        for page in pages.pages(file, details):
+            if page.kind == pages.DICTIONARY:
+                self._dictionary = stored_values(file, page, self._leaf, self._limits)
+                self._unused = set(self._dictionary)
+            elif page.kind:
+                yield from self._steps_of(file, page)
+
+    def _steps_of(self, file: IO[bytes], page: pages.Page) -> Iterator[Entries]:
+        levels, data, _ = pages.opened(file, page, self._leaf, self._limits)
+        values = self._values(page, data)
+        repetition, definition = _levels(page, self._leaf, levels)
         for start in range(0, page.entries, _STEP):
             size = min(_STEP, page.entries - start)
-            yield _entries(bytes(islice(repetition, size)), bytes(islice(definition, size)), values, leaf, size)
+            yield _entries(bytes(islice(repetition, size)), bytes(islice(definition, size)), values, self._leaf, size)
 
-
-def _values(page: pages.Page, leaf: Leaf, data: bytes, dictionary: list[Any]) -> Iterator[Any]:
-    if pages.points_into_dictionary(page):
-        return map(dictionary.__getitem__, encodings.runs(data[1:], int.from_bytes(data[:1], "little")))
-    return iter(stored_values(page, leaf, data)) if leaf.holds_strings else encodings.booleans(data, page.encoding)
+    def _values(self, page: pages.Page, data: bytes) -> Iterator[Any]:
+        if pages.points_into_dictionary(page):
+            width = int.from_bytes(data[:1], "little")
+            return map(self._dictionary.__getitem__, encodings.runs(data[1:], width))
+        if self._leaf.holds_strings:
+            return iter(_decoded(pages.strings(page, self._leaf, data, self._limits), self._leaf))
+        return encodings.booleans(data, page.encoding)
 
 
 def _entries(repetition: bytes, definition: bytes, values: Iterator[Any], leaf: Leaf, size: int) -> Entries:
@@ -84,8 +98,13 @@ def _entries(repetition: bytes, definition: bytes, values: Iterator[Any], leaf: 
     return Entries(repetition, definition, present)
 
 
-def stored_values(page: pages.Page, leaf: Leaf, data: bytes) -> list[Any]:
-    strings = pages.strings(page, leaf, data)
+def stored_values(file: IO[bytes], page: pages.Page, leaf: Leaf, limits: Limits) -> list[Any]:
+    """The strings of a page that does not point into the dictionary."""
+    data = pages.opened(file, page, leaf, limits).data
+    return _decoded(pages.strings(page, leaf, data, limits), leaf)
+
+
+def _decoded(strings: list[bytes], leaf: Leaf) -> list[Any]:
     return [string.decode(errors="replace") for string in strings] if is_text(leaf.element) else strings
 
 

@@ -18,6 +18,7 @@ from .thrift import Struct
 MARK = b"PAR1"
 ARROW_SCHEMA = b"ARROW:schema"  # The key of a copy of the schema, with the metadata once more, in base64.
 BOOLEAN, BYTE_ARRAY, FIXED_BYTE_ARRAY = 0, 6, 7
+_TAIL = 8  # The footer's size, and the mark again.
 _OPTIONAL, _REPEATED = 1, 2
 _SHORTEST_FIXED = 32  # Shorter values of a fixed size are ids and decimals.
 _TEXT_CONVERTED_TYPES, _TEXT_LOGICAL_TYPES = (0, 4, 19), {1, 4, 12}  # A string, an enum and JSON.
@@ -74,14 +75,23 @@ class Node(NamedTuple):
 
 
 def footer_of(file: IO[bytes]) -> Struct:
-    end = file.seek(0, io.SEEK_END) - 8
-    tail = bytes_at(file, end, 8)
+    end = file.seek(0, io.SEEK_END) - _TAIL
+    tail = bytes_at(file, end, _TAIL)
     if bytes_at(file, 0, len(MARK)) == b"PARE":
         raise UnopenedError("is encrypted")
     if not tail.endswith(MARK):
         raise EOFError
     size = int.from_bytes(tail[:4], "little")
     return thrift.read(io.BytesIO(bytes_at(file, end - size, size)))
+
+
+def is_summary(file: IO[bytes], footer: Struct) -> bool:
+    """Whether the row groups are those of other files, as in the `_metadata` of a data set, which is only a footer."""
+    chunks = [chunk for group in footer[File.GROUPS] for chunk in group[Group.CHUNKS]]
+    end = file.seek(0, io.SEEK_END) - _TAIL
+    start = end - int.from_bytes(bytes_at(file, end, 4), "little")
+    has_no_pages = start == len(MARK) and any(group[Group.ROWS] for group in footer[File.GROUPS])
+    return has_no_pages or any(chunk.get(Chunk.OTHER_FILE) for chunk in chunks)
 
 
 def ending(footer: Struct) -> bytes:

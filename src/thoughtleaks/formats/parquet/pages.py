@@ -7,9 +7,10 @@ import zlib
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from ..values import bytes_at
+from ...containers.content import Limits
+from ..values import SIZE_OF_A_VALUE, bytes_at
 from . import encodings, thrift
-from .compression import UNPACKED, packed, unpacked
+from .compression import UNPACKED, packed, true_codec, unpacked
 from .footer import FIXED_BYTE_ARRAY, Details, Element, Leaf, extent
 from .thrift import Struct
 
@@ -47,6 +48,12 @@ class Page(NamedTuple):
         return self.header[self.kind][ENCODING[self.kind]] if self.kind else None
 
 
+class Opened(NamedTuple):
+    levels: bytes  # They tell where the values stand among nulls and lists.
+    data: bytes  # The encoded values.
+    codec: int  # What the page really is packed with.
+
+
 def pages(file: IO[bytes], details: Struct) -> Iterator[Page]:
     """Early writers recorded too small a size for a chunk, so its count of values is heeded too."""
     at, entries_left = extent(details).start, details[Details.VALUES]
@@ -57,17 +64,28 @@ def pages(file: IO[bytes], details: Struct) -> Iterator[Page]:
         if min(header[SIZE], page.entries) < 0 or not 0 <= header[UNPACKED_SIZE] < _LARGEST_PAGE:
             raise ValueError
         yield page
-        at, entries_left = page.end, entries_left - (page.kind != DICTIONARY) * page.entries
+        at = page.end
+        if page.kind != DICTIONARY:
+            entries_left -= page.entries
 
 
-def opened(file: IO[bytes], page: Page, leaf: Leaf) -> tuple[bytes, bytes]:
-    """A page's levels, which tell where its values stand among nulls and lists, and its encoded values."""
+def opened(file: IO[bytes], page: Page, leaf: Leaf, limits: Limits) -> Opened:
     stored, size = bytes_at(file, page.body, page.header[SIZE]), page.header[UNPACKED_SIZE]
-    if page.kind == DICTIONARY:
-        return b"", unpacked(stored, page.codec, size)
-    data = stored if page.kind == DATA_V2 else unpacked(stored, page.codec, size)
-    end = level_places(page, leaf, data)[-1][0].stop
-    return data[:end], unpacked(data[end:], _codec_of(page), size - end) if page.kind == DATA_V2 else data[end:]
+    limits.hold(size)
+    if page.kind == DATA_V2:  # Its levels are never packed, and its values need not be.
+        end = _end_of_levels(page, leaf, stored)
+        codec = page.codec if page.header[DATA_V2].get(_IS_PACKED, True) else UNPACKED
+        codec = true_codec(stored[end:], codec, size - end)
+        return Opened(stored[:end], unpacked(stored[end:], codec, size - end), codec)
+    codec = true_codec(stored, page.codec, size)
+    data = unpacked(stored, codec, size)
+    end = 0 if page.kind == DICTIONARY else _end_of_levels(page, leaf, data)
+    return Opened(data[:end], data[end:], codec)
+
+
+def _end_of_levels(page: Page, leaf: Leaf, data: bytes) -> int:
+    _, (definition_levels, _) = level_places(page, leaf, data)
+    return int(definition_levels.stop)
 
 
 def level_places(page: Page, leaf: Leaf, data: bytes) -> list[tuple[slice, bool]]:
@@ -87,9 +105,10 @@ def level_places(page: Page, leaf: Leaf, data: bytes) -> list[tuple[slice, bool]
     return places
 
 
-def strings(page: Page, leaf: Leaf, data: bytes) -> list[bytes]:
+def strings(page: Page, leaf: Leaf, data: bytes, limits: Limits) -> list[bytes]:
     """The values of a page that does not point into the dictionary."""
-    return encodings.strings(data, page.encoding, page.entries, fixed_size(leaf))
+    limits.hold(SIZE_OF_A_VALUE * page.entries)
+    return encodings.strings(data, page.encoding, page.entries, fixed_size(leaf), limits)
 
 
 def points_into_dictionary(page: Page) -> bool:
@@ -100,13 +119,10 @@ def fixed_size(leaf: Leaf) -> int | None:
     return leaf.element[Element.SIZE] if leaf.element[Element.TYPE] == FIXED_BYTE_ARRAY else None
 
 
-def closed(page: Page, levels: bytes, data: bytes, description: Struct) -> tuple[Struct, bytes]:
-    """The header and the stored bytes of a page with new values."""
-    stored = levels + packed(data, _codec_of(page)) if page.kind == DATA_V2 else packed(levels + data, page.codec)
+def closed(page: Page, content: Opened, description: Struct) -> tuple[Struct, bytes]:
+    """The header and the stored bytes of a page with new content."""
+    levels, data, codec = content
+    stored = levels + packed(data, codec) if page.kind == DATA_V2 else packed(levels + data, codec)
     (checksum,) = struct.unpack("<i", struct.pack("<I", zlib.crc32(stored)))
     sizes = {UNPACKED_SIZE: len(levels) + len(data), SIZE: len(stored), CHECKSUM: checksum}
     return page.header.changed({**sizes, page.kind or DATA: description}), stored
-
-
-def _codec_of(page: Page) -> int:
-    return page.codec if page.header[DATA_V2].get(_IS_PACKED, True) else UNPACKED

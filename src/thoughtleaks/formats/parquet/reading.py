@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO, Any
 
-from ...containers.content import Limits
-from ..arrow.schema import descendants
-from ..rows import Batch, damaged, rows_per_batch
-from ..values import damage_ignored, is_damage, record, records
+from ...containers.content import Limits, UnopenedError
+from ..rows import Batch, damaged, metadata_batch, rows_per_batch
+from ..values import damage_ignored, is_damage, records
 from . import nesting, pages
 from .entries import Cursor, stored_values
 from .footer import (
@@ -23,6 +22,7 @@ from .footer import (
     Node,
     arrow_schema_in,
     columns_of,
+    is_summary,
     is_text,
     metadata_pairs,
     name_of,
@@ -35,28 +35,30 @@ _BOUNDS = (1, 2, 5, 6)  # The fields of statistics that hold a least or a greate
 
 
 def batches(file: IO[bytes], footer: Struct, limits: Limits) -> Iterator[Batch]:
-    metadata, categorical = _metadata(footer)
-    yield Batch(lambda: metadata, "metadata", unpacked=False)
+    yield metadata_batch(_metadata(footer), map(name_of, footer[File.SCHEMA][1:]))
     columns = [column for column in columns_of(footer) if any(map(_is_wanted, column.leaves))]
-    leaves = [leaf for column in columns for leaf in column.leaves if leaf.holds_strings]
+    leaves = _string_leaves(columns)
+    if not leaves:
+        return
+    if is_summary(file, footer):
+        for group in footer[File.GROUPS]:
+            yield Batch(partial(_bounds, group, leaves), "statistics", unpacked=False)
+        return
     has_bytes = not all(is_text(leaf.element) for leaf in leaves)
     line = 0
-    for group in footer[File.GROUPS] if leaves else ():
+    for group in footer[File.GROUPS]:
         chunks, size = group[Group.CHUNKS], group[Group.ROWS]
-        if any(chunk.get(Chunk.OTHER_FILE) for chunk in chunks):  # A summary of other files, which quotes them.
-            yield Batch(partial(_bounds, group, leaves), "statistics", unpacked=False)
-            continue
         step = rows_per_batch(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in leaves))
         limits.count_members(max(size - 1, 0) // step)
-        reader = _Group(file, group, columns, step)
+        reader = _Group(file, group, columns, step, limits)
         for start in range(0, size, step):
             yield Batch(partial(reader.rows, start, min(step, size - start)), None, line + start, has_bytes)
-        # pandas writes every category, even one that no row has since the data frame was filtered.
-        if unused := [leaf for leaf in leaves if leaf.path[0] in categorical]:
-            yield Batch(
-                partial(_stored, file, group, unused, only_dictionaries=True), None, line, has_bytes, is_leftover=True
-            )
+        yield Batch(reader.unused, "dictionary", has_bytes=has_bytes)
         line += size
+
+
+def _string_leaves(columns: list[Node]) -> list[Leaf]:
+    return [leaf for column in columns for leaf in column.leaves if leaf.holds_strings]
 
 
 def _is_wanted(leaf: Leaf) -> bool:
@@ -71,18 +73,12 @@ def _unpacked_size(chunk: Struct) -> int:
     return int(max(stored, details.get(Details.SIZES, {}).get(1, 0)))
 
 
-def _metadata(footer: Struct) -> tuple[list[object], set[str]]:
-    """A row for each pair, and the names of the columns that hold categories."""
-    pairs, categorical = [], set()
+def _metadata(footer: Struct) -> Iterator[tuple[bytes, bytes]]:
     for pair in metadata_pairs(footer):
         if schema := arrow_schema_in(pair):
-            pairs += schema.metadata
-            for field in schema.fields:
-                if any(inner.layout == "dictionary" for inner in descendants([field])):
-                    categorical.add(field.name)
+            yield from schema.metadata
         else:
-            pairs.append((pair[1], pair.get(2, b"")))
-    return [record([pair]) for pair in dict.fromkeys(pairs)], categorical
+            yield pair[1], pair.get(2, b"")
 
 
 def _bounds(group: Struct, leaves: list[Leaf]) -> Iterator[object]:
@@ -93,20 +89,6 @@ def _bounds(group: Struct, leaves: list[Leaf]) -> Iterator[object]:
 
 def _key(leaf: Leaf) -> str:
     return next((name for name in reversed(leaf.path) if name not in _LIST_WRAPPERS), leaf.path[0])
-
-
-def _stored(file: IO[bytes], group: Struct, leaves: list[Leaf], *, only_dictionaries: bool) -> Iterator[object]:
-    """The strings as the pages store them, each under its column's name, without the rows.
-
-    A page that is damaged is passed over here, and is reported when the rows are read.
-    """
-    for leaf in leaves:
-        with damage_ignored():
-            for page in pages.pages(file, _details(group, leaf)):
-                if page.kind == pages.DICTIONARY or not (only_dictionaries or pages.points_into_dictionary(page)):
-                    with damage_ignored():
-                        found = stored_values(page, leaf, pages.opened(file, page, leaf)[1])
-                        yield from ({_key(leaf): value} for value in found)
 
 
 def _details(group: Struct, leaf: Leaf) -> Struct:
@@ -120,39 +102,65 @@ def _details(group: Struct, leaf: Leaf) -> Struct:
 class _Group:
     """One row group. Its chunks are read forwards, passing over the rows that other processes have taken."""
 
-    def __init__(self, file: IO[bytes], group: Struct, columns: list[Node], step: int) -> None:
+    def __init__(self, file: IO[bytes], group: Struct, columns: list[Node], step: int, limits: Limits) -> None:
         self._file, self._group, self._columns, self._step = file, group, columns, step
+        self._limits = limits
         self._cursors: dict[int, Cursor] = {}
-        self._failures: dict[int, Exception] = {}  # By a column's place.
+        self._failures: dict[int, UnopenedError] = {}  # By a column's number.
 
     def rows(self, start: int, size: int) -> Iterator[object]:
         """A column that fails is left out of the rows. What its pages still give comes after them, once."""
-        columns, failed = [], []
-        for place, column in enumerate(self._columns):
+        columns, newly_damaged = [], []
+        for number, column in enumerate(self._columns):
             found: list[Any] = [None] * size
             try:
-                if place not in self._failures:
+                if number not in self._failures:
                     found = self._values(column, start, size)
-            except Exception as error:  # noqa: BLE001 - It is raised below.
-                names = (name for leaf in column.leaves for name in leaf.path)
-                self._failures[place] = damaged(names) if is_damage(error) else error
-                failed += [leaf for leaf in column.leaves if leaf.holds_strings and is_damage(error)]
+            except UnopenedError as error:
+                self._failures[number] = error
+            except Exception as error:
+                if not is_damage(error):
+                    raise
+                self._failures[number] = damaged(name for leaf in column.leaves for name in leaf.path)
+                newly_damaged.append(column)
             columns.append(found)
         yield from records([name_of(column.element) for column in self._columns], zip(*columns, strict=True))
-        yield from _stored(self._file, self._group, failed, only_dictionaries=False)
+        for leaf in _string_leaves(newly_damaged):
+            yield from self._salvaged(leaf)
         if self._failures:
-            raise max(self._failures.values(), key=lambda error: getattr(error, "sound", True))
+            raise max(self._failures.values(), key=lambda error: error.sound)
+
+    def unused(self) -> Iterator[object]:
+        """The values in the dictionaries that no row has. A table that was filtered keeps all of its categories."""
+        sound = [column for number, column in enumerate(self._columns) if number not in self._failures]
+        for leaf in _string_leaves(sound):
+            with damage_ignored():
+                cursor = self._cursor_at(leaf, self._group[Group.ROWS])
+                cursor.take(0)  # A group without rows has not read its dictionary yet.
+                yield from ({_key(leaf): value} for value in cursor.unused())
 
     def _values(self, column: Node, start: int, size: int) -> list[Any]:
         entries = {leaf.number: self._cursor_at(leaf, start).take(size) for leaf in filter(_is_wanted, column.leaves)}
-        if len(found := nesting.values(column, entries)) != size:
+        found = nesting.values(column, entries)
+        if len(found) != size:
             raise ValueError
         return found
 
     def _cursor_at(self, leaf: Leaf, row: int) -> Cursor:
         cursor = self._cursors.get(leaf.number)
         if cursor is None or cursor.row > row:
-            cursor = self._cursors[leaf.number] = Cursor(self._file, _details(self._group, leaf), leaf)
+            cursor = Cursor(self._file, _details(self._group, leaf), leaf, self._limits)
+            self._cursors[leaf.number] = cursor
         while cursor.row < row:
-            cursor.take(self._step)
+            cursor.take(min(self._step, row - cursor.row))
+            self._limits.release()
         return cursor
+
+    def _salvaged(self, leaf: Leaf) -> Iterator[object]:
+        """The strings of each page that is intact, under their column's name and without their rows."""
+        with damage_ignored():
+            for page in pages.pages(self._file, _details(self._group, leaf)):
+                if not pages.points_into_dictionary(page):
+                    with damage_ignored():
+                        values = stored_values(self._file, page, leaf, self._limits)
+                        yield from ({_key(leaf): value} for value in values)

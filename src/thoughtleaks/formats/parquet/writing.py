@@ -7,12 +7,26 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Generator, Iterator
 from typing import IO, NamedTuple
 
-from ...containers.content import UnopenedError, chunks_between
-from ..arrow.schema import with_new_metadata
+from ...containers.content import Limits, UnopenedError, chunks_between
+from ..arrow.schema import new_metadata, refuse_changed_names, with_new_metadata
 from ..values import bytes_at
 from ..variants import for_column
 from . import encodings, pages, thrift
-from .footer import MARK, Chunk, Details, File, Group, Leaf, arrow_schema_in, columns_of, ending, extent, metadata_pairs
+from .footer import (
+    MARK,
+    Chunk,
+    Details,
+    File,
+    Group,
+    Leaf,
+    arrow_schema_in,
+    columns_of,
+    ending,
+    extent,
+    is_summary,
+    metadata_pairs,
+    name_of,
+)
 from .pages import Page
 from .thrift import Struct
 
@@ -31,9 +45,11 @@ class _Moved(NamedTuple):
 
 def rewritten(file: IO[bytes], footer: Struct, applied: Applied) -> Iterator[bytes]:
     """Updates `footer` as it goes."""
-    chunks = [chunk for group in footer[File.GROUPS] for chunk in group[Group.CHUNKS]]
-    if File.ENCRYPTION in footer or any(chunk.get(Chunk.OTHER_FILE) for chunk in chunks):
-        raise UnopenedError("is signed, or describes other files")
+    if File.ENCRYPTION in footer:
+        raise UnopenedError("is signed")
+    if is_summary(file, footer):
+        raise UnopenedError("is a summary of other files; delete it, since readers do without it")
+    refuse_changed_names(map(name_of, footer[File.SCHEMA]), applied)
     leaves = [leaf for column in columns_of(footer) for leaf in column.leaves]
     yield MARK
     at, written = len(MARK), []
@@ -43,7 +59,8 @@ def rewritten(file: IO[bytes], footer: Struct, applied: Applied) -> Iterator[byt
             moved = yield from _chunk(file, chunk, leaf, for_column(leaf.path[-1], applied), at)
             at += chunk[Chunk.DETAILS][Details.SIZE]
             written.append(moved)
-            changed |= {leaf.number} if moved.is_changed else set()
+            if moved.is_changed:
+                changed.add(leaf.number)
         unpacked = sum(chunk[Chunk.DETAILS][Details.UNPACKED_SIZE] for chunk in group[Group.CHUNKS])
         _update(group, {Group.START: start, Group.SIZE: at - start, Group.UNPACKED_SIZE: unpacked})
         if any(column[1] in changed for column in group.get(Group.SORTING, ())):
@@ -52,12 +69,16 @@ def rewritten(file: IO[bytes], footer: Struct, applied: Applied) -> Iterator[byt
         owner[place], owner[place + 1] = at, len(data)  # Each size is the field after its place.
         at += len(data)
         yield data
+    _update_metadata(footer, applied)
+    yield ending(footer)
+
+
+def _update_metadata(footer: Struct, applied: Applied) -> None:
     for pair in metadata_pairs(footer):
         if schema := arrow_schema_in(pair):
             pair[2] = b64encode(with_new_metadata(b64decode(pair[2]), schema.metadata, applied))
         else:
-            pair.update({field: applied(text) for field, text in pair.items()})
-    yield ending(footer)
+            pair.update({field: new_metadata(text, applied) for field, text in pair.items()})
 
 
 def _update(fields: Struct, values: dict[int, object]) -> None:
@@ -76,34 +97,42 @@ def _chunk(file: IO[bytes], chunk: Struct, leaf: Leaf, applied: Applied, start: 
         if new or (is_changed and page.kind):
             header, stored = new or (page.header, bytes_at(file, page.body, page.end - page.body))
             data = thrift.written(_without_bounds(header, page))
-            growth += (
-                len(data) + header[pages.UNPACKED_SIZE] - page.body + page.start - page.header[pages.UNPACKED_SIZE]
-            )
+            growth += len(data) - (page.body - page.start)
+            growth += header[pages.UNPACKED_SIZE] - page.header[pages.UNPACKED_SIZE]
             size, is_changed = len(data) + len(stored), True
             yield from (data, stored)
         else:
             size = page.end - page.start
             yield from chunks_between(file, page.start, page.end)
         places[page.start], at = range(at, at + size), at + size
-    old_start = extent(details).start
-    moves = {old: new.start for old, new in places.items()} | {old_start: start}
+    _update_offsets(chunk, places, range(start, at), growth)
+    if is_changed:
+        _forget_values(details)
+    return _Moved(chunk, places, is_changed)
+
+
+def _update_offsets(chunk: Struct, places: dict[int, range], new_extent: range, growth: int) -> None:
+    details = chunk[Chunk.DETAILS]
+    moves = {old: new.start for old, new in places.items()} | {extent(details).start: new_extent.start}
     _update(chunk, {Chunk.START: moves.get(chunk.get(Chunk.START, 0), 0)})
     _update(
         details,
         {
-            Details.SIZE: at - start,
+            Details.SIZE: len(new_extent),
             Details.UNPACKED_SIZE: details[Details.UNPACKED_SIZE] + growth,
             Details.DATA_PAGE: moves.get(details[Details.DATA_PAGE], 0),
             Details.DICTIONARY_PAGE: moves.get(details.get(Details.DICTIONARY_PAGE)),
             Details.INDEX_PAGE: moves.get(details.get(Details.INDEX_PAGE)),
         },
     )
-    if is_changed:
-        statistics = _null_count(details.get(Details.STATISTICS))
-        _update(details, {Details.STATISTICS: statistics, Details.ENCODING_COUNTS: None, Details.SIZES: None})
-        if set(details[Details.ENCODINGS]).isdisjoint((encodings.PLAIN, *encodings.DICTIONARY_ENCODINGS)):
-            details[Details.ENCODINGS].append(encodings.PLAIN)
-    return _Moved(chunk, places, is_changed)
+
+
+def _forget_values(details: Struct) -> None:
+    """Drops what a changed chunk says about its values. Some of its pages may have become plain."""
+    statistics = _null_count(details.get(Details.STATISTICS))
+    _update(details, {Details.STATISTICS: statistics, Details.ENCODING_COUNTS: None, Details.SIZES: None})
+    if set(details[Details.ENCODINGS]).isdisjoint((encodings.PLAIN, *encodings.DICTIONARY_ENCODINGS)):
+        details[Details.ENCODINGS].append(encodings.PLAIN)
 
 
 def _page(
@@ -114,20 +143,23 @@ def _page(
     if pages.points_into_dictionary(page):
         if not new_indexes:
             return None
-        levels, data = pages.opened(file, page, leaf)
-        return pages.closed(page, levels, encodings.with_new_indexes(data, new_indexes), description)
-    levels, data = pages.opened(file, page, leaf)
-    old = pages.strings(page, leaf, data)
+        content = pages.opened(file, page, leaf, Limits())
+        data = encodings.with_new_indexes(content.data, new_indexes)
+        return pages.closed(page, content._replace(data=data), description)
+    content = pages.opened(file, page, leaf, Limits())
+    old = pages.strings(page, leaf, content.data, Limits())
     if (new := list(map(applied, old))) == old:
         return None
     if page.kind == pages.DICTIONARY:
         index_of = {value: index for index, value in enumerate(dict.fromkeys(new))}
-        new_indexes += [index_of[value] for value in new] if len(index_of) < len(new) else []
+        if len(index_of) < len(new):
+            new_indexes += [index_of[value] for value in new]
         new = list(index_of)
         description = description.changed({pages.COUNT: len(new), _IS_SORTED: None})
     else:
         description = description.changed({pages.ENCODING[page.kind or pages.DATA]: encodings.PLAIN})
-    return pages.closed(page, levels, encodings.plain(new, pages.fixed_size(leaf)), description)
+    data = encodings.plain(new, pages.fixed_size(leaf))
+    return pages.closed(page, content._replace(data=data), description)
 
 
 def _without_bounds(header: Struct, page: Page) -> Struct:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import html
+import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
 from functools import partial
 from string import ascii_letters, digits
 from typing import IO
 
 from ...containers import zips
-from ...containers.content import CHUNK, Content, Edit, Edits, Limits, Part, UnopenedError
+from ...containers.content import CHUNK, Content, Edits, Limits, Part
 from ...containers.zip_members import member_chunks
-from ..changes import Changes, changes_by
+from ..changes import changes_by
 from ..rows import Batch, damaged, failing, row_parts
-from ..values import Splice, damage_ignored, is_damage, spliced
+from ..values import damage_ignored, is_damage
 from . import sheets
+from .writing import rewritten
 
 Members = dict[int, zipfile.ZipInfo]  # By their index in the archive.
 _SHARED_STRINGS = "xl/sharedstrings.xml"
@@ -32,8 +32,11 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     for part in zips.parts(content, "zip", limits):
         if with_cells is None:
             with_cells = _with_cells(content.seekable())
-        yield part._replace(is_leftover=part.index in with_cells)
-    for part in row_parts(_batches(content.seekable(), with_cells or {}), limits):
+        if part.index in with_cells:
+            yield part._replace(chunks=map(_with_blanks_for_escapes, part.chunks), is_leftover=True)
+        else:
+            yield part
+    for part in row_parts(_batches(content.seekable(), with_cells or {}, limits), limits):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
 
 
@@ -41,10 +44,15 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     file = content.seekable()
     members = _with_cells(file)
     of_rows = {index - _FIRST_ROW_PART: edit for index, edit in edits.items() if index >= _FIRST_ROW_PART}
-    with changes_by(of_rows, _batches(file, members)) as changes:
+    with changes_by(of_rows, _batches(file, members, Limits())) as changes:
         of_members = {index: edit for index, edit in edits.items() if index < _FIRST_ROW_PART}
-        of_members |= {index: partial(_rewritten, changes, edits.get(index)) for index in members}
+        of_members |= {index: partial(rewritten, changes, edits.get(index)) for index in members}
         yield from zips.rebuild(content, "zip", of_members)
+
+
+def _with_blanks_for_escapes(xml: bytes) -> bytes:
+    """An escape would pass for more of the blob before it. The offsets stay the same."""
+    return re.sub(sheets.EXCEL_ESCAPE.encode(), lambda escape: b" " * len(escape[0]), xml)
 
 
 def _with_cells(file: IO[bytes]) -> Members:
@@ -64,10 +72,10 @@ def _holds_cells(name: str) -> bool:
     return name in (_SHARED_STRINGS, "content.xml") or (name.startswith("xl/worksheets/") and name.endswith(".xml"))
 
 
-def _batches(file: IO[bytes], members: Members) -> Iterator[Batch]:
+def _batches(file: IO[bytes], members: Members, limits: Limits) -> Iterator[Batch]:
     shared: list[str] = []
     for info in sorted(members.values(), key=lambda info: info.filename.lower() != _SHARED_STRINGS):
-        texts = sheets.texts(member_chunks(file, info))
+        texts = sheets.texts(member_chunks(file, info), limits)
         try:
             if info.filename.lower() == _SHARED_STRINGS:
                 shared = [text.whole for text in texts]
@@ -90,36 +98,3 @@ def _gathered(rows: Iterator[tuple[int, object, int]], member: str) -> Iterator[
         held.append(row)
         held_size += size
     yield Batch(held.copy, member, line)
-
-
-def _rewritten(changes: Changes, edit: Edit | None, member: Content) -> Iterator[bytes]:
-    with closing(Content.kept(edit(member) if edit else member.chunks())) as xml:
-        splices = [splice for text in sheets.texts(xml.chunks()) for splice in _splices(text, changes)]
-        yield from spliced(xml.seekable(), splices)
-
-
-def _splices(text: sheets.Text, changes: Changes) -> Iterator[Splice]:
-    """Each piece keeps the characters before and after what has changed, and so its formatting."""
-    old = text.whole
-    if (new := changes.applied(old.encode()).decode()) == old:
-        return
-    at = 0
-    for piece, size in zip(text.pieces, _new_sizes(text, new), strict=True):
-        if new[at : at + size] != piece.text:
-            if piece.start == piece.end:
-                raise UnopenedError("holds a blob in a cell of several lines")
-            yield Splice(piece.start, piece.end, html.escape(new[at : at + size], quote=False).encode())
-        at += size
-
-
-def _new_sizes(text: sheets.Text, new: str) -> list[int]:
-    """If the text has shrunk, as few pieces as possible shrink: those between an equal start and an equal end."""
-    sizes = [len(piece.text) for piece in text.pieces]
-    if len(new) == sum(sizes):
-        return sizes
-    first, last, start, end = 0, len(sizes) - 1, 0, len(new)
-    while first < last and new.startswith(text.pieces[first].text, start):
-        first, start = first + 1, start + sizes[first]
-    while first < last and new.endswith(text.pieces[last].text, start, end):
-        last, end = last - 1, end - sizes[last]
-    return [*sizes[:first], end - start, *[0] * (last - first), *sizes[last + 1 :]]

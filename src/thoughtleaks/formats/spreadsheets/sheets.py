@@ -2,19 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 from xml.parsers import expat
 
+from ...containers.content import Limits
 from ...detector import is_catalog_key
-from ..values import record
+from ..values import SIZE_OF_A_COLLECTION, record
+
+# Excel writes a control character as `_x000D_`, and so must write the underscore of such a text as `_x005F_`.
+EXCEL_ESCAPE = "_x(00[01][0-9A-F]|005F)_"
+COPY_ATTRIBUTE = "office:string-value"  # In which an OpenDocument cell may repeat its text.
 
 _TEXTS = ("si", "c", "table-cell", "covered-table-cell")  # A shared string, and the cells.
 _ROWS = ("row", "table-row")
-_NOT_THE_VALUE = ("f", "rPh", "annotation")  # A formula, a reading aid and a comment.
+_NOT_THE_VALUE = {"f", "rPh", "annotation"}  # A formula, a reading aid and a comment.
 _WHITE_SPACE = {"p": "\n", "line-break": "\n", "s": " ", "tab": "\t"}  # OpenDocument writes it as elements.
 _LONGEST_HEADING = 48
+_MOST_DEPTH = 100
+_VALUES_PER_TAG = 2  # Reading one takes as long as that many values do.
 
 
 class Piece(NamedTuple):
@@ -30,16 +38,21 @@ class Text(NamedTuple):
     sheet: int  # OpenDocument has all its sheets in one member.
     row: int
     column: int
-    kind: str | None  # "s" if the text is the number of a shared string, and "b" for a boolean.
+    kind: str | None  # "s" if the text is the number of a shared string, "b" for a boolean and "n" for a number.
+    start: int  # Of its opening tag.
+    copy: str  # The value of COPY_ATTRIBUTE, which may stand in for the pieces.
 
     @property
     def whole(self) -> str:
-        return "".join(piece.text for piece in self.pieces)
+        return "".join(piece.text for piece in self.pieces) or self.copy
 
 
-def texts(chunks: Iterable[bytes]) -> Iterator[Text]:
+def texts(chunks: Iterable[bytes], limits: Limits) -> Iterator[Text]:
     reader = _Reader()
     for chunk in chunks:
+        breaks = chunk.count(b"&") + chunk.count(b"\n") + chunk.count(b"_x")  # Each ends a piece of text.
+        limits.count_values(_VALUES_PER_TAG * chunk.count(b"<") + breaks)
+        limits.hold(len(chunk) + SIZE_OF_A_COLLECTION * breaks)
         reader.parser.Parse(chunk)
         yield from reader.done
         reader.done = []
@@ -66,42 +79,70 @@ class _Reader:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         self._end_piece()
-        self._path.append(name := tag.rpartition(":")[2])
+        name = tag.rpartition(":")[2]
+        self._path.append(name)
+        if len(self._path) > _MOST_DEPTH:
+            self._refuse()
         if self._text:
-            if name in _WHITE_SPACE and (self._text.pieces or name != "p") and self._is_in_value():
-                at = self.parser.CurrentByteIndex
-                self._text.pieces.append(Piece(at, at, _WHITE_SPACE[name]))
+            self._add_white_space(self._text, name)
         elif name in _TEXTS:
-            column = _column_of(attributes["r"]) if "r" in attributes else self._next_column
-            self._next_column = column + int(attributes.get("table:number-columns-repeated", 1))
-            is_number = attributes.get("t", "n") == "n" and name == "c"
-            self._text = Text([], self._sheet, self._row, column, "n" if is_number else attributes.get("t"))
+            self._start_text(name, attributes)
         elif name in _ROWS:
             self._row, self._next_column = int(attributes.get("r", self._next_row + 1)) - 1, 0
             self._next_row = self._row + int(attributes.get("table:number-rows-repeated", 1))
         elif name == "table":
             self._sheet, self._next_row = self._sheet + 1, 0
 
+    def _start_text(self, name: str, attributes: dict[str, str]) -> None:
+        column = _column_of(attributes["r"]) if "r" in attributes else self._next_column
+        self._next_column = column + int(attributes.get("table:number-columns-repeated", 1))
+        kind = attributes.get("t", "n" if name == "c" else None)
+        copy = attributes.get(COPY_ATTRIBUTE, "")
+        self._text = Text([], self._sheet, self._row, column, kind, self.parser.CurrentByteIndex, copy)
+
+    def _add_white_space(self, text: Text, name: str) -> None:
+        is_first_paragraph = name == "p" and not text.pieces
+        if name in _WHITE_SPACE and not is_first_paragraph and self._is_in_value():
+            at = self.parser.CurrentByteIndex
+            text.pieces.append(Piece(at, at, _WHITE_SPACE[name]))
+
     def _end(self, tag: str) -> None:
         self._end_piece()
         if self._path.pop() in _TEXTS and self._text:
-            self.done += [self._text] if self._text.kind != "n" else []
+            if self._text.kind != "n":
+                self.done.append(self._text)
             self._text = None
 
     def _characters(self, text: str) -> None:
         self._end_piece()
-        if self._text and self._is_in_value():
-            self._piece = self.parser.CurrentByteIndex, text
+        if not self._text or not self._is_in_value():
+            return
+        at = self.parser.CurrentByteIndex
+        if "p" not in self._path and "_x" in text:
+            at, text = _add_up_to_the_last_escape(self._text.pieces, at, text)
+        self._piece = at, text
 
     def _is_in_value(self) -> bool:
         path = self._path
-        return (path[-1] in ("t", "v") or "p" in path) and not any(name in path for name in _NOT_THE_VALUE)
+        return (path[-1] in ("t", "v") or "p" in path) and _NOT_THE_VALUE.isdisjoint(path)
 
     def _end_piece(self) -> None:
         """The parser tells where something starts, so a piece ends with whatever comes next."""
         if self._piece and self._text:
             self._text.pieces.append(Piece(self._piece[0], self.parser.CurrentByteIndex, self._piece[1]))
         self._piece = None
+
+
+def _add_up_to_the_last_escape(pieces: list[Piece], at: int, text: str) -> tuple[int, str]:
+    """Makes each of Excel's escapes a piece, so that it stays as it is written. Returns the rest, with its start."""
+    done = 0
+    for escape in re.finditer(EXCEL_ESCAPE, text):
+        before = text[done : escape.start()]
+        start = at + len(before.encode())
+        end = start + len(escape[0])
+        pieces += [Piece(at, start, before), Piece(start, end, chr(int(escape[1], 16)))]
+        at, done = end, escape.end()
+    return at, text[done:]
 
 
 def _column_of(reference: str) -> int:
@@ -116,7 +157,7 @@ def rows(cells: Iterable[Text], shared: list[str]) -> Iterator[tuple[int, object
     headings: dict[int, str] = {}
     last_sheet = 0
     for (sheet, number), group in groupby(cells, lambda cell: (cell.sheet, cell.row)):
-        values = {cell.column: _value(cell, shared) for cell in group if cell.pieces}
+        values = {cell.column: _value(cell, shared) for cell in group if cell.pieces or cell.copy}
         headings, last_sheet = headings if sheet == last_sheet else {}, sheet
         row = record((headings.get(column, ""), value) for column, value in values.items())
         yield number, row, sum(len(str(value)) + 1 for value in values.values())
