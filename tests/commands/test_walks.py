@@ -8,7 +8,7 @@ from make import blob, transcript
 
 from thoughtleaks.records import Outcome
 from thoughtleaks.settings.options import Options, settings_for
-from thoughtleaks.sources import folders
+from thoughtleaks.sources import files, folders
 
 LEAK = transcript(blob())
 
