@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
+from ..sqlite_pairs import LOG_SUFFIX
 from .connection import opened
 
 _MOST_STEPS = 100  # Of SQLite's machine for each byte of a database, since a check may run the file's own SQL.
@@ -19,22 +20,22 @@ _MOST_STEPS = 100  # Of SQLite's machine for each byte of a database, since a ch
 def with_log_applied(database: IO[bytes], log: IO[bytes]) -> Iterator[IO[bytes]]:
     """A log from another time would spoil a sound database, and hide its rows. That one is given as it is."""
     with TemporaryDirectory(prefix="thoughtleaks-") as folder:
-        path = Path(folder, "copy")
+        path = os.path.join(folder, "copy")
         _write(database, path)
-        _write(log, path.with_name("copy-wal"))
+        _write(log, path + LOG_SUFFIX)
         with suppress(sqlite3.DatabaseError, UnicodeError):  # Reading the copy will tell of the damage.
             _checkpoint(path)
-        with path.open("rb") as copy:
+        with open(path, "rb") as copy:
             yield copy if is_sound(copy) or not is_sound(database) else database
 
 
-def _write(file: IO[bytes], path: Path) -> None:
+def _write(file: IO[bytes], path: str) -> None:
     file.seek(0)
-    with path.open("wb") as copy:
+    with open(path, "wb") as copy:
         shutil.copyfileobj(file, copy)
 
 
-def _checkpoint(path: Path) -> None:
+def _checkpoint(path: str) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         # The first needs no shared memory, and the second passes over entries of the schema that cannot be read.
         for setting in ("locking_mode = exclusive", "writable_schema = on", "synchronous = off"):

@@ -9,10 +9,8 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
-from urllib.parse import quote
 
 from ..values import text_or_bytes
 
@@ -26,33 +24,39 @@ COLLATION = rf"(?i)\bcollate\b\s*({NAME})"
 def opened(file: IO[bytes]) -> Iterator[sqlite3.Connection]:
     """For reading. sqlite3 opens a file by name or, from Python 3.11, bytes in memory. Anything else is copied."""
     with ExitStack() as stack:
-        database: Any
+        name = getattr(file, "name", None)
         if isinstance(file, io.BytesIO) and hasattr(sqlite3.Connection, "deserialize"):
-            image = bytearray(file.getvalue())
-            image[JOURNAL_MODE] = _ROLLBACK_JOURNAL  # A database in memory cannot have a write-ahead log.
-            database = stack.enter_context(closing(sqlite3.connect(":memory:")))
-            database.deserialize(image)
+            database = stack.enter_context(_in_memory(file.getvalue()))
         else:
-            name = getattr(file, "name", None)
-            path = Path(name) if isinstance(name, str) and Path(name).is_file() else stack.enter_context(copied(file))
-            database = stack.enter_context(closing(sqlite3.connect(read_only_uri(str(path.absolute())), uri=True)))
+            path = name if isinstance(name, str) and os.path.isfile(name) else stack.enter_context(copied(file))
+            database = stack.enter_context(closing(sqlite3.connect(read_only_uri(os.path.realpath(path)), uri=True)))
         # This also makes SQLite pass over an entry of the schema that it cannot read, and keep the others.
         database.execute("pragma writable_schema = on")
         prepare(database)
         yield database
 
 
+@contextmanager
+def _in_memory(data: bytes) -> Iterator[sqlite3.Connection]:
+    image = bytearray(data)
+    image[JOURNAL_MODE] = _ROLLBACK_JOURNAL  # A database in memory cannot have a write-ahead log.
+    database: Any
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(image)
+        yield database
+
+
 def read_only_uri(path: str) -> str:
-    """With every separator escaped, since SQLite refuses the host that a UNC path's usual URI starts with."""
-    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
+    """With every character escaped, since SQLite refuses the host that a UNC path's usual URI starts with."""
+    return f"file:%{os.fsencode(path).hex('%')}?mode=ro&immutable=1"
 
 
 @contextmanager
-def copied(file: IO[bytes]) -> Iterator[Path]:
+def copied(file: IO[bytes]) -> Iterator[str]:
     """The database in a private folder, set to need no write-ahead log."""
     with TemporaryDirectory(prefix="thoughtleaks-") as folder:
-        path = Path(folder, "copy")
-        with path.open("wb") as copy:
+        path = os.path.join(folder, "copy")
+        with open(path, "wb") as copy:
             file.seek(0)
             shutil.copyfileobj(file, copy)
             copy.seek(JOURNAL_MODE.start)

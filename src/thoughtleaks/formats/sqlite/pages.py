@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...detector import SHORTEST_BLOB
 from ..values import text_or_bytes
 
 HEADER_SIZE = 100  # The file's header, with which page 1 starts.
@@ -16,6 +17,7 @@ _TREE_HEADER_SIZES = {_INDEX_BRANCH: 12, _TABLE_BRANCH: 12, _INDEX_LEAF: 8, _TAB
 _ENCODINGS = {2: "utf-16-le", 3: "utf-16-be"}
 _NUMBER_SIZES = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0)  # By serial type. Higher types are bytes or text.
 _LONGEST_VARINT = 9
+_SHORTEST_ENTRY = SHORTEST_BLOB * 3 // 4  # A blob may be stored as raw bytes.
 
 
 class Layout(NamedTuple):
@@ -64,16 +66,24 @@ def gaps(page: bytes, number: int) -> Iterator[bytes]:
 
 
 def cells(page: bytes, number: int) -> Iterator[Cell]:
-    """Those of a tree page, given without its reserved end. A damaged page gives nonsense, and no error."""
+    """Those of a tree page that is given without its reserved end, but for index entries too short for a blob.
+
+    A damaged page gives nonsense, and no error.
+    """
     start = _tree_start(number)
     kind = page[start]
     if kind == _TABLE_BRANCH:  # It holds only row ids.
         return
     table = start + _TREE_HEADER_SIZES[kind]
     count = min(int.from_bytes(page[start + 3 : start + 5], "big"), (len(page) - table) // 2)
+    is_row = kind == _TABLE_LEAF
+    skipped = POINTER_SIZE if kind == _INDEX_BRANCH else 0
+    offsets = [offset + skipped for offset in struct.unpack_from(f">{count}H", page, table)]
     room = len(page)
-    for offset in struct.unpack_from(f">{count}H", page, table):
-        cell = _cell(page, offset + POINTER_SIZE if kind == _INDEX_BRANCH else offset, is_row=kind == _TABLE_LEAF)
+    for offset in offsets:
+        if offset >= len(page) or (not is_row and page[offset] < _SHORTEST_ENTRY):  # A cell starts with its size.
+            continue
+        cell = _cell(page, offset, is_row=is_row)
         room -= len(cell.stored)
         if room < 0:
             return

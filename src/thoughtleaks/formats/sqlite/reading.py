@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import length_hint
 
 from ...containers.content import CHUNK, Limits
 from ...detector import is_rare_key
@@ -14,7 +15,6 @@ from .connection import quoted
 
 SAMPLES = "sqlite_stat4"  # Entries of indexes, which ANALYZE copied and which may be out of date.
 _ORDINARY, _STORED_GENERATED = 0, 3  # As `table_xinfo` marks columns.
-_SIZE_OF_A_NUMBER = 8
 _MOST_GROWTH = 2  # Text in UTF-16 can grow by half when it is read.
 
 
@@ -76,12 +76,13 @@ def _schema_rows(database: sqlite3.Connection) -> Iterator[tuple[object, int]]:
 
 
 def _rows(database: sqlite3.Connection, table: str) -> Iterator[tuple[object, int]]:
+    """Each with its size. One that has neither text nor bytes only keeps its line."""
     names = columns(database, table, generated=True)
     keys = list(record((key, None) for key in _keys(database, table, names)))
     query = f"select {', '.join(map(quoted, names))} from {quoted(table)} not indexed"
     for row in database.execute(query):
-        size = sum(len(cell) + 1 if isinstance(cell, (str, bytes)) else _SIZE_OF_A_NUMBER for cell in row)
-        yield dict(zip(keys, row, strict=True)), size
+        size = sum(map(length_hint, row))  # A number has no length.
+        yield dict(zip(keys, row, strict=True)) if size else None, size + len(row)
 
 
 def _keys(database: sqlite3.Connection, table: str, names: list[str]) -> list[str]:

@@ -8,7 +8,6 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 from ...containers.content import UnopenedError, chunks_of
@@ -35,37 +34,41 @@ _NEEDS_ITS_PROGRAM = "needs a collation or a function of its own program to chan
 
 def rewritten(file: IO[bytes], changes: Changes) -> Iterator[bytes]:
     with copied(file) as path:
-        packed = path.with_name("packed")
+        packed = path + "-packed"
         try:
-            with _connected(path) as database:
-                schema = database.execute(_SCHEMA_ROWS).fetchall()
-                database.execute("pragma writable_schema = on")
-                database.execute("delete from sqlite_master where type = 'trigger'")  # So that none fires.
-            with _connected(path) as database:
-                _update(database, changes)
-                if unknown_collations(database):
-                    _forget_collations(database, schema)
-            with _connected(path) as database:
-                # Unlike a plain VACUUM, this keeps every row id.
-                database.execute("vacuum into ?", (str(packed),))
-            with _connected(packed) as database:
-                _restore(database, schema, changes)
-                _set_schema_version(database)
+            _change_and_pack(path, packed, changes)
         except sqlite3.IntegrityError:
             raise UnopenedError("would have two equal values where they must be unique") from None
         except sqlite3.Error as error:
             if str(error) == "database or disk is full":
                 raise OSError(errno.ENOSPC, "No space left on device") from None
             raise UnopenedError("is damaged, or needs an extension of SQLite to change those rows") from None
-        with packed.open("r+b") as output:
+        with open(packed, "r+b") as output:
             output.seek(JOURNAL_MODE.start)
             output.write(bytes_at(file, JOURNAL_MODE.start, JOURNAL_MODE.stop - JOURNAL_MODE.start))
             output.seek(0)
             yield from chunks_of(output)
 
 
+def _change_and_pack(path: str, packed: str, changes: Changes) -> None:
+    """Each step has a connection of its own, since SQLite must read the edited schema anew."""
+    with _connected(path) as database:
+        schema = database.execute(_SCHEMA_ROWS).fetchall()
+        database.execute("pragma writable_schema = on")
+        database.execute("delete from sqlite_master where type = 'trigger'")  # So that none fires.
+    with _connected(path) as database:
+        _update(database, changes)
+        if unknown_collations(database):
+            _forget_collations(database, schema)
+    with _connected(path) as database:
+        database.execute("vacuum into ?", (packed,))  # Unlike a plain VACUUM, this keeps every row id.
+    with _connected(packed) as database:
+        _restore(database, schema, changes)
+        _set_schema_version(database)
+
+
 @contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+def _connected(path: str) -> Iterator[sqlite3.Connection]:
     """What a missing collation or function would have answered cannot be guessed, so any use of one refuses."""
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
         uses = prepare(database)
