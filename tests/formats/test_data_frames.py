@@ -144,7 +144,8 @@ def test_pandas_reads_its_spreadsheet_again(engine, name):
         return saved(lambda file: table.to_excel(file, engine=engine))
 
     def load(data):
-        return pandas.read_excel(io.BytesIO(data), keep_default_na=False).values.tolist()
+        reader = "odf" if engine == "odf" else "openpyxl"
+        return pandas.read_excel(io.BytesIO(data), engine=reader, keep_default_na=False).values.tolist()
 
     value = blob("GEMINI", 402)
     assert fingerprints(save(value)) == [fingerprint(value)]

@@ -137,6 +137,12 @@ def test_a_category_that_no_row_has(form):
     assert load(scrub_bytes(data))[0].chunk(0).dictionary.to_pylist() == ["kept", placeholder(BLOB)]
 
 
+def test_a_packed_cell_that_only_a_dictionary_holds():
+    cells = pyarrow.array([b"kept", make.gzip.compress(transcript(BLOB).encode())]).dictionary_encode()
+    clean = make.arrow_table(scrub_bytes(make.arrow({"body": cells.slice(0, 1)})))
+    assert make.gzip.decompress(clean[0].chunk(0).dictionary[1].as_py()).decode() == transcript(placeholder(BLOB))
+
+
 def test_what_a_view_no_longer_points_to():
     data = make.arrow(
         {"row": pyarrow.array(["a row that is kept", transcript(BLOB)], pyarrow.string_view()).slice(0, 1)}

@@ -60,9 +60,9 @@ def test_shared_and_inline_strings_in_pieces():
 
 
 def test_a_string_that_no_cell_uses():
-    data = xlsx("", f"<si><t>{transcript(BLOB)}</t></si>")
+    data = xlsx("", f"<si><t>{transcript(BLOB)}</t></si>" * 2)
     assert [finding.fingerprint for finding in scan_bytes(data)] == [fingerprint(BLOB)]
-    assert placeholder(BLOB) in member(scrub_bytes(data), "xl/sharedStrings.xml")
+    assert member(scrub_bytes(data), "xl/sharedStrings.xml").count(placeholder(BLOB)) == 2
 
 
 def test_open_document():

@@ -166,6 +166,7 @@ class Part(NamedTuple):
     unpacked: bool = True  # Its bytes count towards the limit: they were not there before.
     is_leftover: bool = False  # Leftover bytes, which are opened no further and may repeat other parts.
     coding: str | None = None  # The Content-Encoding that was recorded for it.
+    is_cell: bool = False  # One whole value of a row, which is opened even if it is left over.
 
 
 # From a part's old content to its new bytes, in chunks.

@@ -17,6 +17,8 @@ FORMATS = {
     "xlsx": Kind("formats.spreadsheets", archive=True),
     "ods": Kind("formats.spreadsheets", archive=True),
 }
+SQLITE_MARK = b"SQLite format 3\0"
+SQLITE_LOG_MARKS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 # What can follow Parquet's mark and cannot follow the same four letters in a text.
 _PARQUET_FIFTH_BYTES = frozenset((*range(9), 0x15, *range(0x80, 0x100)))
 # Protocols 2 to 5 name themselves. The others are how 0 and 1 begin a dict, a list, a tuple or an object.
@@ -48,9 +50,9 @@ _ZIP_FIRST_NAME = 30
 
 def format_of(head: bytes, name: str) -> str | None:
     """Asked ahead of the other kinds, since a spreadsheet is a zip file too."""
-    if head.startswith(b"SQLite format 3\0"):
+    if head.startswith(SQLITE_MARK):
         return "sqlite"
-    if head.startswith((b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")):
+    if head.startswith(SQLITE_LOG_MARKS):
         return "sqlite-wal"
     if head.startswith((b"PAR1", b"PARE")) and not _PARQUET_FIFTH_BYTES.isdisjoint(head[4:5]):
         return "parquet"

@@ -102,7 +102,8 @@ def parts_and_cells(batches: Iterable[Batch], limits: Limits) -> Iterator[tuple[
             deque(lines, maxlen=0)
         for line, cell in cells:
             coding = cell.coding if isinstance(cell, HttpBody) else None
-            yield part._replace(index=next(indexes), chunks=iter((cell,)), line=line, coding=coding), cell
+            of_cell = part._replace(index=next(indexes), chunks=iter((cell,)), line=line, coding=coding, is_cell=True)
+            yield of_cell, cell
 
 
 def _lines(batch: Batch, cells: list[tuple[int, bytes]], limits: Limits) -> Iterator[bytes]:

@@ -12,6 +12,8 @@ from ..detector import HIGH_RULES, Match, Traffic, fingerprint_of, is_rare_key, 
 from ..records import Finding, Outcome, Policy, Problem
 from .names import without_blobs
 
+_TELLING_START = 48  # Two values that have so many first characters in common are copies of one blob.
+
 
 class Step(NamedTuple):
     """One container on the way to a text, and which of its parts leads there."""
@@ -66,6 +68,7 @@ class Findings:
         self.outcome = Outcome()
         self.located: list[Located] | None = [] if locate else None
         self._in_leftovers: list[tuple[Match, Place, str]] = []
+        self._starts: set[bytes] = set()  # Of the blobs in containers, which leftover bytes may repeat.
 
     def add(self, match: Match, place: Place, rule: str) -> None:
         if place.is_leftover:
@@ -85,22 +88,32 @@ class Findings:
         self.located = self.located and [one for one in self.located if one.finding.fingerprint != fingerprint]
 
     def close(self, unopened: list[Unopened]) -> None:
-        """Leftover bytes often repeat what has been read properly, and only the rest is news."""
         if self._in_leftovers:
-            intact = {finding.fingerprint for finding in self.outcome.findings}
-            for match, place, rule in self._in_leftovers:
-                if match.fingerprint not in intact:
-                    self._add(match, place, rule)
+            self._add_leftovers()
         if unopened:
             _add_problems(self._path, unopened, self.outcome)
 
-    def _add(self, match: Match, place: Place, rule: str) -> None:
+    def _add_leftovers(self) -> None:
+        """Leftover bytes often repeat a blob, whole or cut short. Only a blob that is new is reported, and once."""
+        intact = {finding.fingerprint for finding in self.outcome.findings}
+        new: dict[str, Finding] = {}
+        for match, place, rule in sorted(self._in_leftovers, key=lambda leftover: -leftover[0].length):
+            is_known = match.fingerprint in intact or match.value.core[:_TELLING_START] in self._starts
+            if match.fingerprint in new:  # A scrub must still replace each copy.
+                self._locate(new[match.fingerprint], match, place)
+            elif not is_known and (finding := self._add(match, place, rule)):
+                new[match.fingerprint] = finding
+
+    def _add(self, match: Match, place: Place, rule: str) -> Finding | None:
+        """None if the settings let it pass."""
         is_high = rule in HIGH_RULES
         if rule in self._policy.disable:
-            return
+            return None
+        if is_high and place.route and len(match.value.core) >= _TELLING_START:
+            self._starts.add(match.value.core[:_TELLING_START])
         if match.fingerprint in self._policy.allowed or (match.silenced and not is_high):
             self.outcome.allowed += 1
-            return
+            return None
         finding = Finding(
             self._path,
             *place.position_of(match),
@@ -114,24 +127,33 @@ class Findings:
             place.member and without_blobs(place.member),
         )
         self.outcome.findings.append(finding)
+        self._locate(finding, match, place)
+        return finding
+
+    def _locate(self, finding: Finding, match: Match, place: Place) -> None:
         why_unscrubbable = _why_unscrubbable(match, place)
-        if why_unscrubbable and is_high:
+        if why_unscrubbable and finding.confidence == "high":
             self.outcome.unscrubbable.add(self._path)
-        if self.located is not None:
-            lean = match._replace(value=match.value._replace(core=b""))
-            self.located.append(Located(finding, lean, place.route, why_unscrubbable))
+        if self.located is None:
+            return
+        if not place.is_leftover:  # A scrub reads such a blob again as it replaces it, so it need not be held.
+            match = match._replace(value=match.value._replace(core=b""))
+        self.located.append(Located(finding, match, place.route, why_unscrubbable))
 
 
 def _why_unscrubbable(match: Match, place: Place) -> str | None:
-    if place.is_leftover:  # A container that is put together again drops its leftover bytes.
+    # A container that is put together again drops its leftover bytes.
+    if place.why_unscrubbable or place.is_leftover:
         return place.why_unscrubbable
-    if place.why_unscrubbable or (not place.is_binary and match.value.framing == "text"):
-        return place.why_unscrubbable or match.value.doubt
+    if not place.is_binary and match.value.framing == "text":
+        return match.value.doubt
     # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.
     kinds = [KINDS.get(step.kind) for step in place.route]
     if all(kind and (kind.archive or kind.compression) for kind in kinds):
         return "it is a binary file, which may have checksums or offsets"
-    return None if match.value.framing == "confirmed" else "nothing in its binary data confirms where a blob ends"
+    if match.value.framing != "confirmed":
+        return "nothing in its binary data confirms where a blob ends"
+    return None
 
 
 def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None:
@@ -140,13 +162,30 @@ def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None
     for failure in unopened:
         alike.setdefault((failure.kind, str(failure.error or "was not opened (--no-unpack)")), []).append(failure)
     for (kind, reason), failures in alike.items():
-        members = list(dict.fromkeys(failure.place.member for failure in failures if failure.place.member))
-        where = f" in {without_blobs(members[0])}" if members else ""
-        where += f" and {len(members) - 1:,} more" if len(members) > 1 else ""
-        anchors = failures[0].place.anchors
-        where += f" at line {anchors[0][1]}" if anchors else ""
-        matters = any(error and (error.sound or _shows_traffic(path, place, error)) for place, _, error, _ in failures)
-        (outcome.errors if matters else outcome.not_inspected).append(Problem(path, f"{kind} data{where} {reason}"))
+        problem = Problem(path, f"{kind} data{_where(failures)} {reason}")
+        if any(_is_an_error(path, failure) for failure in failures):
+            outcome.errors.append(problem)
+        else:
+            outcome.not_inspected.append(problem)
+
+
+def _where(failures: list[Unopened]) -> str:
+    members = list(dict.fromkeys(failure.place.member for failure in failures if failure.place.member))
+    words = ""
+    if members:
+        words += f" in {without_blobs(members[0])}"
+    if len(members) > 1:
+        words += f" and {len(members) - 1:,} more"
+    if anchors := failures[0].place.anchors:
+        _, line, _ = anchors[0]
+        words += f" at line {line}"
+    return words
+
+
+def _is_an_error(path: str, failure: Unopened) -> bool:
+    if failure.error is None:
+        return False
+    return failure.error.sound or _shows_traffic(path, failure.place, failure.error)
 
 
 def _shows_traffic(path: str, place: Place, error: UnopenedError) -> bool:

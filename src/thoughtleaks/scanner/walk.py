@@ -119,7 +119,10 @@ class Walk:
             inside = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
             if kind == "pickle" and self.policy.allowed:
                 self.findings.allow_raw_bytes(inside.head)
-            self._visit(inside, inner, part.coding)
+            earlier = len(self.unopened)
+            self._visit(inside, inner, part.coding, opens=part.is_cell or not part.is_leftover)
+            if part.is_cell and part.is_leftover:  # Some of a deleted value may be gone, which is no damage.
+                del self.unopened[earlier:]
 
     def take(self, matches: Iterable[Match], place: Place) -> None:
         for match in matches:
@@ -129,10 +132,10 @@ class Walk:
             if self.resolver.add(match, place.traffic, place):
                 self.findings.add(match, place, match.verdict.rule_in_traffic or "")
 
-    def _visit(self, content: Content, place: Place, coding: str | None) -> None:
+    def _visit(self, content: Content, place: Place, coding: str | None, *, opens: bool = True) -> None:
         """Enters a part or a body, unless it is a picture or the like, and closes it."""
         with closing(content):
-            kind = None if place.is_leftover else kind_of(content.head, place.name, coding)
+            kind = kind_of(content.head, place.name, coding) if opens else None
             binary = is_binary(content.head)
             if not kind and binary and is_media(place.name):
                 return
@@ -203,7 +206,7 @@ def _place_of_part(part: Part, kind: str, outer: Place) -> Place:
         member=part.member or outer.member,
         anchors=outer.anchors[:1],
         line=part.line,
-        is_leftover=part.is_leftover,
+        is_leftover=part.is_leftover or outer.is_leftover,
         why_unscrubbable=why_unscrubbable,
     )
 
