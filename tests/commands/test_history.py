@@ -12,7 +12,6 @@ from make import blob, fingerprint, placeholder, transcript
 from thoughtleaks import scan_bytes
 from thoughtleaks.jobs import sightings
 from thoughtleaks.parallel import work
-from thoughtleaks.sources.git.origins import parse_author
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -331,11 +330,3 @@ def test_bad_calls(cli, monkeypatch):
     assert "runs as a pre-push hook" in cli("history", "--pre-push").err
     monkeypatch.setenv("PATH", "")
     assert "git is needed" in cli("history").err
-
-
-@pytest.mark.parametrize(
-    ("header", "expected"),
-    [(b"tree a", (None, None)), (b"author A \xff", ("A \ufffd", None)), (b"author A 1 +9900", ("A", None))],
-)
-def test_odd_authors(header, expected):
-    assert parse_author(header + b"\n\nauthor B 1 +0000") == expected

@@ -2,22 +2,19 @@
 
 import gzip
 import os
+import shlex
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import Result, commit, git, run, write
+from conftest import commit, git, run, write
 from hooked import add_remote, needs_lfs, track_in_lfs
-from make import blob, fingerprint, leaks, placeholder, transcript
+from make import blob, fingerprint, leaks, parquet, placeholder, transcript
 from make import run as opaque
 
-from thoughtleaks.commands import scrub_commits
-from thoughtleaks.commands.arguments import parse
 from thoughtleaks.parallel import work
-from thoughtleaks.records import ThoughtleaksError
 from thoughtleaks.rewrite.vault import Vault
-from thoughtleaks.settings.options import settings_for
 
 BLOB, OTHER = blob(), blob(seed=1)
 LEAK, CLEAN = transcript(BLOB), transcript(placeholder(BLOB))
@@ -25,14 +22,9 @@ UNSCRUBBABLE = b"\0\1\2\3" + LEAK.encode() + b"\0\xff"
 
 
 @pytest.fixture
-def scrub(repo, capsysbinary):
+def scrub(repo, cli):
     def call(*arguments):
-        options = parse("scrub", ["--commits", *arguments])
-        try:
-            status = scrub_commits.run(options, *settings_for(options))
-        except ThoughtleaksError as error:
-            return Result(2, "", str(error))
-        result = Result(status, *(stream.decode() for stream in capsysbinary.readouterr()))
+        result = cli("scrub", "--commits", *arguments)
         assert not leaks(result.text, BLOB)
         git("fsck", "--strict", "--no-dangling")
         return result
@@ -185,9 +177,13 @@ def test_remove_and_force(scrub):
     assert not Path(".git/thoughtleaks").exists()
 
 
-def test_the_allowlist_and_exclude(scrub):
+@pytest.mark.parametrize("is_mirror", [False, True])
+def test_the_allowlist_and_exclude(scrub, is_mirror):
     settings = {".thoughtleaks-allow": fingerprint(OTHER), ".thoughtleaks.toml": 'exclude = ["/kept", "*.bin"]'}
     commit({"one/a": LEAK, "kept/a": LEAK, "b": transcript(OTHER) + LEAK, "c.bin": UNSCRUBBABLE, **settings})
+    if is_mirror:
+        git("clone", "-q", "--mirror", ".", "../mirror")
+        os.chdir("../mirror")
     assert scrub().status == 0
     assert [shown(f"HEAD:{name}") for name in ("one/a", "kept/a", "b")] == [CLEAN, LEAK, transcript(OTHER) + CLEAN]
 
@@ -213,6 +209,26 @@ def test_a_database_is_rewritten_unless_its_log_is_committed_too(scrub, cli):
         tip = commit()
     result = scrub()
     assert (result.status, "write-ahead log" in result.err, git("rev-parse", "HEAD")) == (2, True, tip)
+
+
+@pytest.mark.parametrize("companion", ["t/day/.a.parquet.crc", "t/_metadata", "t/_delta_log/0.json"])
+def test_a_file_whose_companion_would_go_stale_stops_everything(scrub, companion):
+    tip = commit({"t/day/a.parquet": parquet({"body": [LEAK]}), companion: "recorded"})
+    result = scrub()
+    assert (result.status, "would no longer fit it" in result.err, git("rev-parse", "HEAD")) == (2, True, tip)
+
+
+def test_a_file_outside_a_sparse_checkout(scrub):
+    commit({"in/a": "clean", "out/a": LEAK})
+    git("sparse-checkout", "set", "--sparse-index", "in")
+    assert (scrub().status, git("status", "--short"), shown(":out/a")) == (0, "", CLEAN)
+
+
+def test_the_command_that_it_ends_with_leaves_nothing_modified(scrub):
+    commit({"logs/a [1].jsonl": LEAK, "-b": LEAK + "more\n"})
+    command = shlex.split(scrub().out.splitlines()[-1])
+    assert (command[1], run(*command).status, git("status", "--short")) == ("track", 0, "")
+    assert Path("logs/a [1].jsonl").read_text() == LEAK
 
 
 def test_a_vault_that_cannot_be_written_stops_everything(scrub):
@@ -293,7 +309,7 @@ def test_what_it_will_not_do(scrub):
     assert "name a branch of your own" in scrub("origin/main").err
     assert "unknown revision: nope" in scrub("nope").err
     assert "no branch or tag" in scrub(git("commit-tree", "-m", "Loose", "HEAD^{tree}")).err
-    assert "does not go with" in scrub("--staged").err
+    assert "do not go together" in scrub("--staged").err
     Path(".git/rebase-merge").mkdir()
     assert "a rebase is under way" in scrub("main").err
     Path(".git/rebase-merge").rmdir()

@@ -10,7 +10,7 @@ from manual import blocks, shell
 
 pytestmark = posix
 LEAK = transcript(blob())
-STAGED, PLAIN_HOOK, PURGE = blocks("docs/cleaning-up.md", "sh")
+STAGED, PLAIN_HOOK, COMMITS, PURGE = blocks("docs/cleaning-up.md", "sh")
 CLEAN = transcript(placeholder(blob()))
 
 
@@ -23,9 +23,16 @@ def test_the_purge_recipe(cli, repo):
     commit({"b.yaml": None})
     assert len(cli("history", "--format", "json").column("path")) == 5
     os.chdir("..")
-    result = shell(PURGE, REPOSITORY=str(repo))
+    git("clone", "-q", "--mirror", repo, "origin.git")
+    result = shell(PURGE, REPOSITORY=os.path.abspath("origin.git"))
     assert result.status == 0, result.text
-    assert git("-C", "purged.git", "show", "main:a.jsonl") == CLEAN.strip()
+    assert git("-C", "origin.git", "show", "main:a.jsonl") == CLEAN.strip()
+    assert cli("history", "--repo", "origin.git").status == 0
+
+
+def test_scrubbing_the_commits_of_a_refused_push(repo):
+    commit({"a.jsonl": LEAK})
+    assert (shell(COMMITS).status, git("show", "HEAD:a.jsonl")) == (0, CLEAN.strip())
 
 
 def test_committing_placeholders_by_hand(repo):

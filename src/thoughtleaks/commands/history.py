@@ -84,7 +84,7 @@ def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options)
 
 def _of_what_is_received(top: str, options: Options) -> int:
     offered = push.received()
-    loaded, allowed = _settings_before_the_push(top, options)
+    loaded, allowed = settings_at_head(top, options)
     is_excluded = exclusion_test(Exclusion(loaded.exclude, top, options.exclude or ()), top)
     audit = Audit(Range(), policy_for(options, loaded, allowed), is_excluded, options.jobs, is_of_a_push=True)
     checked = check_received(offered, audit)
@@ -94,8 +94,8 @@ def _of_what_is_received(top: str, options: Options) -> int:
     return finish(checked.outcome, options, Context(history=True, advice=advice))
 
 
-def _settings_before_the_push(top: str, options: Options) -> tuple[config.Config, allowlist.Allowlist]:
-    """HEAD is the default branch, and no ref has moved yet."""
+def settings_at_head(top: str, options: Options) -> tuple[config.Config, allowlist.Allowlist]:
+    """For a bare repository, where HEAD is the default branch. During a push, that has not moved yet."""
     loaded = config.load(options.config) if options.config else config.Config()
     allowed = allowlist.of(b"", allowlist.NAME)
     try:

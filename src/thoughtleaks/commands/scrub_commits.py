@@ -5,21 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from ..records import Policy, ThoughtleaksError
+from ..records import Policy
 from ..report.shell import MOST_NAMED, program, quoted_paths
-from ..report.text import finding_lines
-from ..report.wording import counted, printable, problem_line
+from ..report.wording import counted, printable
 from ..rewrite.commits import Rewritten, scrub_commits
 from ..rewrite.commits.cleaning import Cleaner
 from ..rewrite.vault import Vault
+from ..settings import allowlist, config
 from ..settings.exclusion import Exclusion
-from ..settings.options import CLEAN, ERROR, FINDINGS, Options
+from ..settings.options import CLEAN, ERROR, FINDINGS, Options, policy_for
 from ..sources.files import tidy
 from ..sources.git import refs
 from ..sources.git.run import common_folder, top_level
 from . import console
 from .finish import print_errors
-from .history import exclusion_test
+from .history import exclusion_test, settings_at_head
+from .scrub_summary import left_alone
 
 _MOST_REFS = 10
 _AFTER_A_FAILURE = (
@@ -30,15 +31,15 @@ _AFTER_A_FAILURE = (
 
 def run(options: Options, policy: Policy, exclusion: Exclusion) -> int:
     """Exits 0 only if `history` of the same commits now would, so that `&& git push` may follow."""
-    if options.staged or options.output is not None:
-        raise ThoughtleaksError("--commits does not go with --staged or --output")
     top = top_level()
+    if refs.is_bare():
+        policy, exclusion = _settings_in_a_mirror(top, options)
     vault = None if options.force or options.dry_run else Vault(common_folder())
     cleaner = Cleaner(policy, vault, remove=options.remove, low_too=options.all, dry_run=options.dry_run)
     result = scrub_commits(options.paths, cleaner, exclusion_test(exclusion, top), options.jobs)
     result.outcome.sort()
     print_errors(result.outcome)
-    console.out("".join(f"{line}\n" for line in _summary(result, options, top)))
+    console.lines(_summary(result, options, top))
     if result.outcome.errors:
         return ERROR
     if result.outcome.findings or (result.moves and options.dry_run):
@@ -46,15 +47,25 @@ def run(options: Options, policy: Policy, exclusion: Exclusion) -> int:
     return CLEAN
 
 
+def _settings_in_a_mirror(top: str, options: Options) -> tuple[Policy, Exclusion]:
+    """It has no work tree, so what its default branch says counts, beside any settings on disk."""
+    committed, allowed = settings_at_head(top, options)
+    loaded = config.load(options.config)
+    if loaded == config.Config():
+        loaded = committed
+    policy = policy_for(options, loaded, allowed)
+    policy = policy._replace(allowed=policy.allowed.union(allowlist.load().entries))
+    return policy, Exclusion(loaded.exclude, top, options.exclude or ())
+
+
 def _summary(result: Rewritten, options: Options, top: str) -> Iterator[str]:
     outcome = result.outcome
     if outcome.errors and not result.moves:
         yield from _AFTER_A_FAILURE if result.cleaned.failures else ("No ref has moved.",)
         return
-    yield from (problem_line(problem, "not inspected") for problem in outcome.not_inspected)
-    yield from finding_lines(outcome.findings, colour=console.wants_colour())
-    if outcome.findings:
-        yield f"Left {counted(len(outcome.findings), 'low-confidence finding')} alone; `--all` replaces those too."
+    yield from left_alone(outcome, colour=console.wants_colour())
+    if outcome.excluded:
+        yield f"Passed over {counted(outcome.excluded, 'excluded file')}."
     if not result.moves:
         yield _nothing_done(result, options)
         return

@@ -19,6 +19,7 @@ from ...sources.git import stage
 from ...sources.git.history import Arrival
 from ...sources.git.objects import GitObject
 from ..vault import Vault
+from . import companions
 from .store import Store
 
 
@@ -106,6 +107,7 @@ def cleaned(objects: Sequence[GitObject], names: Mapping[str, Arrival], cleaner:
     _clean_names(names, cleaner, result)
     _clean_copies(cleaner, jobs, result)
     _check_databases([found for found in objects if found.log], cleaner, result)
+    result.failures += companions.in_the_way(found for found in objects if found.id in result.files)
     return result
 
 

@@ -83,7 +83,7 @@ def _follow(work_tree: WorkTree, new_paths: Mapping[str, str]) -> None:
     ids = {path: pair for path, pair in changes.items() if all(object_id.strip("0") for object_id in pair)}
     work_tree.changed = list(ids)
     if ids:
-        stage.exchange(ids, set())
+        stage.exchange(ids)
     if work_tree.renamed:
         _rename(work_tree.renamed, new_paths, changes)
 
