@@ -44,11 +44,14 @@ def _checkpoint(path: str) -> None:
 
 
 def is_sound(file: IO[bytes]) -> bool:
+    """Whether the database's pages fit together."""
     size = file.seek(0, 2)
     try:
         with opened(file) as database:
             database.execute("pragma ignore_check_constraints = on")
             database.set_progress_handler(lambda: 1, min(size * _MOST_STEPS, 2**31 - 1))
-            return database.execute("pragma quick_check(1)").fetchall() == [("ok",)]
+            (verdict,) = database.execute("pragma quick_check(1)").fetchone()
     except (sqlite3.Error, UnicodeError):
         return False
+    # Last of all, SQLite 3.44 and later compare full-text indexes with their rows, and a partial one differs.
+    return verdict == "ok" or "inverted index" in str(verdict)
