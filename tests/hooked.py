@@ -1,4 +1,4 @@
-"""What the tests of git hooks share."""
+"""Helpers for the tests of git hooks."""
 
 import os
 import re

@@ -18,6 +18,7 @@ from hooked import (
     needs_lfs,
     open_ways,
     snapshot,
+    take_off_the_path,
     track_in_lfs,
     use_own_home,
     use_runner,
@@ -78,12 +79,15 @@ def test_a_hook_that_is_not_executable(cli, check):
     assert cli("install").status == 0
 
 
-def test_a_program_that_does_not_start(cli, check, monkeypatch, tmp_path):
+def test_a_program_whose_python_is_gone(cli, check, monkeypatch, tmp_path):
     program = Path(shutil.copy(BIN / "thoughtleaks", tmp_path))
     monkeypatch.setattr(sys, "argv", [str(program)])
     cli("install")
     write(program, "#!/gone/python\n")
+    assert (check(), "a:1:" in try_commit({"a": LEAK}).text) == ({}, True)
+    take_off_the_path(monkeypatch)
     assert "does not start" in check()["commit"]
+    assert f"{program} is gone" in try_commit({"a": "hello"}).err
 
 
 def test_install_does_not_say_checked_when_a_line_turns_the_hook_off(cli, check):
@@ -257,3 +261,9 @@ def test_the_recipe_guards_jujutsu(cli, check, monkeypatch, is_real):
         commit({"a": text})
         result = shell(push)
     assert (holds(remote, "This is clean."), holds(remote, BLOB), "a:1:" in result.text) == (True, False, True)
+
+
+def test_a_jujutsu_repository_that_hides_git(cli):
+    Path(".jj").mkdir()
+    result = cli("install", "--check")
+    assert (result.status, "`jj git colocation enable`" in result.err) == (2, True)

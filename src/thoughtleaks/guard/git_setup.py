@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sources.git.run import answer, git, records
+from . import jujutsu
 
 FIRST_WITH_CONFIGURED_HOOKS = (2, 54)
 _FALSE = ("false", "no", "off", "0", "")
@@ -58,6 +59,7 @@ def _after_the_last_reset(events: list[str]) -> list[str]:
 
 def of_repository() -> GitSetup:
     """Raises outside a repository."""
+    jujutsu.refuse_if_git_is_hidden(Path.cwd())
     output = git("rev-parse", "--git-common-dir", "--git-path", "hooks", "--show-cdup")
     git_folder, hooks, *way_up = records(output, b"\n")
     top = Path(*way_up).resolve()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
+from ..records import ThoughtleaksError
 from .hook_text import text_of
 from .other_programs import output_of
 from .recipes import FOR_JUJUTSU
@@ -15,6 +16,13 @@ _DROPS_THE_OPTION = '[ "$word" = --no-verify ] ||'
 
 def is_used_in(top: Path) -> bool:
     return (top / ".jj").is_dir()
+
+
+def refuse_if_git_is_hidden(folder: Path) -> None:
+    """Unless its repository is colocated, git knows nothing of it."""
+    top = next((above for above in (folder, *folder.parents) if is_used_in(above) or (above / ".git").exists()), None)
+    if top and not (top / ".git").exists():
+        raise ThoughtleaksError("no hook can guard this Jujutsu repository; run `jj git colocation enable` first")
 
 
 def runs_the_push_hook(top: Path) -> bool:

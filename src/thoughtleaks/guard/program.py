@@ -13,6 +13,8 @@ from ..records import ThoughtleaksError
 
 NAME = "thoughtleaks"
 
+# A first line with a space in it, or that of a Windows program, does not tell.
+_HAS_ITS_PYTHON = """{ read -r line <"$program"; case $line in *' '*) ;; '#!/'*) [ -x "${line#??}" ] ;; esac; }"""
 _RECORDED = re.compile(
     r"""
     \b(?:recorded|program)=              # The second name is that of version 0.2.
@@ -26,14 +28,14 @@ _RECORDED = re.compile(
 def find_program(remedy: str, path: str | None = None) -> str:
     """One line of shell code that sets `$program`, or else exits 2 with a message that names the command `remedy`.
 
-    The full path comes first, because editors and git clients run hooks without the user's PATH. That path is gone
-    in a container or after some upgrades, and then PATH is all there is.
+    The full path comes first, because editors and git clients run hooks without the user's PATH. In a container or
+    after an upgrade, that path or the Python that it names may be gone, and then PATH is all there is.
     """
     complaint = "thoughtleaks: %s is gone, and PATH has no other. Install it again, then run `%s`.\\n"
     fail = f"""printf '{complaint}' "$recorded" {shlex.quote(remedy)} >&2; exit 2"""
     return (
         f'recorded={shlex.quote(path or this_program())}; program="$recorded"; '
-        f'[ -x "$program" ] || program=$(command -v {NAME}) || {{ {fail}; }}'
+        f'[ -x "$program" ] && {_HAS_ITS_PYTHON} || program=$(command -v {NAME}) || {{ {fail}; }}'
     )
 
 
@@ -41,6 +43,15 @@ def recorded_in(script: str) -> str:
     """The path that `find_program` put into a script, or nothing."""
     paths = (shlex.split(word)[0] for word in _RECORDED.findall(script))
     return next((path for path in paths if NAME in path), "")
+
+
+def is_there(path: str) -> bool:
+    """The test that `find_program` makes before it turns to PATH."""
+    if not shutil.which(path):
+        return False
+    with open(path, "rb") as file:
+        line = file.readline().strip()
+    return b" " in line or not line.startswith(b"#!/") or os.access(line[2:], os.X_OK)
 
 
 def this_program() -> str:

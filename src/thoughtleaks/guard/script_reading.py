@@ -15,13 +15,13 @@ from pathlib import Path
 from ..report.wording import printable
 from .hook_scripts import ENTIRE_CALL, PUSH
 from .other_programs import output_of
-from .program import NAME, recorded_in
+from .program import NAME, is_there, recorded_in
 from .steps import ENTIRE, LFS, Check, Miss, Step, Upload
 
 _CALL = re.compile(
     r"""
     (?P<before>.*?)
-    ["']? (?P<program> \$program | [^\s"'|;&(]* thoughtleaks (?:\.exe)? ) ["']?
+    ["']? (?P<program> \$program | [^\s"'|;&(]{0,300} thoughtleaks (?:\.exe)? ) ["']?
     \s+ (?P<command> scan | history )
     (?P<options> (?: >& | [^|;&] )* )
     (?P<after>.*)
@@ -114,7 +114,7 @@ def _why_not_started(call: re.Match[str], script: str, top: Path | None) -> str:
 def why_recorded_program_fails(script: str) -> str:
     program = recorded_in(script)
     falls_back = f"command -v {NAME}" in script
-    if falls_back and not shutil.which(program) and shutil.which(NAME):
+    if falls_back and not is_there(program) and shutil.which(NAME):
         program = NAME
     return _why_it_fails(program)
 
