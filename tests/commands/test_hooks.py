@@ -18,7 +18,7 @@ def test_a_commit_with_a_blob_is_refused(install, runner):
     )
     assert refused.status == 1
     assert "run.log:1:" in refused.text
-    assert "thoughtleaks scrub run.log" in refused.text
+    assert "thoughtleaks track" in refused.text
 
 
 def test_reference_cases(install):

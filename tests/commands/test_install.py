@@ -65,6 +65,8 @@ def test_a_hook_that_has_replaced_ours_loses_nothing(cli, repo):
     hook(".git/hooks/pre-push", "echo second")
     before = snapshot(".git")
     assert (cli("install").status, snapshot(".git")) == (2, before)
+    assert "hooks.before-thoughtleaks/pre-push was not moved back" in cli("install", "--undo").out
+    assert "first" in Path(".git/hooks.before-thoughtleaks/pre-push").read_text()
 
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])

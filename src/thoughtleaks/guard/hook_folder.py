@@ -22,6 +22,7 @@ from .hook_text import (
     Additions,
     additions_in,
     belongs_to_entire,
+    belongs_to_pre_commit,
     is_ours,
     joined,
     text_of,
@@ -69,15 +70,23 @@ def remove_hooks(folder: Path, *, uses_lfs: bool = False) -> list[str]:
     for place, hook in ours:
         if place not in edited:
             links.redirect(folder, _kept_for(place, hook), place)
-    kept = folder.parent / KEPT
+    _remove_if_unused(folder.parent / KEPT, folder)
+    if not ours:
+        return []
+    said = [f"Removed the hooks from {named(folder)}."]
+    said += (f"The lines that were added to {named(place)} are still there, and still run." for place in edited)
+    for hook in HOOKS:
+        kept = folder.parent / KEPT / hook
+        if os.path.lexists(kept) and KEPT not in text_of(_place_for(folder, hook)):
+            said.append(f"{named(kept)} was not moved back, since another hook has taken its place.")
+    return said
+
+
+def _remove_if_unused(kept: Path, folder: Path) -> None:
     if kept.is_dir() and not any(os.path.lexists(kept / hook) for hook in HOOKS):
         links.unlink_neighbours(folder, kept)
         with suppress(OSError):  # A person has put something there.
             kept.rmdir()
-    if not ours:
-        return []
-    left = [f"The lines that were added to {named(place)} are still there, and still run." for place in edited]
-    return [f"Removed the hooks from {named(folder)}, and restored what was there.", *left]
 
 
 def has_hooks(folder: Path) -> bool:
@@ -88,12 +97,6 @@ def has_changes_by_hand(folder: Path, hook: str) -> bool:
     place = _place_for(folder, hook)
     additions = additions_in(text_of(place), hook)
     return is_ours(place) and not (additions and additions.is_empty)
-
-
-def belongs_to_pre_commit(hook: Path) -> bool:
-    """Or to prek, which writes the same call."""
-    text = text_of(hook)
-    return "hook-impl" in text and "--hook-dir" in text
 
 
 def _place_for(folder: Path, hook: str) -> Path:

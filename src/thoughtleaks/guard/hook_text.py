@@ -43,6 +43,12 @@ def is_ours(hook: Path) -> bool:
     return MARK in text_of(hook)
 
 
+def belongs_to_pre_commit(hook: Path) -> bool:
+    """Or to prek, which writes the same call."""
+    text = text_of(hook)
+    return "hook-impl" in text and "--hook-dir" in text
+
+
 def belongs_to_entire(hook: Path) -> bool:
     return ENTIRE_CALL in text_of(hook) and not is_ours(hook)
 

@@ -12,8 +12,8 @@ from ..report.wording import printable
 from ..settings.discovery import shown
 from . import lefthook, pre_commit, script_reading
 from .git_setup import ConfiguredHook, GitSetup
-from .hook_folder import BEFORE_ENTIRE, LEGACY, belongs_to_pre_commit, named
-from .hook_text import belongs_to_entire, belongs_to_lefthook, is_our_command, text_of
+from .hook_folder import BEFORE_ENTIRE, LEGACY, named
+from .hook_text import belongs_to_entire, belongs_to_lefthook, belongs_to_pre_commit, is_our_command, text_of
 from .steps import ENTIRE, LFS, Check, Miss, Step, Upload
 
 INSTALL_GLOBALLY = "Run `thoughtleaks install --global`."
