@@ -1,9 +1,12 @@
-"""A result is kept only if nothing of a replaced blob is left anywhere in it."""
+"""Pieces of a replaced blob are overwritten, and a result is kept only if none is left anywhere in it."""
 
 import gzip
+import io
 import json
 import random
+import re
 import urllib.parse
+import zipfile
 
 import make
 import pytest
@@ -13,7 +16,9 @@ from thoughtleaks import ThoughtleaksError, scrub_bytes
 from thoughtleaks.containers.content import CHUNK, Content
 from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scrubber import blobs_in, scrubbed
-from thoughtleaks.scrubber.pieces import Pieces, letters
+from thoughtleaks.scrubber.escapes import letters
+from thoughtleaks.scrubber.originals import Original, Originals
+from thoughtleaks.scrubber.pieces import Pieces
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -36,32 +41,61 @@ def scrub(text, **settings):
         json.dumps("\n".join(lines(PIECE, 7))),
         "".join(f"\\u{ord(letter):04x}" for letter in PIECE),
         "".join(f"&#{ord(letter)};" for letter in PIECE),
+        "".join(f"%{ord(letter):02X}" for letter in PIECE),
+        "".join(f"\\x{ord(letter):02x}" for letter in PIECE),
         urllib.parse.quote("\n".join(lines(PIECE, 9))),
         "".join(f"\x1b[32m{line}\x1b[0m\n" for line in lines(PIECE, 9)),
         "".join(f'<span class="s">{line}</span>' for line in lines(PIECE, 9)),
-        make.cassette(gzip.compress(b"it ended with " + PIECE.encode())).decode(),
         json.dumps({"type": "thinking", "signature": BLOB[:40] + "..."}),
+        make.php(json.dumps(BLOB[20:200])),
     ],
-    ids=range(13),
+    ids=range(15),
 )
-def test_a_piece_elsewhere_is_refused(left):
-    with pytest.raises(ThoughtleaksError, match=r"a piece of a blob would be left in line \d") as error:
-        scrub(LEAK + "\n" * 9 + left)
-    assert not make.leaks(str(error.value), BLOB)
+def test_a_piece_elsewhere_is_overwritten(left):
+    clean = scrub(LEAK + left)
+    assert clean.startswith(transcript(placeholder(BLOB)))
+    assert len(clean) == len(LEAK + left)
+    assert not make.leaks(letters(clean.encode()).decode(), letters(BLOB.encode()).decode(), size=5)
+
+
+def filled(piece):
+    return re.sub("[A-Za-z0-9]", "A", piece)
+
+
+def test_only_a_pieces_letters_change():
+    after = next(at for at in range(150, 400) if BLOB[at] == "t")
+    piece = BLOB[after - 40 : after]
+    assert scrub(f'{LEAK}["{piece}", true]').endswith(f'["{filled(piece)}", true]')
+
+
+@pytest.mark.parametrize(
+    ("wrap", "unwrap"),
+    [
+        (gzip.compress, gzip.decompress),
+        (lambda data: make.cassette(gzip.compress(data)), lambda data: gzip.decompress(make.cassette_body(data))),
+        (lambda data: data.decode().encode("utf-16"), lambda data: data.decode("utf-16").encode()),
+        (lambda data: b"a\n" * (CHUNK - 15) + data, lambda data: data.lstrip(b"a\n")),
+    ],
+    ids=["gzip", "body", "utf-16", "across chunks"],
+)
+def test_a_piece_in_another_member_is_overwritten(wrap, unwrap):
+    clean = scrub_bytes(make.zipped({"a": LEAK, "log": wrap(f"it ended with {PIECE}.".encode())}))
+    assert unwrap(zipfile.ZipFile(io.BytesIO(clean)).read("log")) == f"it ended with {filled(PIECE)}.".encode()
 
 
 @pytest.mark.parametrize(
     ("members", "place"),
-    [
-        ({"log.gz": gzip.compress(f"\n\n{PIECE}".encode())}, "line 3 of log.gz"),
-        ({"log": PIECE.encode("utf-16")}, "line 1 of log"),
-        ({"log": b"a\n" * (CHUNK - 10) + PIECE[:30].encode()}, f"line {CHUNK - 9} of log"),
-        ({PIECE + ".txt": b"x"}, "the name of a member"),
-    ],
+    [({"log.bin": b"\0\1" + PIECE.encode()}, "log.bin, which cannot"), ({PIECE + ".txt": b"x"}, "name of a member")],
 )
-def test_a_piece_in_another_member_is_refused(members, place):
-    with pytest.raises(ThoughtleaksError, match=place):
+def test_a_piece_that_cannot_be_overwritten_is_refused(members, place):
+    with pytest.raises(ThoughtleaksError, match=place) as error:
         scrub_bytes(make.zipped({"a": LEAK, **members}))
+    assert not make.leaks(str(error.value), BLOB)
+
+
+def test_the_alphabet_is_no_piece():
+    constant = f'DIGITS = "{make.STANDARD}"'
+    assert scrub(transcript(make.run(300)) + constant).endswith(constant)
 
 
 def test_a_shared_envelope_is_no_piece():
@@ -103,24 +137,41 @@ def test_a_file_with_a_part_that_cannot_be_read_is_refused():
     assert scrub_bytes(damaged) == damaged
 
 
-@pytest.mark.parametrize("most", [100_000, 20_000, 500])
-def test_the_pieces_that_are_kept_are_bounded(most, monkeypatch):
-    monkeypatch.setattr("thoughtleaks.scrubber.pieces._MOST_KEPT", most)
-    blobs = [blob("CLAUDE", 10_000, seed).encode() for seed in range(10)]
-    pieces = Pieces(100_000)
+def pieces_of(*blobs):
+    originals = Originals()
     for number, one in enumerate(blobs):
-        pieces.add(str(number), one)
-    found = [len(pieces.within(letters(one))) for one in blobs]
-    assert min(found) > 0
-    assert most / 2 < sum(found) < most * 1.2
+        originals.add(Original(str(number), "base64", one.encode()))
+    return Pieces(originals)
+
+
+def test_later_blobs_take_less_memory_and_their_longer_pieces_are_still_found(monkeypatch):
+    monkeypatch.setattr("thoughtleaks.scrubber.pieces._INDEXED_IN_FULL", 10_000)
+    blobs = [blob("CLAUDE", 10_000, seed) for seed in range(10)]
+    pieces = pieces_of(*blobs)
+    assert len(pieces._index) < 100_000 / 8 / 2
+    assert all(pieces.within(one[5000:5100].encode()) for one in blobs)
 
 
 @pytest.mark.parametrize("offset", range(17))
 @pytest.mark.parametrize("after", [b"", b"words"])
-def test_the_shortest_piece_is_found_at_any_offset_and_after_any_amount_of_clean_text(offset, after):
+def test_the_shortest_piece_is_found_at_any_offset(offset, after):
     piece = b"x7QbZ3kPa9LmT2"
-    pieces = Pieces(60)
-    pieces.add("f", b"envelope" * 2 + piece + b"vRw8YcN4eH")
-    assert pieces.within(b"words" * 220_000 * (offset == 0)) == []
-    assert pieces.within(b"w" * offset + piece + after)
-    assert pieces.within(b"w" * offset + piece[2:] + after) == []
+    pieces = pieces_of("envelope" * 2 + "y" * offset + piece.decode() + "vRw8YcN4eH")
+    assert pieces.within(b"w" * (offset * 3 % 17) + piece + after)
+    assert pieces.within(b"w" * offset + piece[1:] + after) == []
+
+
+@pytest.mark.parametrize(("length", "most_missed"), [(14, 30), (20, 4), (32, 0)])
+def test_hardly_any_piece_looks_like_words(length, most_missed):
+    whole = letters(blob("CLAUDE", 40_000).encode())
+    pieces = pieces_of(whole.decode())
+    quotes = (b"It read %s and stopped." % whole[at : at + length] for at in range(100, 32_100, 32))
+    assert sum(not pieces.within(quote) for quote in quotes) <= most_missed
+
+
+@pytest.mark.parametrize("at", [0, 7000, 20_000])
+def test_a_piece_is_found_in_a_long_run(at):
+    picture = blob("RANDOM", 20_001)
+    whole = blob("CLAUDE", 3000)
+    piece = whole[100:1400] if at == 7000 else whole[100:130]
+    assert pieces_of(whole).within((picture[:at] + piece + picture[at:]).encode())

@@ -14,7 +14,7 @@ from thoughtleaks import scrub_bytes
 from thoughtleaks.containers.content import CHUNK, Content
 from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scrubber import blobs_in, scrubbed
-from thoughtleaks.scrubber.blobs import targets_for
+from thoughtleaks.scrubber.blobs import Replacing
 from thoughtleaks.scrubber.edits import rewritten
 from thoughtleaks.scrubber.originals import Originals
 
@@ -43,7 +43,7 @@ def test_rewriting_holds_only_a_part_of_the_file(kind, small_steps, tmp_path):
         tracemalloc.start()
         try:
             with closing(Originals()) as originals:
-                new.writelines(rewritten(content, targets_for(blobs, originals, remove=False)))
+                new.writelines(rewritten(content, Replacing(originals, remove=False).targets(blobs)))
             _, peak = tracemalloc.get_traced_memory()
         finally:
             tracemalloc.stop()

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..containers.content import Content
 from ..records import Finding, Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
-from .originals import KEY_DIGITS, Keep, Load, Original, Originals
+from .originals import KEY_DIGITS, Keep, Load, Original
 from .refusal import refusal, worded_for_restoring
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 __all__ = ["KEY_DIGITS", "Keep", "Load", "Original", "Restored", "blobs_in", "restored", "scrubbed", "scrubbed_bytes"]
 
-_REWRITTEN = 0.4  # About the part of the time that rewriting takes. The check takes the rest.
 _MARKER_RULE = "reasoning-marker"  # It finds words, which no placeholder can stand for.
 
 
@@ -41,7 +40,7 @@ def blobs_in(
     outcome.add(found)
     if errors:
         raise ThoughtleaksError(errors[0].reason)
-    if reason := next((blob.why_unscrubbable for blob in blobs if blob.why_unscrubbable), None):
+    if reason := next(filter(None, map(_why_unscrubbable, blobs)), None):
         raise refusal(reason)
     if blobs and found.not_inspected:  # That part may hold a copy.
         raise refusal(f"its {found.not_inspected[0].reason}")
@@ -50,6 +49,13 @@ def blobs_in(
 
 def _is_replaced(finding: Finding, *, low_too: bool) -> bool:
     return finding.confidence == "high" or (low_too and finding.rule != _MARKER_RULE)
+
+
+def _why_unscrubbable(blob: Located) -> str | None:
+    """A doubt about where a blob ends in a text is settled later, since the blob may only quote another."""
+    value = blob.match.value
+    is_settled_later = blob.why_unscrubbable == value.doubt and (value.form, value.framing) == ("base64", "text")
+    return None if is_settled_later else blob.why_unscrubbable
 
 
 def scrubbed(
@@ -71,31 +77,16 @@ def scrubbed(
     """
     if not blobs:
         return Content.kept(content.chunks())
-    from .blobs import targets_for
-    from .edits import rewritten
-    from .leftovers import refuse_leftovers
-    from .pieces import Pieces
-    from .progress import Followed
+    from .cleaning import Cleaning
 
-    progress = progress or (lambda _: None)
-    old = Followed(content, progress, 0, _REWRITTEN)
-    with closing(Originals()) as originals:
-        targets = targets_for(blobs, originals, remove=remove)
-        clean = Content.kept(old.following(rewritten(old, targets, is_replayed=not remove)))
-        try:
-            pieces = Pieces(originals.size)
-            for original in originals:
-                pieces.add(original.key, original.written)
-            findings = refuse_leftovers(Followed(clean, progress, _REWRITTEN, 1), name, policy, coding, pieces)
-            if keep:
-                keep(originals)
-        except BaseException:
-            clean.close()
-            raise
+    clean, findings = Cleaning(name, policy, remove, coding, progress or _unreported, keep).run(content, blobs)
     if left is not None:
         left.findings += findings
-    progress(1)
     return clean
+
+
+def _unreported(fraction: float) -> None:
+    pass
 
 
 def scrubbed_bytes(

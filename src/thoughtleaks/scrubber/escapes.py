@@ -11,8 +11,15 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-# A character by its number, one of a few by its name, or a YAML fold, which stands for none.
-_BACKSLASHED = re.compile(rb"\\(?:(?:u00|x)([0-7][\da-fA-F])|(t|033)|r|\r?\n[ \t]*(?:\\(?= ))?)")
+_BACKSLASHED = re.compile(
+    rb"""(?x) \\ (?:
+        u (?P<unicode> [\da-fA-F]{4} )
+        | x (?P<ascii> [0-7][\da-fA-F] )
+        | (?P<name> t | 033 )
+        | r
+        | \r?\n [ \t]* (?: \\ (?=[ ]) )?  # A YAML fold stands for nothing.
+    )"""
+)
 _BY_NAME = {b"t": b"\t", b"033": b"\x1b"}
 _PERCENT = re.compile(rb"%(?:25){0,8}([0-7][\da-fA-F])")
 _ENTITY = re.compile(rb"&(?:amp;){0,8}(?:#[xX]0{0,8}([0-7]?[\da-fA-F])|#0{0,8}(1[01]\d|12[0-7]|\d\d)|([a-z]{2,6}));")
@@ -22,6 +29,9 @@ _TAG = re.compile(rb"</?(?:span|font|a|b|i|u|em|strong|code|mark|wbr|br)(?:[ /][
 
 _FOLD = rb"\\\r?\n[ \t]*"
 BASE64 = (string.ascii_letters + string.digits + "+/_-").encode()
+TO_STANDARD = bytes.maketrans(b"-_", b"+/")
+_LETTERS = (string.ascii_letters + string.digits).encode()
+_NO_LETTERS = bytes(byte for byte in range(256) if byte not in _LETTERS)
 
 
 class Unit(NamedTuple):
@@ -50,15 +60,32 @@ def unescaped(text: bytes) -> bytes:
 
 
 def _escaped_character(escape: re.Match[bytes]) -> bytes:
-    if not escape[1]:
-        return _BY_NAME.get(escape[2], b"")
-    character = bytes([int(escape[1], 16)])
+    code = escape["unicode"] or escape["ascii"]
+    if not code:
+        return _BY_NAME.get(escape["name"], b"")
+    character = chr(int(code, 16)).encode(errors="surrogatepass")
     return b"\\" + character if character in b"\"'" else character
 
 
 def _entity_character(entity: re.Match[bytes]) -> bytes:
     in_hex, in_decimal, name = entity.groups()
     return _NAMED.get(name, b" ") if name else bytes([int(in_hex, 16) if in_hex else int(in_decimal)])
+
+
+def letters(text: bytes) -> bytes:
+    """Only the letters and digits, which are the same in both alphabets of base64."""
+    return unescaped(text).translate(None, _NO_LETTERS)
+
+
+def has_escapes(written: bytes) -> bool:
+    return b"\\" in written or b"%" in written or b"&" in written
+
+
+def core_of(written: bytes) -> bytes:
+    """A blob's characters in the standard alphabet."""
+    if has_escapes(written):
+        written = b"".join(unit.characters for unit in units(written))
+    return written.translate(TO_STANDARD)
 
 
 def unfolded(text: bytes) -> bytes:

@@ -1,91 +1,120 @@
-"""The scan of a result, which also searches each text in it for pieces of the replaced blobs."""
+"""The check of a result: it is scanned again, and each text in it is searched for pieces of the replaced blobs."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from functools import cached_property, partial
 
-from ..containers.content import CHUNK, Content
-from ..containers.kinds import kind_of
-from ..detector import HIGH_RULES, Match, Traffic
+from ..detector import HIGH_RULES, Match
 from ..records import Finding, Policy
 from ..scanner.findings import Place
-from ..scanner.limits import LimitError
 from ..scanner.names import without_blobs
-from ..scanner.walk import Walk
-from .pieces import Pieces, letters
+from .blobs import overwritten
+from .edits import Room, Target
+from .originals import Originals
+from .patches import Patch, Window
+from .pieces import Pieces
 from .refusal import refusal
+from .stretches import Span
+from .texts import TextWalk
 
-_OVERLAP = 1024  # Of one chunk with the next, so that a piece across both is seen.
-_MOST_PLACED = 100  # Pieces of one chunk whose line is worked out.
-
-
-def refuse_leftovers(clean: Content, name: str, policy: Policy, coding: str | None, pieces: Pieces) -> list[Finding]:
-    walk = _Search(name, policy, pieces)
-    try:
-        walk.enter(clean, kind_of(clean.head, name, coding), walk.top(clean))
-    except LimitError as error:
-        raise refusal(f"the result {error}") from None
-    outcome = walk.close().outcome
-    if outcome.errors or outcome.not_inspected:
-        raise refusal("it could not be read again after rewriting")
-    if any(finding.confidence == "high" for finding in outcome.findings):
-        raise refusal("a blob is still there after rewriting")
-    if walk.found:
-        place = next(iter(walk.found.values()))
-        raise refusal(f"a piece of a blob would be left in {place}; delete that piece, and scrub again")
-    return outcome.findings
+# SQLite's full-text indexes keep each word of a blob in these tables, in lower case.
+_FULL_TEXT_TABLES = ("_data", "_idx", "_segments", "_segdir")
+_Text = tuple[object, ...]  # Tells one text of a file from the others.
 
 
-class _Search(Walk):
-    def __init__(self, path: str, policy: Policy, pieces: Pieces) -> None:
-        super().__init__(path, policy, Traffic())
-        self._pieces = pieces
-        self.found: dict[bytes, str] = {}  # Each piece, and the words for its place.
+class Check(TextWalk):
+    overlap = 1024
 
-    def enter(self, content: Content, kind: str | None, place: Place) -> None:
-        if place.member:
-            in_name = self._pieces.within(letters(place.member.encode(errors="replace")))
-            self.found.update(dict.fromkeys(in_name, "the name of a member"))
-        super().enter(content if kind else Content.of(self._searched(content.chunks(), place)), kind, place)
+    def __init__(self, name: str, policy: Policy, originals: Originals, pieces: Pieces) -> None:
+        super().__init__(name, policy)
+        self._originals, self._pieces = originals, pieces
+        self._places: dict[_Text, Place] = {}
+        self._found: dict[_Text, list[Patch]] = defaultdict(list)
+        self._may_stay: dict[_Text, list[Span]] = defaultdict(list)
+        self._names: set[str] = set()  # Of the members that have been searched.
+        self._is_in_a_name = False
+
+    def targets(self) -> list[Target]:
+        """What overwrites the pieces, as far as that is safe."""
+        return [
+            Target(place.route, patch.start, partial(_as_it_is, patch))
+            for place, patches in self._leftovers()
+            if not (place.is_binary or place.is_leftover or place.why_unscrubbable or _is_full_text_index(place))
+            for patch in patches
+        ]
+
+    def has_pieces(self) -> bool:
+        return self._is_in_a_name or any(self._leftovers())
+
+    def findings_left(self) -> list[Finding]:
+        """Those of low confidence. Raises if the result is not clean."""
+        outcome = self.close().outcome
+        if outcome.errors or outcome.not_inspected:
+            raise refusal("it could not be read again after rewriting")
+        if any(finding.confidence == "high" for finding in outcome.findings):
+            raise refusal("a blob is still there after rewriting")
+        if self._is_in_a_name:
+            raise refusal("a piece of a blob would be left in the name of a member; rename that, and scrub again")
+        for place, _ in self._leftovers():
+            where = without_blobs(place.member) if place.member else "binary data"
+            raise refusal(f"a piece of a blob would be left in {where}, which cannot be changed safely")
+        return outcome.findings
+
+    def search(self, text: bytes, offset: int, stop: int, place: Place) -> None:
+        if place.member and place.member not in self._names:
+            self._names.add(place.member)
+            self._is_in_a_name |= bool(self._pieces.within(place.member.encode(errors="replace")))
+        pieces = self._folded_pieces if _is_full_text_index(place) else self._pieces
+        for piece in pieces.within(text):
+            self._places[_text_at(place)] = place
+            self._found[_text_at(place)] += (patch.moved(offset) for patch in overwritten(text, piece))
 
     def take(self, matches: Iterable[Match], place: Place) -> None:
-        super().take(map(self._excusing, matches), place)
+        super().take(map(partial(self._noted, place), matches), place)
 
-    def _excusing(self, match: Match) -> Match:
-        """What a blob shares with a value that may stay is no leftover."""
+    @cached_property
+    def _folded_pieces(self) -> Pieces:
+        return Pieces(self._originals, ignores_case=True)
+
+    def _noted(self, place: Place, match: Match) -> Match:
+        """What a blob has in common with an accepted value is no leftover. A body is searched when it is opened."""
         rules = {match.verdict.rule, match.verdict.rule_in_traffic}
-        if match.body:
-            # A blob may hold the model's name in the clear, and so share some base64 with a body that names it.
-            values = match.body.chunks if self.found else []
-        else:
-            may_stay = match.fingerprint in self.policy.allowed or rules & self.policy.disable & set(HIGH_RULES)
-            values = [match.value] if may_stay else []
-        for piece in self._pieces.drop(letters(b"".join(value.core for value in values))) if values else ():
-            self.found.pop(piece, None)
+        is_accepted = match.fingerprint in self.policy.allowed or rules & self.policy.disable & set(HIGH_RULES)
+        if match.body or is_accepted:
+            self._may_stay[_text_at(place)].append((match.start, match.end))
         return match
 
-    def _searched(self, chunks: Iterator[bytes], place: Place) -> Iterator[bytes]:
-        """A container may give chunks of any size, and these are of about one."""
-        overlap, line = b"", place.line + 1
-        while chunk := Content.of(chunks).head:
-            for at in range(0, len(chunk), 2 * CHUNK):
-                text = overlap + chunk[at : at + 2 * CHUNK]
-                self._search(text, line, place)
-                overlap = text[-_OVERLAP:]
-                line += text.count(b"\n") - overlap.count(b"\n")
-            yield chunk
+    def _leftovers(self) -> Iterator[tuple[Place, list[Patch]]]:
+        for text, found in self._found.items():
+            spans = sorted(self._may_stay[text])
+            if patches := [patch for patch in _apart(found) if not _touches(patch, spans)]:
+                yield self._places[text], patches
 
-    def _search(self, text: bytes, first_line: int, place: Place) -> None:
-        text_letters = letters(text)
-        if not (new := [piece for piece in self._pieces.within(text_letters) if piece not in self.found]):
-            return
-        line_ends = list(accumulate(len(letters(line)) for line in text.split(b"\n")))
-        member = without_blobs(place.member) if place.member else ""
-        for piece in new[:_MOST_PLACED]:
-            line = (
-                place.anchors[0][1] if place.anchors else first_line + bisect_right(line_ends, text_letters.find(piece))
-            )
-            self.found[piece] = f"line {line}" + (member and f" of {member}")
-        self.found.update(dict.fromkeys(new[_MOST_PLACED:], member or "the file"))
+
+def _text_at(place: Place) -> _Text:
+    return place.is_leftover, *((step.kind, step.part) for step in place.route)
+
+
+def _is_full_text_index(place: Place) -> bool:
+    return (place.member or "").endswith(_FULL_TEXT_TABLES) and any(step.kind == "sqlite" for step in place.route)
+
+
+def _as_it_is(patch: Patch, window: Window, room: Room) -> list[Patch]:
+    return [patch]
+
+
+def _apart(patches: list[Patch]) -> Iterator[Patch]:
+    """Two pieces may overlap, and so do the chunks in which they were found. Both patches then write the same."""
+    done = 0
+    for start, end, text in sorted(patches):
+        if end > done:
+            yield Patch(max(start, done), end, text[max(0, done - start) :])
+            done = end
+
+
+def _touches(patch: Patch, spans: list[Span]) -> bool:
+    index = bisect_right(spans, (patch.end,))
+    return index > 0 and spans[index - 1][1] > patch.start

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import string
+from collections.abc import Iterator
 from itertools import takewhile
 
 from ..detector import is_catalog_key
-from .escapes import unescaped
+from .escapes import Unit, unescaped, units
 
 REACH = 600  # Bytes on each side of a blob.
 _SHORTEST_REST = 12
@@ -20,7 +21,7 @@ _RUN = re.compile(rb"[\w+/-]{%d,}" % _SHORTEST_REST)
 _WORD = re.compile(rb"[a-z]{3,}")
 _ID = re.compile(rb"[a-z]{2,12}[_-]")  # As in `call_…` and `chatcmpl-…`.
 _SUFFIX = re.compile(rb"[.|:#;,&~][\w+/-]+")  # A router's, or the next cell.
-_MASK = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|\\u2026|\*\*\*|truncat|omitt|elided|snip|redact")
+_MASK = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|\\u2026|\*\*\*|truncat|omitt|elided|snip|redact|\bcut\b|clipped")
 _ENDS_WITH_KEY = re.compile(rb"(?:[:=]\s*|[\"'`])\Z")
 _KEY = re.compile(rb"[A-Za-z]\w*(?=[\\\"']*\s*[:=])")
 _JOINER = re.compile(rb"\s*(?:[.+&~]{1,2}|\|\||<>)[\s\\_]*[\"']")
@@ -28,11 +29,14 @@ _NEXT_STRING = re.compile(rb"\\*[\"'][\s,+\[\]-]*b?\\*[\"']")
 _FIRST_IN_CHUNK = re.compile(rb"(: ?\\*[\"'])[\"'][\s,+]*b?[\"']\Z")  # The chunk before ended with the opening quote.
 _PADDING_BELOW = re.compile(rb"\W{0,8}\n[^=\n]{0,80}(?<!\w)={1,2}\\*[\"'](?!\w)")
 _ANOTHER_CELL = re.compile(rb"[,;](?! )|\t| +\|[^\n]*\|")
+_ENDS_A_MEMBER = re.compile(rb'"\s*(?:}|,\s*"\w+":)')
 _NO_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def may_go_on(before: bytes, written: bytes, after: bytes, *, is_chunk: bool) -> bool:
     """`before` and `after` stop short of other blobs. `is_chunk` says that a stream goes on after them."""
+    if _is_a_whole_string(before, after):
+        return False
     before, after = _readable(before), _readable(after)
     if _follows_mask(before):
         return True
@@ -51,6 +55,38 @@ def may_go_on(before: bytes, written: bytes, after: bytes, *, is_chunk: bool) ->
     if closing.start():
         return _goes_on_in_string(after[: closing.start()])
     return _starts_with_rest(_JOINER, after[closing.end() :])
+
+
+def _is_a_whole_string(before: bytes, after: bytes) -> bool:
+    """As nearly every blob is: the value of a key in JSON, followed by the end of its object or the next key."""
+    opens = before.endswith((b'":"', b'": "')) and not before.endswith((b'\\":"', b'\\": "'))
+    return opens and bool(_ENDS_A_MEMBER.match(after))
+
+
+def rest_after_a_mask(after: bytes) -> list[Unit]:
+    """The random run that follows a truncation mark at the start of `after`, with its further lines."""
+    rest: list[Unit] = []
+    for run in _runs(after):
+        gap = after[rest[-1].end if rest else 0 : run[0].start]
+        characters = b"".join(unit.characters for unit in run)
+        if rest and not (_readable(gap).isspace() and b"\n" in _readable(gap) and _looks_random(characters)):
+            break
+        if not rest and len(gap) > REACH:
+            break
+        if rest or (_rests(characters) and _is_mask(_readable(gap))):
+            rest += run
+    return rest
+
+
+def _runs(text: bytes) -> Iterator[list[Unit]]:
+    run: list[Unit] = []
+    for unit in units(text):
+        if run and _readable(text[run[-1].end : unit.start]):
+            yield run
+            run = []
+        run.append(unit)
+    if run:
+        yield run
 
 
 def has_padding_below(after: bytes) -> bool:

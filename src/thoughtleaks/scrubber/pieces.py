@@ -1,93 +1,149 @@
-"""Pieces of the replaced blobs, and the search for them in any text.
+"""Finds pieces of the replaced blobs in any text.
 
-A piece is a number of letters and digits in a row, whatever else stands between them. That makes the
-alphabet, the escapes and the wrapping all the same. Only the pieces that start with one of a few
-*anchor* letters are kept and looked up, and the more there is to keep, the fewer letters are anchors.
+A piece is 14 or more of a blob's letters and digits in a row, whatever else stands between them. That makes
+the alphabet, the escapes and the wrapping all the same. Wherever a piece starts, it holds a *probe*: the seven
+letters at some multiple of eight in its blob. So an index of probes tells which blob a text quotes.
 """
 
 from __future__ import annotations
 
 import re
-import string
-from collections.abc import Iterable
-from math import ceil
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, pairwise, repeat
 
-from .escapes import unescaped
+from .escapes import Unit, letters, units
+from .originals import Originals
+from .stretches import Span, random_stretches, sampled, shape_of, widened
 
-_PIECE = 14
+_SHORTEST_PIECE = 14
 _ENVELOPE = 12  # Many blobs start alike.
-_MOST_KEPT = 500_000
-_FEWEST_DISTINCT = 8
-# The rarest in ordinary text come first. `A` is none, since placeholders are full of it.
-_ANCHORS = b"QZXJKVYWHGUBFMLDPORNECSITqzjx7869543210kvwybfgpmhucdlrsnioate"
-_CAPITALS = 25
-_SEARCHED_IN_FULL = 1024 * 1024  # Past this much text, only capitals are anchors: it takes a tenth of the time.
-# Wherever a piece stands in a text, its letters include the seven that start at some multiple of eight.
-_PROBE_SPACING = 8
-_OTHERS = bytes(set(range(256)) - set((string.ascii_letters + string.digits).encode()))
-
-
-def letters(text: bytes) -> bytes:
-    return unescaped(text).translate(None, _OTHERS)
-
-
-def _probes(text_letters: bytes) -> Iterable[int]:
-    """The seven letters at each multiple of eight, as a number, which is quicker to make than a slice."""
-    count = (len(text_letters) + 1) // _PROBE_SPACING
-    cells = bytearray(text_letters + b" ")[: count * _PROBE_SPACING]
-    cells[_PROBE_SPACING - 1 :: _PROBE_SPACING] = bytes(count)
-    return memoryview(cells).cast("Q")
+_PROBE, _PROBE_SPACING = 7, 8
+# With each further million letters, the later blobs give fewer probes, so that memory stays small. How many one
+# gives does not depend on the blobs after it, so a file that grows has the same pieces in its earlier lines.
+_INDEXED_IN_FULL = 1024 * 1024
+_LONGEST_NOISE = 600  # Bytes of colours and margins, across which a piece is followed to its end.
+_SHORTEST_END = 4  # Fewer letters after a gap may match by chance, and belong to the next word.
+_LETTERS = re.compile(rb"[A-Za-z0-9]+")
 
 
 class Pieces:
-    def __init__(self, total_length: int) -> None:
-        """`total_length` is that of all the different blobs that will be added."""
-        anchors = len(_ANCHORS) * _MOST_KEPT / max(total_length, _MOST_KEPT)
-        first = _ANCHORS[: max(1, int(anchors))]
-        # Where even one anchor gives too many pieces, the letter after it must be one of a few too.
-        second = b"." if anchors >= 1 else b"[%s]" % _ANCHORS[: ceil(anchors * len(_ANCHORS))]
-        rest = b"(?=(%s.{%d}))" % (second, _PIECE - 2)
-        self._every, self._capitals = (re.compile(b"[%s]%s" % (some, rest)) for some in (first, first[:_CAPITALS]))
-        self._kept: set[bytes] = set()
-        # With few enough blobs, these rule out most texts, and the blobs need not be cut into pieces at all.
-        self._probes: set[int] | None = set() if anchors >= len(_ANCHORS) else None
-        self._uncut: list[bytes] = []
-        self._added: set[str] = set()
-        self._searched = 0
+    def __init__(self, originals: Originals, *, ignores_case: bool = False) -> None:
+        self._originals, self._ignores_case = originals, ignores_case
+        self._index: dict[int, int] = {}  # From a probe to the number of the first blob that has it.
+        self._quoted: set[int] = set()
+        size = 0
+        for number, original in enumerate(originals):
+            blob = self._letters(original.written)
+            self._add(_probes(blob[_ENVELOPE:])[:: 1 + size // _INDEXED_IN_FULL], number)
+            size += len(blob)
 
-    def add(self, fingerprint: str, written: bytes) -> None:
-        """`written` is the blob without the margins between its lines."""
-        if fingerprint in self._added:
-            return
-        self._added.add(fingerprint)
-        blob = letters(written)[_ENVELOPE:]
-        self._uncut.append(blob)
-        if self._probes is None:
-            self._cut()
-        else:
-            self._probes.update(*(_probes(blob[skip:]) for skip in range(_PROBE_SPACING)))
-
-    def _cut(self) -> None:
-        while self._uncut:
-            self._kept.update(self._every.findall(self._uncut.pop()))
-
-    def drop(self, text_letters: bytes) -> set[bytes]:
-        """Gives up the pieces that these letters hold, and returns them."""
-        self._cut()
-        dropped = self._kept.intersection(self._every.findall(text_letters))
-        self._kept -= dropped
-        return dropped
-
-    def within(self, text_letters: bytes) -> list[bytes]:
-        """In the order of the text."""
-        if self._probes is not None and self._probes.isdisjoint(_probes(text_letters)):
+    def within(self, text: bytes) -> list[list[Unit]]:
+        """Where the letters of each piece stand. Two pieces may overlap."""
+        stretches = [(0, len(text))] if self._ignores_case else random_stretches(text)
+        if not self._blobs_quoted_in(sampled(text, stretches)):
             return []
-        self._cut()
-        pattern = self._every if self._searched < _SEARCHED_IN_FULL else self._capitals
-        self._searched += len(text_letters)
-        return list(filter(_is_telling, filter(self._kept.__contains__, pattern.findall(text_letters))))
+        quoting = [stretch for stretch in stretches if self._blobs_quoted_in(sampled(text, [stretch]))]
+        return [piece for span in widened(quoting, _LONGEST_NOISE) for piece in self._pieces_in(text, span)]
+
+    def _letters(self, text: bytes) -> bytes:
+        return letters(text).lower() if self._ignores_case else letters(text)
+
+    def _add(self, probes: Iterable[int], number: int) -> None:
+        deque(map(self._index.setdefault, probes, repeat(number)), maxlen=0)
+
+    def _blobs_quoted_in(self, text: bytes) -> set[int]:
+        """A blob that is quoted once may well be quoted again, so from now on it has all its probes."""
+        text_letters = self._letters(text)
+        probes = chain.from_iterable(_probes(text_letters[skip:]) for skip in range(_PROBE_SPACING))
+        numbers = {self._index[probe] for probe in self._index.keys() & probes}
+        for number in numbers - self._quoted:
+            self._add(_probes(self._letters(self._originals[number].written)[_ENVELOPE:]), number)
+        self._quoted |= numbers
+        return numbers
+
+    def _pieces_in(self, text: bytes, span: Span) -> Iterator[list[Unit]]:
+        words = list(_words(text, span))
+        starts = list(accumulate((len(word.characters) for word in words), initial=0))
+        text_letters = b"".join(word.characters for word in words)
+        text_letters = text_letters.lower() if self._ignores_case else text_letters
+        for start, end in self._matches(text_letters):
+            first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1)
+            piece = [_part(words[index], start - starts[index], end - starts[index]) for index in range(first, last)]
+            yield _without_chance_ends(text, piece)
+
+    def _matches(self, text_letters: bytes) -> Iterator[Span]:
+        """The longest stretch that each probe has in common with its blob, if that makes a piece."""
+        done, blobs = 0, dict[int, bytes]()
+        for at, number in sorted(self._hits(text_letters)):
+            if at + _PROBE <= done:
+                continue
+            if number not in blobs:
+                blobs[number] = letters(self._originals[number].written)
+            blob = blobs[number].lower() if self._ignores_case else blobs[number]
+            there = blob.find(text_letters[at : at + _PROBE], _ENVELOPE)
+            before = _common_start(text_letters[max(0, at - there) : at][::-1], blob[:there][::-1])
+            after = _common_start(text_letters[at : at + len(blob) - there], blob[there:])
+            if _is_telling(blobs[number][max(_ENVELOPE, there - before) : there + after]):
+                done = at + after
+                yield at - before, done
+
+    def _hits(self, text_letters: bytes) -> Iterator[tuple[int, int]]:
+        for skip in range(_PROBE_SPACING):
+            for index, number in enumerate(map(self._index.get, _probes(text_letters[skip:]))):
+                if number is not None:
+                    yield skip + index * _PROBE_SPACING, number
+
+
+def _probes(text_letters: bytes) -> memoryview:
+    """The seven letters at each multiple of eight, as a number, which is quicker to make than a slice."""
+    count = (len(text_letters) + 1) // _PROBE_SPACING
+    cells = bytearray(text_letters + b" ")[: count * _PROBE_SPACING]
+    cells[_PROBE::_PROBE_SPACING] = bytes(count)
+    return memoryview(cells).cast("Q")
+
+
+def _common_start(one: bytes, other: bytes) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _is_telling(piece: bytes) -> bool:
-    """Padding, digits and hex are so alike everywhere that a match of them means nothing."""
-    return len(set(piece)) >= _FEWEST_DISTINCT and piece.lower() != piece != piece.upper()
+    """Ciphertext changes between capitals, small letters and digits at three steps in five.
+
+    Padding, numbers and the alphabet in order hardly ever do, and a match of those means nothing.
+    """
+    changes = sum(left != right for left, right in pairwise(shape_of(piece)))
+    return len(piece) >= _SHORTEST_PIECE and changes * 5 >= len(piece) and piece.lower() != piece != piece.upper()
+
+
+def _words(text: bytes, span: Span) -> Iterator[Unit]:
+    """Letters and digits in a row, and escaped ones."""
+    for unit in units(text, *span):
+        if not unit.is_escape:
+            yield from (Unit(*word.span(), word[0]) for word in _LETTERS.finditer(text, unit.start, unit.end))
+        elif unit.characters.isalnum():
+            yield unit
+
+
+def _part(word: Unit, start: int, end: int) -> Unit:
+    if word.is_escape:
+        return word
+    start, end = max(0, start), min(len(word.characters), end)
+    return Unit(word.start + start, word.start + end, word.characters[start:end])
+
+
+def _without_chance_ends(text: bytes, piece: list[Unit]) -> list[Unit]:
+    """The word before a piece or after it may be `true`, or a key."""
+    sure = [index for index, unit in enumerate(piece) if unit.is_escape or len(unit.characters) >= _SHORTEST_END]
+    first, last = (sure[0], sure[-1]) if sure else (0, len(piece) - 1)
+    while first > 0 and _is_one_run(text, piece[first - 1], piece[first]):
+        first -= 1
+    while last < len(piece) - 1 and _is_one_run(text, piece[last], piece[last + 1]):
+        last += 1
+    return piece[first : last + 1]
+
+
+def _is_one_run(text: bytes, left: Unit, right: Unit) -> bool:
+    return not text[left.end : right.start].strip(b"+/-_")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -10,7 +11,7 @@ from ..detector import Match, Search, placeholder_of, spelled_like
 from ..records import Policy
 from ..scanner.findings import Place
 from .edits import Room, Target
-from .escapes import Unit, unfolded, units
+from .escapes import TO_STANDARD, Unit, has_escapes, unfolded, units
 from .originals import Load, Original
 from .patches import Patch, Window, applied
 from .placeholders import HEAD_REACH, Head, heads_in, is_placeholder, numbers_at, pieces_at
@@ -19,7 +20,9 @@ from .texts import TextWalk, is_binary_file
 _WIDEST_SPELLING = 64  # Bytes for a character, with its part of the margins, the colours and a table's other cells.
 _LONGEST_SPELLING = 64 * 1024 * 1024
 _START_IN_BASE64 = (b"U0NSVUJCRU", b"NDUlVCQkVE", b"TQ1JVQkJFR")  # `SCRUBBED` after 0, 1 and 2 other bytes.
-_ONE_ALPHABET = bytes.maketrans(b"-_", b"+/")
+# These are followed by bytes in the standard alphabet, whichever one the vault has the blob in.
+_DECLARES_BYTES = re.compile(rb"(?:;base64,|!binary [|>-]*\s*)\Z")
+_LONGEST_DECLARATION = 100
 
 
 class Restoration:
@@ -46,6 +49,8 @@ class Restoration:
         original = self._load(head.key)
         if not original or head.start < room.start or original.form.replace("literal", "base64") != head.form:
             return []
+        if original.form == "base64" and _holds_bytes(window, head):
+            original = original._replace(written=original.written.translate(TO_STANDARD))
         patch = _plain_patch(window, head, original) or _spelled_patch(window, head, original)
         if not patch:
             return []
@@ -75,6 +80,11 @@ class _Search(TextWalk):
     def take(self, matches: Iterable[Match], place: Place) -> None:
         """Only encoded bodies matter here. A placeholder spells text, and so may look like one."""
         super().take((match for match in matches if match.body and not is_placeholder(match.value.core)), place)
+
+
+def _holds_bytes(window: Window, head: Head) -> bool:
+    before = window.read(max(window.start, head.start - _LONGEST_DECLARATION), head.start)
+    return not before.endswith(b'"') and bool(_DECLARES_BYTES.search(before))
 
 
 def _plain_patch(window: Window, head: Head, original: Original) -> Patch | None:
@@ -123,8 +133,8 @@ def _pieces(text: bytes, blob: bytes, placeholder: bytes) -> list[Unit]:
     def is_either_there(at: int, part: bytes) -> bool:
         """A kill may have stopped a scrub in the middle of the blob."""
         end = at + len(part)
-        choices = zip(placeholder[at:end], blob[at:end].translate(_ONE_ALPHABET), strict=False)
-        return end <= len(blob) and all(map(tuple.__contains__, choices, part.translate(_ONE_ALPHABET)))
+        choices = zip(placeholder[at:end], blob[at:end].translate(TO_STANDARD), strict=False)
+        return end <= len(blob) and all(map(tuple.__contains__, choices, part.translate(TO_STANDARD)))
 
     length = len(placeholder)
     return pieces_at(text, 0, length, is_placeholder_there) or pieces_at(text, 0, length, is_either_there)
@@ -143,7 +153,7 @@ def _taken_apart(original: Original) -> tuple[bytes, dict[int, bytes]]:
 
 
 def _has_escapes(original: Original) -> bool:
-    return original.form != "literal" and any(sign in original.written for sign in b"\\%&")
+    return original.form != "literal" and has_escapes(original.written)
 
 
 def _escaped(character: int, written: bytes, unit: Unit, own: bytes | None) -> bytes:
