@@ -111,6 +111,11 @@ def test_what_an_accepted_value_shares_is_no_piece():
         assert scrub(text, disable={"thought-signature"}) == text.replace(BLOB, placeholder(BLOB))
 
 
+def test_a_piece_is_overwritten_though_it_was_accepted_as_a_bare_run():
+    piece = BLOB[50:400]
+    assert scrub(f"{LEAK}It read {piece}.", allowed={fingerprint(piece)}).endswith(f"It read {filled(piece)}.")
+
+
 def test_a_model_name_inside_a_blob_is_no_piece_of_a_body():
     name = b"claude-sonnet-4-5-20250929"
     signature = BLOB[:100] + b64(b" " + name) + BLOB[100:]

@@ -21,7 +21,9 @@ def without_its_middle(mark):
 
 def by_line(layout):
     def cut(text, rng):
-        return "".join(layout.format(line[: rng.randrange(100, 600)], digest=rng.randbytes(32).hex()) for line in text.splitlines())
+        return "".join(
+            layout.format(line[: rng.randrange(100, 600)], digest=rng.randbytes(32).hex()) for line in text.splitlines()
+        )
 
     return cut
 
@@ -62,11 +64,15 @@ def test_a_growing_transcript_is_scrubbed_whole_and_keeps_its_earlier_lines(quot
         assert trip.scrub(back) == clean
 
 
-@pytest.mark.parametrize("mark", ["\n\n... [120 characters truncated] ...\n\n", "…12 tokens truncated…", "\n[output cut]\n"])
+@pytest.mark.parametrize(
+    "mark", ["\n\n... [120 characters truncated] ...\n\n", "…12 tokens truncated…", "\n[output cut]\n"]
+)
 @pytest.mark.parametrize("rest", [REST, "\n".join(make.lines(REST, 100))], ids=["one line", "wrapped"])
 def test_the_run_after_a_truncation_mark_is_overwritten_though_no_whole_blob_is_known(mark, rest):
     def quoted(head, tail):
-        return tool_result(f'{{"type": "thinking", "signature": "{head}{mark}{tail}", "id": "{REST[:20][::-1]}"}}').encode()
+        return tool_result(
+            f'{{"type": "thinking", "signature": "{head}{mark}{tail}", "id": "{REST[:20][::-1]}"}}'
+        ).encode()
 
     filled = "".join("A" if character.isalnum() else character for character in rest)
     assert Trip().scrub(quoted(BLOB, rest)) == quoted(placeholder(BLOB), filled)

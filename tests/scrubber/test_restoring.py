@@ -5,6 +5,7 @@ import gzip
 import json
 import pickle
 import random
+import zlib
 
 import make
 import pytest
@@ -95,10 +96,25 @@ def test_every_form_comes_back(text):
     assert there_and_back(text.encode()) == text.encode()
 
 
-@pytest.mark.parametrize("kind", sorted(set(CONTAINERS) - {"brotli", "deflate", "sqlite"}))
+@pytest.mark.parametrize("kind", CONTAINERS)
 def test_a_container_comes_back_with_its_content(kind):
     _, wrap, unwrap = CONTAINERS[kind]
     assert unwrap(there_and_back(wrap(LEAK))) == LEAK
+
+
+def test_a_compressed_body_keeps_the_width_of_its_lines():
+    def cassette(value):
+        return make.cassette(zlib.compress(transcript(value).encode()), "deflate")
+
+    long, trip = blob(length=4000), Trip()
+    assert trip.scrub(cassette(long)) == cassette(placeholder(long))
+    assert trip.restore(cassette(placeholder(long))) == cassette(long)
+
+
+def test_raw_bytes_come_back_though_the_vault_has_the_other_alphabet():
+    trip, columns = Trip(), {"thought_signature": [RAW]}
+    trip.scrub(json.dumps({"thought_signature": base64.urlsafe_b64encode(RAW).decode()}).encode())
+    assert make.parquet_table(trip.restore(trip.scrub(make.parquet(columns)))).to_pydict() == columns
 
 
 def test_encodings_and_tables_come_back():

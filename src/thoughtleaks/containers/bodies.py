@@ -11,6 +11,7 @@ from ..detector import HEADER_VALUE, Body, Match, in_message
 Patch = tuple[int, int, bytes]
 
 _URL_SAFE = bytes.maketrans(b"+/", b"-_")
+_CHANGED_LINE_STARTS = (b"\n+", b"\n-", b"\\n+", b"\\n-")
 _LENGTH = rb"(?i)(?:content[-_]?length|\"(?:body)?size)" + HEADER_VALUE + rb"(%d)\b"
 
 
@@ -65,13 +66,25 @@ def _encoded(data: bytes, body: Body, old: bytes, *, is_padded: bool) -> bytes:
 
 
 def _laid_out(encoded: bytes, text: bytes, pieces: list[tuple[int, int]]) -> Iterator[bytes]:
-    """On as many lines as before, since a patch counts them. They keep their widths if they can."""
+    """In lines as wide as before. A body that is compressed may then take more lines, or fewer."""
     widths = [end - start for start, end in pieces]
-    if not sum(widths[:-1]) < len(encoded.rstrip(b"=")) <= sum(widths[:-1]) + max(widths):
+    gaps = [text[left[1] : right[0]] for left, right in pairwise(pieces)]
+    length = len(encoded.rstrip(b"="))
+    has_same_lines = not gaps or sum(widths[:-1]) < length <= sum(widths[:-1]) + max(widths)
+    if not has_same_lines and _are_alike_and_uncounted(gaps, text):
+        gaps = gaps[:1] * ((length - 1) // max(widths))
+        widths = [max(widths)] * len(gaps)
+    elif not has_same_lines:
         width, longer = divmod(len(encoded), len(pieces))
         widths = [width + (line < longer) for line in range(len(pieces))]
     at = 0
-    for width, ((_, end), (following, _)) in zip(widths, pairwise(pieces), strict=False):
-        yield encoded[at : at + width] + text[end:following]
+    for width, gap in zip(widths, gaps, strict=False):
+        yield encoded[at : at + width] + gap
         at += width
     yield encoded[at:]
+
+
+def _are_alike_and_uncounted(gaps: list[bytes], text: bytes) -> bool:
+    """A patch counts its lines, and a margin may number them."""
+    is_in_a_patch = b"\n@@ " in text or any(start in gaps[0] for start in _CHANGED_LINE_STARTS)
+    return len(set(gaps)) == 1 and not is_in_a_patch

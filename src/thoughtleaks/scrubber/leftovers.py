@@ -20,8 +20,7 @@ from .refusal import refusal
 from .stretches import Span
 from .texts import TextWalk
 
-# SQLite's full-text indexes keep each word of a blob in these tables, in lower case.
-_FULL_TEXT_TABLES = ("_data", "_idx", "_segments", "_segdir")
+_BODY = "body"  # In place of a fingerprint. An encoded body is searched when it is opened, and not as it stands.
 _Text = tuple[object, ...]  # Tells one text of a file from the others.
 
 
@@ -33,7 +32,8 @@ class Check(TextWalk):
         self._originals, self._pieces = originals, pieces
         self._places: dict[_Text, Place] = {}
         self._found: dict[_Text, list[Patch]] = defaultdict(list)
-        self._may_stay: dict[_Text, list[Span]] = defaultdict(list)
+        self._values: dict[_Text, list[tuple[int, int, str]]] = defaultdict(list)  # With their fingerprints.
+        self._accepted = {_BODY}
         self._names: set[str] = set()  # Of the members that have been searched.
         self._is_in_a_name = False
 
@@ -42,7 +42,7 @@ class Check(TextWalk):
         return [
             Target(place.route, patch.start, partial(_as_it_is, patch))
             for place, patches in self._leftovers()
-            if not (place.is_binary or place.is_leftover or place.why_unscrubbable or _is_full_text_index(place))
+            if not (place.is_binary or place.is_leftover or place.why_unscrubbable)
             for patch in patches
         ]
 
@@ -67,8 +67,11 @@ class Check(TextWalk):
         if place.member and place.member not in self._names:
             self._names.add(place.member)
             self._is_in_a_name |= bool(self._pieces.within(place.member.encode(errors="replace")))
-        pieces = self._folded_pieces if _is_full_text_index(place) else self._pieces
-        for piece in pieces.within(text):
+        pieces = self._pieces.within(text)
+        if not pieces and any(step.kind == "sqlite" for step in place.route):  # A full-text index has no capitals.
+            pieces = self._folded_pieces.within(text)
+            place = place._replace(why_unscrubbable="an index that is changed no longer works")
+        for piece in pieces:
             self._places[_text_at(place)] = place
             self._found[_text_at(place)] += (patch.moved(offset) for patch in overwritten(text, piece))
 
@@ -80,26 +83,23 @@ class Check(TextWalk):
         return Pieces(self._originals, ignores_case=True)
 
     def _noted(self, place: Place, match: Match) -> Match:
-        """What a blob has in common with an accepted value is no leftover. A body is searched when it is opened."""
-        rules = {match.verdict.rule, match.verdict.rule_in_traffic}
-        is_accepted = match.fingerprint in self.policy.allowed or rules & self.policy.disable & set(HIGH_RULES)
-        if match.body or is_accepted:
-            self._may_stay[_text_at(place)].append((match.start, match.end))
+        """What a blob has in common with an accepted blob is no leftover. An accepted bare run may yet be a piece."""
+        rules = {match.verdict.rule, match.verdict.rule_in_traffic}.intersection(HIGH_RULES)
+        if rules and (match.fingerprint in self.policy.allowed or rules & self.policy.disable):
+            self._accepted.add(match.fingerprint)
+        if match.body or match.fingerprint:
+            self._values[_text_at(place)].append((match.start, match.end, match.fingerprint or _BODY))
         return match
 
     def _leftovers(self) -> Iterator[tuple[Place, list[Patch]]]:
         for text, found in self._found.items():
-            spans = sorted(self._may_stay[text])
+            spans = sorted((start, end) for start, end, value in self._values[text] if value in self._accepted)
             if patches := [patch for patch in _apart(found) if not _touches(patch, spans)]:
                 yield self._places[text], patches
 
 
 def _text_at(place: Place) -> _Text:
     return place.is_leftover, *((step.kind, step.part) for step in place.route)
-
-
-def _is_full_text_index(place: Place) -> bool:
-    return (place.member or "").endswith(_FULL_TEXT_TABLES) and any(step.kind == "sqlite" for step in place.route)
 
 
 def _as_it_is(patch: Patch, window: Window, room: Room) -> list[Patch]:

@@ -73,7 +73,7 @@ def rest_after_a_mask(after: bytes) -> list[Unit]:
             break
         if not rest and len(gap) > REACH:
             break
-        if rest or (_rests(characters) and _is_mask(_readable(gap))):
+        if rest or (_rests(characters) and _is_only_a_mask(_readable(gap))):
             rest += run
     return rest
 
@@ -125,6 +125,11 @@ def _starts_with_rest(gap: re.Pattern[bytes], text: bytes) -> bool:
 def _is_mask(gap: bytes) -> bool:
     """Such as `... [40 characters truncated] ...`."""
     return len(gap) <= _LONGEST_MASK and bool(_MASK.search(gap)) and not _ENDS_WITH_KEY.search(gap)
+
+
+def _is_only_a_mask(gap: bytes) -> bool:
+    """A quote or a further word would make the run after it something else, such as an id."""
+    return _is_mask(gap) and not any(quote in gap for quote in _QUOTES) and not gap.rstrip()[-1:].isalnum()
 
 
 def _follows_mask(before: bytes) -> bool:

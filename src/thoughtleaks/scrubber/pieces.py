@@ -15,7 +15,7 @@ from itertools import accumulate, chain, pairwise, repeat
 
 from .escapes import Unit, letters, units
 from .originals import Originals
-from .stretches import Span, random_stretches, sampled, shape_of, widened
+from .stretches import Span, lower_case_stretches, random_stretches, sampled, shape_of, widened
 
 _SHORTEST_PIECE = 14
 _ENVELOPE = 12  # Many blobs start alike.
@@ -41,7 +41,7 @@ class Pieces:
 
     def within(self, text: bytes) -> list[list[Unit]]:
         """Where the letters of each piece stand. Two pieces may overlap."""
-        stretches = [(0, len(text))] if self._ignores_case else random_stretches(text)
+        stretches = lower_case_stretches(text) if self._ignores_case else random_stretches(text)
         if not self._blobs_quoted_in(sampled(text, stretches)):
             return []
         quoting = [stretch for stretch in stretches if self._blobs_quoted_in(sampled(text, [stretch]))]

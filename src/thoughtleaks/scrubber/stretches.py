@@ -35,6 +35,8 @@ _RANDOM_WORD = re.compile(
     )"""
 )
 _ESCAPED_LETTERS = re.compile(rb"00%[%Aa]{0,3}00[0Aa]{0,2}%[Aa0+%]*")
+_IN_LOWER_CASE = bytes(ord("a" if shape in b"a0+" else " ") for shape in _SHAPES)
+_LONG_WORD = re.compile(b"a" * 14 + b"+")
 
 
 def shape_of(text: bytes) -> bytes:
@@ -48,6 +50,11 @@ def random_stretches(text: bytes) -> list[Span]:
     if escaped := [word.span() for word in _ESCAPED_LETTERS.finditer(shape)]:
         words = sorted(words + [(max(0, start - 4 * _MARGIN), end) for start, end in escaped])
     return widened(words, _MARGIN)
+
+
+def lower_case_stretches(text: bytes) -> list[Span]:
+    """Where a piece may stand that has lost its capitals, and so its shape."""
+    return [word.span() for word in _LONG_WORD.finditer(text.translate(_IN_LOWER_CASE))]
 
 
 def widened(spans: list[Span], margin: int) -> list[Span]:
