@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
@@ -14,13 +14,39 @@ from ...jobs.git_objects import in_batches, scanned
 from ...jobs.sightings import label
 from ...records import Finding, Outcome, Policy, Problem, ThoughtleaksError
 from ...scanner import scan
-from ...scrubber import blobs_in, scrubbed
+from ...scrubber import Keep, Original, blobs_in, scrubbed
 from ...sources.git import stage
 from ...sources.git.history import Arrival
 from ...sources.git.objects import GitObject
 from ..vault import Vault
 from . import companions
 from .store import Store
+
+_MOST_BYTES_UNSAVED = 8 * 1024 * 1024
+
+
+class _Saver:
+    """Gives the vault each blob once, and many at a time, since every saving waits for the disk."""
+
+    def __init__(self, vault: Vault | None) -> None:
+        self._vault = vault
+        self._seen: set[str] = set()
+        self._unsaved: list[Original] = []
+        self._bytes_unsaved = 0
+
+    def keep(self, originals: Iterable[Original]) -> None:
+        for original in originals:
+            if original.key not in self._seen:
+                self._seen.add(original.key)
+                self._unsaved.append(original)
+                self._bytes_unsaved += len(original.written)
+            if self._bytes_unsaved > _MOST_BYTES_UNSAVED:
+                self.save()
+
+    def save(self) -> None:
+        if self._vault and self._unsaved:
+            self._vault.save(self._unsaved)
+        self._unsaved, self._bytes_unsaved = [], 0
 
 
 class Cleaner(NamedTuple):
@@ -32,14 +58,13 @@ class Cleaner(NamedTuple):
     low_too: bool
     dry_run: bool
 
-    def clean(self, content: Content, name: str, outcome: Outcome) -> tuple[Content, list[Finding]] | None:
+    def clean(self, keep: Keep, content: Content, name: str, outcome: Outcome) -> tuple[Content, list[Finding]] | None:
         """The clean content and what it has lost, if anything. `outcome` gets the findings that are left."""
         content.seekable()
         blobs = blobs_in(content, name, self.policy, outcome, low_too=self.low_too)
         if not blobs:
             return None
         outcome.findings.clear()
-        keep = self.vault.save if self.vault else None
         clean = scrubbed(content, blobs, name, self.policy, remove=self.remove, keep=keep, left=outcome)
         return clean, [blob.finding for blob in blobs]
 
@@ -143,21 +168,22 @@ def _fingerprints(findings: list[Finding]) -> set[str]:
 
 
 def _clean_batch(cleaner: Cleaner, objects: Sequence[GitObject]) -> Cleaned:
-    result = Cleaned()
+    result, saver = Cleaned(), _Saver(cleaner.vault)
     with closing(Store()) as store:
-        for source, outcome, change in scanned(objects, cleaner.clean):
+        for source, outcome, change in scanned(objects, partial(cleaner.clean, saver.keep)):
             result.note_problems(source, outcome)
             if isinstance(change, tuple):
                 clean, findings = change
                 result.note(label(source), findings)
                 with closing(clean):
-                    _keep(source, clean, store, result, dry_run=cleaner.dry_run)
+                    _record(source, clean, store, result, dry_run=cleaner.dry_run)
         if not (cleaner.dry_run or result.failures):
+            saver.save()
             store.save()
     return result
 
 
-def _keep(source: GitObject, clean: Content, store: Store, result: Cleaned, *, dry_run: bool) -> None:
+def _record(source: GitObject, clean: Content, store: Store, result: Cleaned, *, dry_run: bool) -> None:
     if source.kind != "blob":
         result.messages[source.id] = b"".join(clean.chunks())
     elif source.stored and not dry_run:
@@ -171,10 +197,11 @@ def _keep(source: GitObject, clean: Content, store: Store, result: Cleaned, *, d
 def _clean_names(names: Mapping[str, Arrival], cleaner: Cleaner, result: Cleaned) -> None:
     """A name always gets a placeholder, since without the blob two names could be the same."""
     cleaner = cleaner._replace(policy=cleaner.policy._replace(unpack=False), remove=False)
+    saver = _Saver(cleaner.vault)
     for path in dict.fromkeys(finding.path for finding in scan_names(names, cleaner.policy).findings):
         source, outcome = GitObject("", "blob", 0, *names[path]), Outcome()
         try:
-            change = cleaner.clean(Content(os.fsencode(path)), "", outcome)
+            change = cleaner.clean(saver.keep, Content(os.fsencode(path)), "", outcome)
         except ThoughtleaksError as error:
             result.failures.append((source, f"its name {error}"))
             continue
@@ -183,3 +210,4 @@ def _clean_names(names: Mapping[str, Arrival], cleaner: Cleaner, result: Cleaned
             clean, findings = change
             result.names[path] = os.fsdecode(b"".join(clean.chunks()))
             result.note(path, findings)
+    saver.save()

@@ -55,7 +55,8 @@ class Store:
     def add_chunks(self, kind: str, chunks: Iterable[bytes], size: int) -> str:
         """Returns the new object's id."""
         digest = hashlib.new(self._hash, f"{kind} {size}\0".encode())
-        compressor = zlib.compressobj(zlib.Z_BEST_SPEED)
+        # A tree is mostly ids, which do not compress.
+        compressor = zlib.compressobj(zlib.Z_NO_COMPRESSION if kind == "tree" else zlib.Z_BEST_SPEED)
         before = self._entries.seek(0, os.SEEK_END)
         start = before + self._entries.write(_entry_header(kind, size))
         for chunk in chunks:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ...records import ThoughtleaksError
@@ -21,9 +22,15 @@ class Entry(NamedTuple):
     id: str
 
 
-class _Rebuilt(NamedTuple):
-    id: str
-    misnamed: dict[str, Entry]  # The files below it whose paths hold a blob, which only the top can move.
+class _Folder(dict[bytes, bytes]):
+    """The new form of each row that any version of one folder has. Most rows recur in the next version."""
+
+    def __init__(self, rebuild: Callable[[bytes], bytes]) -> None:
+        self._rebuild = rebuild
+
+    def __missing__(self, row: bytes) -> bytes:
+        self[row] = self._rebuild(row)
+        return self[row]
 
 
 class Trees:
@@ -33,12 +40,15 @@ class Trees:
         self._clean = clean
         self._is_excluded = is_excluded or (lambda _: False)
         self._new = new
-        self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % store.id_size, re.DOTALL)
-        self._done: dict[tuple[str, str], _Rebuilt] = {}
+        # A mode and a name, and then an id's raw bytes.
+        self._row = re.compile(rb"[^\0]+\0.{%d}" % store.id_size, re.DOTALL)
+        self._folders: dict[str, _Folder] = {}  # By their paths.
+        self._misnamed = {""} if clean.names else set()  # The folders above a file whose path holds a blob.
+        self._misnamed.update(path[: slash.end()] for path in clean.names for slash in re.finditer("/", path))
 
     def rebuilt(self, top: str) -> str:
-        tree, misnamed = self._rebuilt(top, "")
-        return self.moved(tree, misnamed, self._clean.names)
+        tree = self._rebuilt(top, "")
+        return self.moved(tree, dict(self._misnamed_files(tree, "")), self._clean.names)
 
     def moved(self, top: str, files: Mapping[str, Entry], new_paths: Mapping[str, str]) -> str:
         """The tree with each of `files` at its new path."""
@@ -50,37 +60,40 @@ class Trees:
                 raise ThoughtleaksError(f"two files would both be named {new_paths[path]}; no ref has moved")
         return self._written(self._changed(top, changes))
 
-    def _rebuilt(self, tree: str, folder: str) -> _Rebuilt:
+    def _rebuilt(self, tree: str, folder: str) -> str:
         if tree not in self._new:
-            return _Rebuilt(tree, {})
-        if (tree, folder) not in self._done:
-            self._done[tree, folder] = self._rebuild(tree, folder)
-        return self._done[tree, folder]
-
-    def _rebuild(self, tree: str, folder: str) -> _Rebuilt:
+            return tree
+        if folder not in self._folders:
+            self._folders[folder] = _Folder(partial(self._rebuilt_row, folder))
         _, old = self._store.read(tree)
-        data = bytearray(old)
-        misnamed: dict[str, Entry] = {}
-        for row in self._entry.finditer(old):
-            old_id = row[3].hex()
-            is_folder = row[1] in _FOLDER_MODES
-            if not (is_folder or old_id in self._clean.files or self._clean.names):
-                continue
-            path = folder + os.fsdecode(row[2])
-            if is_folder:
-                new_id, below = self._rebuilt(old_id, f"{path}/")
-                misnamed |= below
-            else:
-                new_id = old_id if self._is_excluded(path) else self._clean.files.get(old_id, old_id)
-                if path in self._clean.names:
-                    misnamed[path] = Entry(row[1], new_id)
-            data[row.start(3) : row.end(3)] = bytes.fromhex(new_id)
-        return _Rebuilt(tree if data == old else self._store.add("tree", bytes(data)), misnamed)
+        new = b"".join(map(self._folders[folder].__getitem__, self._row.findall(old)))
+        return tree if new == old else self._store.add("tree", new)
+
+    def _rebuilt_row(self, folder: str, row: bytes) -> bytes:
+        name, entry = _parsed(row)
+        path = folder + os.fsdecode(name)
+        if entry.mode in _FOLDER_MODES:
+            entry = entry._replace(id=self._rebuilt(entry.id, f"{path}/"))
+        elif entry.id in self._clean.files and not self._is_excluded(path):
+            entry = entry._replace(id=self._clean.files[entry.id])
+        return _as_row(name, entry)
+
+    def _entries(self, tree: str) -> Iterator[tuple[bytes, Entry]]:
+        return map(_parsed, self._row.findall(self._store.read(tree)[1]))
+
+    def _misnamed_files(self, tree: str, folder: str) -> Iterator[tuple[str, Entry]]:
+        if folder not in self._misnamed:
+            return
+        for name, entry in self._entries(tree):
+            path = folder + os.fsdecode(name)
+            if entry.mode in _FOLDER_MODES:
+                yield from self._misnamed_files(entry.id, f"{path}/")
+            elif path in self._clean.names:
+                yield path, entry
 
     def _changed(self, tree: str | None, changes: Mapping[bytes, Entry | None]) -> dict[bytes, Entry | None]:
         """The entries of a tree after the changes, which are by path. None stands for no file, or no folder yet."""
-        rows = self._entry.findall(self._store.read(tree)[1]) if tree else []
-        entries: dict[bytes, Entry | None] = {name: Entry(mode, raw.hex()) for mode, name, raw in rows}
+        entries: dict[bytes, Entry | None] = dict(self._entries(tree)) if tree else {}
         below: defaultdict[bytes, dict[bytes, Entry | None]] = defaultdict(dict)
         for path, entry in changes.items():
             name, slash, rest = path.partition(b"/")
@@ -101,5 +114,14 @@ class Trees:
             for name, entry in entries.items()
             if entry
         )
-        data = b"".join(b"%s %s\0%s" % (entry.mode, name, bytes.fromhex(entry.id)) for _, name, entry in rows)
-        return self._store.add("tree", data)
+        return self._store.add("tree", b"".join(_as_row(name, entry) for _, name, entry in rows))
+
+
+def _parsed(row: bytes) -> tuple[bytes, Entry]:
+    mode_and_name, _, raw_id = row.partition(b"\0")
+    mode, _, name = mode_and_name.partition(b" ")
+    return name, Entry(mode, raw_id.hex())
+
+
+def _as_row(name: bytes, entry: Entry) -> bytes:
+    return b"%s %s\0%s" % (entry.mode, name, bytes.fromhex(entry.id))
