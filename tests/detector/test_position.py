@@ -4,7 +4,7 @@ import pytest
 from make import blob, expand
 
 from thoughtleaks import scan_bytes
-from thoughtleaks.detector.position import Cursor, silenced_lines
+from thoughtleaks.detector.position import Cursor, SilencedLines
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_the_comment_starts_near_its_words(gap, reported):
 def test_each_silenced_line_is_given_once_without_its_line_breaks():
     comment = b"# thoughtleaks: allow"
     text = b"a\n" + comment * 2 + b"\nb\n" + comment
-    assert silenced_lines(text) == [(2, 44), (47, 68)]
+    assert [at for at in range(len(text)) if SilencedLines(text).hold(at)] == [*range(2, 44), *range(47, 68)]
 
 
 @pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])

@@ -21,8 +21,8 @@ def matches(data):
 @pytest.mark.parametrize(
     ("before", "piece", "after", "is_read"),
     [
-        (" ", RANDOM[:24], " ", True),
-        (" ", RANDOM[:23], " ", False),
+        (" ", RANDOM[:12], " ", True),
+        (" ", RANDOM[:11], " ", False),
         (': "', RANDOM[:47], '",', False),
         (': "', RANDOM[:48], '",', True),
         (': "', RANDOM[:47], "\n", True),

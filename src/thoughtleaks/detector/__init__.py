@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from .catalog.sizes import HEAD, SHORTEST_BLOB, SUPPORT_REACH
-from .prefilter.runs import has_any_value
+from .prefilter.values import has_any_value
 from .search import WORTH_LOADING, Pattern, Searcher, expect
 
 if TYPE_CHECKING:
@@ -71,8 +71,14 @@ def prepare(size: int, meanwhile: Callable[[], object] = object) -> None:
 
 
 def is_plainly_clean(text: bytes, *, strict: bool) -> bool:
-    """The prefilter's first question in a small job, which spares most commits the loading of the catalog."""
-    return not (expect(len(text)) or strict or has_any_value(text))
+    """Whether the prefilter would find no candidate, as far as that is quicker to ask than a `Finder`.
+
+    A candidate is a value near a word. Without the search library, the values are the cheaper half to look for,
+    and a clean commit then never loads the catalog. The order changes no finding.
+    """
+    if expect(len(text)) or strict:
+        return False
+    return not has_any_value(text)
 
 
 def is_binary(head: bytes) -> bool:

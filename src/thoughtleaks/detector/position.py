@@ -1,5 +1,8 @@
 """Lines and columns, and the inline comment that speaks for its line."""
 
+from bisect import bisect_right
+from functools import cached_property
+
 from .records import Span
 from .search import Pattern, Searcher, pattern
 from .slices import find_or_end
@@ -35,10 +38,22 @@ class Cursor:
         return self.line, self.column
 
 
-def silenced_lines(text: bytes) -> list[Span]:
-    """The lines that have `thoughtleaks: allow` in a comment."""
-    lines: list[Span] = []
-    for at, _ in _ALLOW.ends(text):
-        if (not lines or at > lines[-1][1]) and pattern(_COMMENT).search(text, at - _LONGEST_COMMENT, at):
-            lines.append((text.rfind(b"\n", 0, at) + 1, find_or_end(text, b"\n", at)))
-    return lines
+class SilencedLines:
+    """The lines of a text that have `thoughtleaks: allow` in a comment. Few texts are ever asked."""
+
+    def __init__(self, text: bytes) -> None:
+        self._text = text
+
+    def hold(self, offset: int) -> bool:
+        index = bisect_right(self._lines, (offset, len(self._text))) - 1
+        return index >= 0 and offset < self._lines[index][1]
+
+    @cached_property
+    def _lines(self) -> list[Span]:
+        text = self._text
+        lines: list[Span] = []
+        for at, _ in _ALLOW.ends(text):
+            is_new_line = not lines or at > lines[-1][1]
+            if is_new_line and pattern(_COMMENT).search(text, at - _LONGEST_COMMENT, at):
+                lines.append((text.rfind(b"\n", 0, at) + 1, find_or_end(text, b"\n", at)))
+        return lines

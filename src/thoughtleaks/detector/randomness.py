@@ -1,4 +1,4 @@
-"""Three tests that tell ciphertext from the rest, each for the price that its mistakes have."""
+"""Tests that tell ciphertext from the rest, each for the price that its mistakes have."""
 
 from collections import Counter
 
@@ -22,6 +22,11 @@ def looks_random(piece: bytes) -> bool:
     """
     shape = piece.translate(_SHAPES)
     return 0 < len(shape) <= min(shape.count(b"Aa") * 16, shape.count(b"A") * 4) and shape.count(b"_") * 4 <= len(shape)
+
+
+def changes_case(piece: bytes) -> bool:
+    """Twice at least, as all but one in two hundred random pieces of twenty characters do."""
+    return piece.translate(_SHAPES).count(b"Aa") >= 2
 
 
 def is_name(core: bytes) -> bool:

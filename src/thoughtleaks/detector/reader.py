@@ -12,7 +12,8 @@ from .context.key import key_before
 from .context.support import Support
 from .judge.decide import decide
 from .lookup import fields_of, has_envelope, is_naming, one_alphabet
-from .randomness import BASE64, looks_random
+from .prefilter.values import run_start
+from .randomness import BASE64, changes_case
 from .read import raw
 from .read.framing import frame_of, is_in_binary
 from .read.gaps import gap_at, margin_at, next_chunk_at
@@ -31,17 +32,16 @@ _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"(?:[,:\]]|\s*})'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}|-[+-]+"  # Or a table's rule.
 _LONGEST_JOINT = 12  # Between two blobs in one string.
 _AFTER_A_PIECE = 4  # Its padding, its quote and a comma.
-_PIECES_AFTER_KEY = 20  # The key itself, some fillers, and the value's first piece.
 
 
 class Reader:
     """Reads in order, since a value ends where the next may begin, and may share its key."""
 
     def __init__(
-        self, text: bytes, search: Search, key_words: list[int], collections: list[Collection], start: int, last: Last
+        self, text: bytes, search: Search, places: list[Span], collections: list[Collection], start: int, last: Last
     ) -> None:
         self._text, self._search = text, search
-        self._key_words, self._collections = key_words, collections
+        self._places, self._collections = places, collections
         self._support = Support(text)
         self.done = start  # Nothing before this is read again.
         self.last = last
@@ -69,7 +69,7 @@ class Reader:
                 return self._in_binary(piece)
             keys = self._keys(*piece)
             starts_value = keys[0].fields or keys[0].separator.rstrip(b" \\\"'").endswith(_VALUE_OPENERS)
-            return (not starts_value and self._from_earlier_line(piece, keys[-1])) or self._value(keys, piece)
+            return (not starts_value and self._from_earlier_line(piece)) or self._value(keys, piece)
         return None
 
     def _keys(self, start: int, end: int) -> list[Key]:
@@ -111,10 +111,10 @@ class Reader:
         value = Value([(start, start + len(core))], end, core, end - start - len(core), framing="confirmed")
         return [key_before(before, len(before), self._search.extra_keys)], value
 
-    def _from_earlier_line(self, piece: Span, key: Key) -> _Read | None:
+    def _from_earlier_line(self, piece: Span) -> _Read | None:
         """A wrapped value's first line may be too short to be noticed. Then it stands between a key and `piece`."""
         text, start, limit = self._text, piece[0], piece[1] + _AFTER_A_PIECE
-        for first in self._after_keys(start, is_in_collection=key.collection is not None):
+        for first in self._pieces_before(start):
             # YAML may fold a line inside an escape, and then the first piece holds this one.
             if first[1] > start or any(gap(text, first[1], limit) for gap in (gap_at, margin_at, next_chunk_at)):
                 keys = self._keys(*first)
@@ -126,17 +126,13 @@ class Reader:
                         return keys, value
         return None
 
-    def _after_keys(self, stop: int, *, is_in_collection: bool) -> list[Span]:
-        """The pieces before `stop` with which a key's value could begin."""
-        low, words = max(self.done, stop - 2 * KEY_REACH), self._key_words
-        if is_in_collection:
-            return list(pieces(self._text, low, stop, stop + LONGEST_RUN))
-        found: set[Span] = set()
-        for word in words[bisect_right(words, low) : bisect_right(words, stop)][-2:]:
-            # The tail of a key is noticed by the run after it, and so ends inside the value.
-            after = pieces(self._text, max(low, word - SHORTEST_BLOB), stop, stop + LONGEST_RUN)
-            found.update(piece for piece, _ in zip(after, range(_PIECES_AFTER_KEY), strict=False))
-        return sorted(found)
+    def _pieces_before(self, stop: int) -> Iterator[Span]:
+        """Those in the same place, with which the value could begin."""
+        index = bisect_right(self._places, (stop, len(self._text))) - 1
+        if index < 0 or self._places[index][1] < stop:
+            return iter(())
+        low = max(self.done, run_start(self._text, self._places[index][0]), stop - 2 * KEY_REACH)
+        return pieces(self._text, low, stop, stop + LONGEST_RUN)
 
     def _raw_bytes(self, start: int, form: Form) -> _Read | None:
         text = self._text
@@ -162,9 +158,9 @@ def _is_worth_reading(text: bytes, start: int, end: int) -> bool:
     # It is too short for a blob, so it must look like the start of one, or like one of its lines.
     if len(written) >= sizes.SHORTEST_CUT and (written.startswith(NOTICED_STARTS) or _is_enveloped(written)):
         return True
-    return (
-        len(written) >= sizes.SHORTEST_PIECE and looks_random(written) and not pattern(_WHOLE_STRING).match(text, start)
-    )
+    if len(written) < sizes.NARROWEST_LINE or pattern(_WHOLE_STRING).match(text, start):
+        return False
+    return changes_case(written)
 
 
 def _is_quoted(text: bytes, start: int) -> bool:

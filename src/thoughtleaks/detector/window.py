@@ -10,12 +10,12 @@ from .context.collection import Collection, collections_at
 from .context.table import Table, table_of_file
 from .judge.strict import with_strict
 from .placeholder import fingerprint_of
-from .position import Cursor, silenced_lines
-from .prefilter.places import candidates, places_of_values
+from .position import Cursor, SilencedLines
+from .prefilter.places import candidates, merged, places_of_values
 from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
-from .records import Body, Candidate, Judged, Last, Match, Search, Span, Verdict
+from .records import Body, Candidate, Judged, Last, Match, Search, Span, Value, Verdict
 
 _HEADINGS_REACH = 2048
 
@@ -37,35 +37,40 @@ def read_window(
     """The matches, and the window as far as it was read. A value that crosses `stop` is left for the next."""
     text = without_markers(window.text, words.hunks)
     collections = _collections(text, window, words, search)
+    places = places_of_values(text, _in_reach_of(window.start, words), runs)
+    places += [(one.start - 1, one.end) for one in collections]
+    places = merged(places) if search.prefilter else [(0, len(text))]
+
+    reader = Reader(text, search, places, collections, window.start, _moved(window.last, -window.base))
     stop = _stop_before_collections(window, collections)
-    words = _from(words, window.start)
-    places = places_of_values(text, words, runs)
-    last = _moved(window.last, -window.base)
-    reader = Reader(text, search, [key for key, _ in places], collections, window.start, last)
-    places += [(one.start, one.end) for one in collections] if search.prefilter else [(0, len(text))]
-    judged, stop, last = _read(reader, candidates(text, runs, words, places), stop)
+    judged, stop, last = _read(reader, candidates(text, runs, places), stop)
     if search.strict:
         judged = with_strict(text, judged, (window.start, stop))
-    return list(_placed(window, judged, cursor)), window._replace(stop=stop, last=_moved(last, window.base))
+    return list(_matches(window, judged, cursor)), window._replace(stop=stop, last=_moved(last, window.base))
 
 
-def _from(words: Words, start: int) -> Words:
+def _in_reach_of(start: int, words: Words) -> Words:
     """Without those that lie so far back in the context that nothing after `start` is in their reach."""
-    return Words(*[ends[bisect_right(ends, start - KEY_REACH) :] for ends in words]) if start else words
+    if not start:
+        return words
+    return Words(*[ends[bisect_right(ends, start - KEY_REACH) :] for ends in words])
 
 
 def _collections(text: bytes, window: Window, words: Words, search: Search) -> list[Collection]:
     collections = collections_at(text, words.keys, search.extra_keys)
     may_have_headings = window.base > 0 or any(word < _HEADINGS_REACH for word in words.keys[:1])
-    if table := may_have_headings and table_of_file(window.head, search.extra_keys):
-        others = [one for one in collections if not isinstance(one.head, Table) or one.head.keys != table.keys]
-        return [Collection(0, len(text), False, table), *others]
-    return collections
+    table = table_of_file(window.head, search.extra_keys) if may_have_headings else None
+    if not table:
+        return collections
+    others = [one for one in collections if not isinstance(one.head, Table) or one.head.keys != table.keys]
+    return [Collection(0, len(text), False, table), *others]
 
 
 def _stop_before_collections(window: Window, collections: list[Collection]) -> int:
     """A collection is read in one window, which has its key, unless it is too large for any."""
-    for collection in collections if window.stop < len(window.text) else ():
+    if window.stop == len(window.text):
+        return window.stop
+    for collection in collections:
         crosses = collection.is_open or collection.end > window.stop
         if crosses and max(0, window.stop - LONGEST_RUN) < collection.start < window.stop:
             return max(window.start, collection.start)
@@ -89,26 +94,31 @@ def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judge
 
 def _moved(last: Last, shift: int) -> Last:
     key, start, end = last
-    return (key._replace(collection=None), max(0, start + shift), end + shift) if key.fields else last
+    if not key.fields:
+        return last
+    return key._replace(collection=None), max(0, start + shift), end + shift
 
 
-def _placed(window: Window, judged: list[Judged], cursor: Cursor) -> Iterator[Match]:
+def _matches(window: Window, judged: list[Judged], cursor: Cursor) -> Iterator[Match]:
     text, base = window.text, window.base
-    silenced: list[Span] | None = None
+    silenced = SilencedLines(text)
     for value, decision in judged:
+        if isinstance(decision, Body):
+            yield _match_of_body(window, value, decision, cursor)
+            continue
         start = value.pieces[0][0]
         line, column = cursor.advance(text, base, start)
-        if isinstance(decision, Body):
-            places = tuple(cursor.advance(text, base, chunk.pieces[0][0]) for chunk in decision.chunks)
-            end, body = decision.chunks[-1].end, decision._replace(places=places)
-            yield Match(base + start, base + end, line, column, base, value, Verdict(), "", 0, body)
-            continue
         rule = decision.rule or decision.rule_in_traffic
-        is_silenced = False
-        if rule and rule not in HIGH_RULES:
-            silenced = silenced_lines(text) if silenced is None else silenced
-            index = bisect_right(silenced, (start, len(text))) - 1
-            is_silenced = index >= 0 and start < silenced[index][1]
-        fingerprint, length = fingerprint_of(value.core) if rule else "", len(value.core) + value.padding
-        start, end = base + start, base + value.end
-        yield Match(start, end, line, column, base, value, decision, fingerprint, length, None, is_silenced)
+        fingerprint = fingerprint_of(value.core) if rule else ""
+        length = len(value.core) + value.padding
+        match = Match(base + start, base + value.end, line, column, base, value, decision, fingerprint, length)
+        if rule and rule not in HIGH_RULES and silenced.hold(start):
+            match = match._replace(silenced=True)
+        yield match
+
+
+def _match_of_body(window: Window, value: Value, body: Body, cursor: Cursor) -> Match:
+    base = window.base
+    places = tuple(cursor.advance(window.text, base, chunk.pieces[0][0]) for chunk in body.chunks)
+    start, end = base + value.pieces[0][0], base + body.chunks[-1].end
+    return Match(start, end, *places[0], base, value, Verdict(), "", 0, body._replace(places=places))

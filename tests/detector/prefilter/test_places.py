@@ -22,7 +22,7 @@ def candidates(text):
     """The text of each run that is a candidate. It may be cut short, since the reader finds its end."""
     data = amid_filler(text.encode())
     runs, words = long_runs(data), runs_and_words(data, Search(), Traffic())[1]
-    found = places.candidates(data, runs, words, places.places_of_values(data, words, runs))
+    found = places.candidates(data, runs, places.merged(places.places_of_values(data, words, runs)))
     return sorted({data[start : start + 9].decode() for start, _, form in found if form == "base64"})
 
 
@@ -59,7 +59,7 @@ def test_a_key_reaches_its_value(between):
         ": none\nX-Request-Id: ",
         f'": "{SHORT}", "',
         f'": "{SHORT[:24]}", "',
-        '": "' + "a_long_name/" * 4 + '", "',
+        '": "' + "a_long_name/" * 5 + '", "',
         f'": "{LONG}", "',
         ":" + " " * 600,
     ],
@@ -73,6 +73,7 @@ def test_a_key_reaches_no_further(between):
 def test_a_key_that_a_line_break_splits_still_reaches_its_value(cut):
     key = "thought_signature"
     assert SHORT[:9] in candidates(f"{key[:cut]}\n{key[cut:]}: {SHORT}")
+    assert SHORT[2:11] in candidates(f'{key[:cut]}\n{key[cut:]}: "{SHORT[:2]}\n{SHORT[2:]}')
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,7 @@ def test_a_key_that_a_line_break_splits_still_reaches_its_value(cut):
         (SHORT, True),
         ("0a1b2c3d4e" * 8, True),
         ("Ab\n" + " " * 500 + SHORT, True),
-        ("Ab\n" + " " * 600 + SHORT, False),
+        ("Ab\n" + " " * 610 + SHORT, False),
         ("550e8400-e29b-41d4-a716-446655440000", False),
         ("msg_" + "0a1b2c3d4e" * 6, False),
     ],
@@ -111,13 +112,12 @@ def test_a_declaration_reaches_a_body(declaration):
     assert candidates(f"import base64\n{SHORT}") == []
 
 
-@pytest.mark.parametrize(("start", "deepest"), [("EqQB" + "Ck", 73), ("H4sI", 11)])
+@pytest.mark.parametrize(("start", "deepest"), [("EqQB" + "Ck", 209), ("H4sI", 11)])
 def test_first_characters_count_only_near_the_start_of_a_piece(start, deepest):
-    assert candidates(f"a {'z' * deepest}{start}abcdefgh") == ["z" * 9]
-    assert candidates(f"a z{'z' * deepest}{start}abcdefgh") == []
-    assert candidates(f"{'z' * 99}%22{start}abcdefgh") == [f"%22{start}ab"[:9]]
-    words = runs_and_words(start.encode(), Search(), Traffic())[1]
-    assert places.candidates(start.encode(), [], words, []) == [(0, len(start), "base64")]
+    rest = SHORT[:30]
+    assert candidates(f"a {'z' * deepest}{start}{rest}") == ["z" * 9]
+    assert candidates(f"a z{'z' * deepest}{start}{rest}") == []
+    assert candidates(f"{'z' * 99}%22{start}{rest}") == ["z" * 9]
 
 
 @pytest.mark.parametrize(
@@ -128,14 +128,14 @@ def test_first_characters_count_only_near_the_start_of_a_piece(start, deepest):
 def test_a_long_run_answers_the_words_before_it_and_in_it(word, is_a_key, is_a_start):
     text, runs = b"." * 4000, [(300, 600), (1001, 1301), (3001, 3301)]
     assert bool(places.places_of_values(text, Words(keys=[word]), runs)) == is_a_key
-    assert len(places.candidates(text, runs, Words(blob_starts=[word]), [])) == len(runs) + is_a_start
+    assert bool(places.places_of_values(text, Words(blob_starts=[word]), runs)) == is_a_start
 
 
 @pytest.mark.parametrize(("at", "may_be_raw"), [(1000, False), (1001, True), (1016, True), (1017, False)])
 def test_a_run_that_starts_with_an_escape_may_be_raw_bytes(at, may_be_raw):
     text, runs = b"." * at + b"\\" + b"." * 999, [(1001, 1301)]
     assert bool(places.places_of_values(text, Words(keys=[999]), runs)) == may_be_raw
-    assert len(places.candidates(text, runs, Words(blob_starts=[1100]), [])) == 1
+    assert places.places_of_values(text, Words(blob_starts=[1100]), runs) == []
 
 
 def test_places_that_overlap_or_touch_are_read_as_one():
@@ -144,13 +144,9 @@ def test_places_that_overlap_or_touch_are_read_as_one():
         spans = [(start, start + rng.randrange(1, 9)) for start in rng.choices(range(40), k=6)]
         covered = {at for span in spans for at in range(*span)}
         starts, ends = (sorted(at for at in covered if at + step not in covered) for step in (-1, 1))
-        assert places._merged(spans) == [(start, end + 1) for start, end in zip(starts, ends, strict=True)]
+        assert places.merged(spans) == [(start, end + 1) for start, end in zip(starts, ends, strict=True)]
 
 
 @pytest.mark.parametrize("between", [' = "', "' => '", ' := "', ': ptr("', ": String::from('", ": `", ": >-\n  "])
 def test_a_common_key_reaches_its_value_in_source_code(between):
     assert SHORT[:9] in candidates(f'Block(type="redacted_thinking", data{between}{SHORT}')
-
-
-def test_after_the_start_of_a_plain_value_a_common_key_reaches_as_far_as_the_shortest_hex():
-    assert places.places_of_values(b"." * 1000 + SHORT.encode(), Words(common_keys=[1024]), []) == [(1024, 1100)]

@@ -6,7 +6,7 @@ import re
 import pytest
 from make import b64, blob
 
-from thoughtleaks.detector.prefilter import runs
+from thoughtleaks.detector.prefilter import runs, values
 
 PROSE = b"Some words, and (a few) more. "
 PICTURE = b"iVBORw0" + blob("RANDOM", 4993).encode()
@@ -33,7 +33,7 @@ def test_long_runs_are_exact():
 )
 def test_only_a_run_of_middling_length_is_looked_at_byte_by_byte(body, most, monkeypatch):
     seen = []
-    monkeypatch.setattr(runs, "_runs", lambda place, *_: seen.append(len(place)) or [])
+    monkeypatch.setattr(runs, "runs_in", lambda place, *_: seen.append(len(place)) or [])
     for offset in range(8000, 8016):
         runs.long_runs(b" " * offset + body + b" " * 9000)
     assert max(seen, default=0) <= most
@@ -97,6 +97,7 @@ def test_words_are_not_looked_for_inside_one_long_value(run, is_skipped):
     [
         (value(24), True),
         (value(23), False),
+        (b"XMLHttpRequest", False),
         (b"a_long_name_in_snake_case_of_some_kind", False),
         (b"a_long_name_in_snake_case/" * 3, False),
         (b"ContentBlockStartEventUnion" * 3, False),
@@ -104,7 +105,7 @@ def test_words_are_not_looked_for_inside_one_long_value(run, is_skipped):
         (b"aB" + b"xyz" * 15, False),
         (b"aB" + b"xyz" * 15 + b"x", True),
         (b"a_name_that_is_very_long_" * 5 + b"=" + value(24) + b";a=b", True),
-        (b"a_name_that_is_very_long=" + value(23), False),
+        (b"a_name_that_is_very_long=" + value(11), False),
         (b"A" * 47, False),
         (b"A" * 49, True),
         (b"-" * 80, False),
@@ -117,12 +118,21 @@ def test_words_are_not_looked_for_inside_one_long_value(run, is_skipped):
 )
 def test_which_short_runs_are_candidates(run, is_a_candidate):
     text = b" " * 1003 + run + b" end"
-    assert list(runs.short_runs(text, 999, len(text))) == [(1003, 1003 + len(run), "base64")] * is_a_candidate
-    assert runs.has_any_value(run + b" ") == is_a_candidate
+    assert list(values.values_in(text, 999, len(text))) == [(1003, 1003 + len(run), "base64")] * is_a_candidate
+    assert values.has_any_value(run + b" ") == is_a_candidate
 
 
-def test_a_run_that_goes_on_past_the_place_is_a_candidate_whatever_it_starts_with():
-    assert list(runs.short_runs(b" " + b"a" * 99, 0, 25)) == [(1, 25, "base64")]
+@pytest.mark.parametrize("stop", [2, 25, 99])
+def test_whether_a_run_is_a_value_does_not_depend_on_where_the_place_ends(stop):
+    assert list(values.values_in(b" " + b"z" * 99, 0, stop)) == []
+    assert list(values.values_in(b" " + b"a" * 40 + value(59), 0, stop)) == [(1, 100, "base64")]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\\n", b" |", b"\x1b[0m", b'" +\n', b"'\n"])
+def test_a_short_run_is_a_value_only_at_the_end_of_a_line(ending):
+    assert values.has_any_value(b" xQ7bZ3kPa9Lm" + ending)
+    assert not values.has_any_value(b" xQ7bZ3kPa9L" + ending)
+    assert not values.has_any_value(b" xQ7bZ3kPa9Lm(" + ending)
 
 
 @pytest.mark.parametrize(
@@ -137,19 +147,19 @@ def test_a_run_that_goes_on_past_the_place_is_a_candidate_whatever_it_starts_wit
     ],
 )
 def test_the_first_signs_of_raw_bytes(text, expected):
-    assert list(runs.raw_bytes(text, 0, len(text))) == expected
-    assert runs.has_any_value(text) == bool(expected)
+    assert list(values.values_in(text, 0, len(text))) == expected
+    assert values.has_any_value(text) == bool(expected)
 
 
 @pytest.mark.parametrize("ellipsis", ["...", "\u2026", "\\u2026"])
 def test_a_value_that_is_cut_short_is_a_value(ellipsis):
-    assert runs.has_any_value(f"{b64(b'abcdef')}{ellipsis}".encode())
-    assert not runs.has_any_value(b"Wait ... or not...")
+    assert values.has_any_value(f"{b64(b'abcdef')}{ellipsis}".encode())
+    assert not values.has_any_value(b"Wait ... or not...")
 
 
 @pytest.mark.parametrize("length", [0, 1, 77, 256, 257, 900])
 def test_the_start_of_a_run_is_sought_only_so_far(length):
-    assert runs.run_start(b" " * 1001 + b"a" * length, 1001 + length) == 1001 + max(0, length - 256)
+    assert values.run_start(b" " * 1001 + b"a" * length, 1001 + length) == 1001 + max(0, length - 256)
 
 
 @pytest.mark.parametrize(("heading", "is_suspect"), [(b"-----BEGIN PUBLIC ", False), (b"-----END PUBLIC ", True)])

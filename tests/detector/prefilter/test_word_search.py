@@ -15,13 +15,13 @@ pytestmark = pytest.mark.usefixtures("each_search")
 @pytest.mark.parametrize(
     ("up_to_the_end", "after", "kind"),
     [
-        ("Signat", "ure", "keys"),
+        ("Signat", "ure of a thought", "keys"),
         ("ENCRYPTED-CONT", "ENT", "keys"),
         ("reasoningOpa", "que", "keys"),
         ("cot_id", "", "keys"),
         ('ures"', ": [", "keys"),
-        (f'tent": "{SHORT[:24]}', SHORT[24:], "tails"),
-        (f"data={SHORT[:24]}", SHORT[24:], "tails"),
+        (f'tent": "{SHORT[:24]}', SHORT[24:], "value_starts"),
+        (f"data={SHORT[:24]}", SHORT[24:], "value_starts"),
         ("!binary", " |", "declarations"),
         ("EqQBCk", "", "blob_starts"),
         ("CAIS", "", "blob_starts"),
@@ -39,6 +39,8 @@ def test_each_kind_of_word(up_to_the_end, after, kind):
     "text",
     [
         "signal",
+        "verify(signature, key)",
+        "function check(data, signature) {",
         "encrypted-con",
         "cais",
         f'tent": "{SHORT[:23]}"',
@@ -53,8 +55,8 @@ def test_these_are_no_words(text):
 
 
 def test_the_inside_of_a_picture_is_not_searched():
-    text, traffic = f"signature iVBORw0{SHORT * 9}/claude/signature/{SHORT * 9} signature".encode(), Traffic()
-    assert runs_and_words(text, Search(), traffic)[1].keys == [6, len(text) - 3]
+    text, traffic = f"cot_id iVBORw0{SHORT * 9}/claude/cot_id/{SHORT * 9} cot_id".encode(), Traffic()
+    assert runs_and_words(text, Search(), traffic)[1].keys == [6, len(text)]
     assert not traffic.is_known
 
 
@@ -70,4 +72,19 @@ def test_a_common_key_is_looked_for_only_within_reach_of_its_support(picture):
     near = " " * 260_000
     parts = [use, far, use, near, support, far, far, support, near, use, far, use]
     text, ends = "".join(parts), [len("".join(parts[:index])) + len('"data": "') + 24 for index in (2, 9)]
-    assert runs_and_words(text.encode(), Search(), Traffic())[1].common_keys == ends
+    assert runs_and_words(text.encode(), Search(), Traffic())[1].value_starts[1:3] == ends
+
+
+@pytest.mark.parametrize(
+    "reason",
+    ["claude", "thought", "gpt#", "extras", "function-call", '"function": {', '"text",', SHORT * 5],
+    ids=lambda reason: reason[:14],
+)
+def test_the_signing_key_counts_beside_what_may_support_it(reason):
+    words = runs_and_words(f"verify(signature, key) {reason}".encode(), Search(), Traffic())[1]
+    assert words.keys[0] == len("verify(signat")
+
+
+@pytest.mark.parametrize("key", ["my-signature", "Signature"])
+def test_the_signing_key_needs_no_support_if_the_user_has_named_it(key):
+    assert runs_and_words(b"get(my_signature, key)", Search(extra_keys=(key,)), Traffic())[1].keys == [13]

@@ -76,7 +76,7 @@ def test_a_candidate_among_crumbs_costs_no_more_than_its_own_length(monkeypatch)
 
 
 def test_the_short_lines_of_a_string_are_passed_over_unless_one_starts_a_blob_or_a_body():
-    wanted = ["EqQBCk", "Q-PaDgAB", "H4sIAA", "x" * 24]
-    text = "\\n".join(["", "1" * 23, wanted[0], "EqQBC", "-7730E-190", *wanted[1:], "y" * 23, ""]).encode()
+    wanted = ["EqQBCk", "Q-PaDgAB", "H4sIAA", "x" * 12]
+    text = "\\n".join(["", "1" * 11, wanted[0], "EqQBC", "-7730E-190", *wanted[1:], "y" * 11, ""]).encode()
     found = pieces(text, 0, len(text), len(text), is_run=True)
     assert [text[start:end].decode() for start, end in found] == wanted

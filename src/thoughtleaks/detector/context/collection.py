@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..catalog.sizes import KEY_REACH
 from ..lookup import is_common
-from ..prefilter.runs import has_any_value
+from ..prefilter.values import has_any_value
 from ..records import Key
 from ..search import either, pattern
 from ..slices import bytes_before, find_or_end

@@ -1,5 +1,5 @@
 """The one shortcut: which places are worth reading? No candidate, no finding.
 
-A blob is a long run, or starts with an envelope, or stands after a word of the catalog. So the
-prefilter looks for those three, and most files have none of them.
+A candidate is something that could be a value by its characters (`values`), and that either is a long run
+(`runs`) or stands in a place (`places`) that a word of the catalog points to (`words`). Most files have none.
 """

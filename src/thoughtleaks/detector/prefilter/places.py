@@ -1,102 +1,118 @@
-"""From the words and long runs of a text to its candidates."""
+"""From the words of a text to the places where a value may begin, and to the candidates in those."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from ..catalog.sizes import KEY_REACH, MOST_GLUED, SEPARATOR, SHORTEST_BLOB, SHORTEST_BYTES, SHORTEST_PIECE
+from ..catalog.sizes import KEY_REACH, LONGEST_MARK, SEPARATOR, SHORTEST_BLOB, SHORTEST_PIECE
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import names, normal
-from ..randomness import BASE64, is_name, looks_random
+from ..randomness import BASE64
 from ..records import Candidate, Span
 from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
-from .runs import ESCAPE_BYTES, raw_bytes, run_start, short_runs
+from .values import may_be_a_value, values_in
 from .vocabulary import LOST_LETTERS
 from .words import Words
 
-# From a key to the next long piece, or to the next word that could be a key itself, across what is plainly neither.
+# A key's value may begin anywhere up to the next long piece, or up to the next word that is a key itself.
 _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
 _GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + b")*"
-_SHORT_WORD = rb"(?!/[/*]|-?\d\w*\W{1,6}\d)[\w+/-]{1,23}(?![\w+/-])"  # It starts no comment, and no list of numbers.
-# Code may stand between a telling key and a literal, which a formatter may have moved to the next line.
-_OPENS_NO_VALUE = rb"""(?![^\n,;"'`\[{\\]{0,80}(?:(?:\n|\\+n) *)?\\*["'`\[{])"""
-_ENDS_A_KEY = either(rb"""(?(quote)\\*["'] ?:|(?!))""", rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])" + _OPENS_NO_VALUE)
+_REST_OF_WORD = rb"[\w-]*(?![\w-])"
+_COMMENT_OR_NUMBERS = rb"/[/*]|-?\d\w*\W{1,6}\d"
+_SHORT_WORD = b"(?!" + _COMMENT_OR_NUMBERS + rb")[\w+/-]{1,23}(?![\w+/-])"
+_LONG_PIECE = rb"(?P<piece>[\w+/-]{24,100})"
+_ENDS_A_QUOTED_KEY = rb"""(?(quote)\\*["'] ?:|(?!))"""
+_GOES_ON_AS_CODE_OR_PROSE = rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])"
+_OPENS_A_VALUE = rb"""[^\n,;"'`\[{\\]{0,80}(?:(?:\n|\\+n) *)?\\*["'`\[{]"""  # Then the word may be a filler.
+_ENDS_A_KEY = either(_ENDS_A_QUOTED_KEY, _GOES_ON_AS_CODE_OR_PROSE + b"(?!" + _OPENS_A_VALUE + b")")
 _OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
-_NEXT_TOKEN = rb"[\w-]*(?![\w-])(?:%s%s){0,8}?%s(?:(?P<piece>[\w+/-]{24,100})|%s)" % (
-    _GAP,
-    _SHORT_WORD,
-    _GAP,
-    _OTHER_KEY,
-)
-_HEX_DIGITS = b"0123456789abcdefABCDEFx"
+_NEXT_TOKEN = _REST_OF_WORD + b"(?:" + _GAP + _SHORT_WORD + b"){0,8}?" + _GAP + either(_LONG_PIECE, _OTHER_KEY)
 _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
+
+_NEXT_LINE = 100  # Bytes from the start of a value to its second line, if its first is short.
 
 
 def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
-    """From each key to as far as its value may begin, unless it has none, or has one of the long `runs`."""
-    keys = _unanswered(text, words.keys, runs)
-    places = [(key, key + reach) for key in keys if (reach := _reach(bytes_after(text, key, KEY_REACH)))]
-    places += [(tail, tail + SHORTEST_PIECE) for tail in _unanswered(text, words.tails, runs)]
-    for word in _unanswered(text, words.common_keys, runs):
-        start = bytes_before(text, word, SHORTEST_PIECE)
-        if start.strip(BASE64):  # So it ends before an oddly spelled value.
-            places.append((word, word + KEY_REACH))
-        elif not (is_name(start) and start.strip(_HEX_DIGITS)):
-            places.append((word, word + 2 * SHORTEST_BYTES))
-    return sorted(places)
+    """Where the `words` say that a value may begin, unless it is one of the long `runs`."""
+    places = [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, runs)]
+    for word in _unanswered(text, words.keys, runs):
+        if reach := _reach(bytes_after(text, word, KEY_REACH)):
+            places.append((word, word + reach))
+    places += _started_values(text, _outside(words.value_starts, runs))
+    places += _pieces_that_start(text, _outside(words.blob_starts, runs), LONGEST_MARK + SEPARATOR)
+    places += _pieces_that_start(text, _outside(words.body_starts, runs), SEPARATOR)
+    return places
+
+
+def merged(places: Iterable[Span]) -> list[Span]:
+    """In order, and with those that overlap or touch as one."""
+    result: list[Span] = []
+    for start, end in sorted(places):
+        if result and start <= result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
+        else:
+            result.append((max(0, start), end))
+    return result
+
+
+def candidates(text: bytes, runs: list[Span], places: list[Span]) -> list[Candidate]:
+    """The long `runs` and the values in the `places`, in order."""
+    found: list[Candidate] = [(start, end, "base64") for start, end in runs]
+    for start, end in places:
+        found += values_in(text, start, end)
+    return sorted(found)
 
 
 @lru_cache(maxsize=2048)  # The versions of a file repeat most of their text.
 def _reach(after: bytes) -> int:
     """How far into the text `after` a key's word its value may begin. Zero if another key comes first."""
+    if not after[:LOST_LETTERS].isalpha():
+        return KEY_REACH  # A line break may have split the key near its end, and its last letters are no other key.
     at = 0
-    # A line break may split a key near its end, and then its last letters are no other key.
-    is_whole = after[:LOST_LETTERS].isalpha()
-    while is_whole and (token := pattern(_NEXT_TOKEN).match(after, at)):
-        at, piece = token.end(), token["piece"]
-        if piece and (len(piece) >= SHORTEST_BLOB - 2 or looks_random(piece)):
+    while token := pattern(_NEXT_TOKEN).match(after, at):
+        at = token.end()
+        piece = token["piece"] or b""
+        if len(piece) >= SHORTEST_BLOB or may_be_a_value(piece):
             return at
-        if not piece and normal(token["key"]) not in _NO_KEYS:
+        if token["key"] and normal(token["key"]) not in _NO_KEYS:
             return 0
     return KEY_REACH
 
 
-def candidates(text: bytes, runs: list[Span], words: Words, places: list[Span]) -> list[Candidate]:
-    """The long `runs`, with what stands in the `places` and after the other `words`, in order."""
-    found: list[Candidate] = [(start, end, "base64") for start, end in runs]
-    declared = [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, runs)]
-    for start, end in _merged(places + declared):
-        found += short_runs(text, run_start(text, start), end)
-    for start, end in _merged(places):
-        found += raw_bytes(text, max(0, start - SEPARATOR), end)  # A common key's word ends after their opening.
-    # Deeper inside a piece, the first characters of a blob or a body are there by chance.
-    for starts, depth in ((words.blob_starts, MOST_GLUED + SEPARATOR), (words.body_starts, SEPARATOR)):
-        for word in _unanswered(text, starts, runs, reach=-1):
-            before = bytes_before(text, word, depth)
-            if (outside := before.rstrip(BASE64)) or word < depth:
-                found.append((word - len(before) + len(outside.rstrip(ESCAPE_BYTES)), word, "base64"))
-    return sorted(found)
+def _started_values(text: bytes, words: Sequence[int]) -> Iterator[Span]:
+    """Each word ends after the first characters of a plain value, or where an oddly spelled one goes on."""
+    for word in words:
+        is_plain = not bytes_before(text, word, SHORTEST_PIECE).strip(BASE64)
+        yield word - SHORTEST_PIECE, word if is_plain else word + KEY_REACH
 
 
-def _unanswered(text: bytes, words: Sequence[int], runs: list[Span], reach: int = SEPARATOR) -> Sequence[int]:
+def _pieces_that_start(text: bytes, words: Sequence[int], depth: int) -> Iterator[Span]:
+    """More than `depth` bytes inside a piece, the first characters of a blob or a body are there by chance."""
+    for word in words:
+        before = bytes_before(text, word, depth)
+        inside = len(before) - len(before.rstrip(BASE64))
+        if inside < depth:
+            yield word - inside, word + _NEXT_LINE
+
+
+def _outside(words: Sequence[int], runs: list[Span]) -> Sequence[int]:
+    """Without the words that end in a long run."""
+    if not runs:
+        return words
+    starts = [start for start, _ in runs]
+    return [word for word in words if (index := bisect_right(starts, word - 1)) == 0 or runs[index - 1][1] < word]
+
+
+def _unanswered(text: bytes, words: Sequence[int], runs: list[Span]) -> Sequence[int]:
     """Without the words that a long run holds, or follows so soon that it is their value."""
     if not runs:
         return words
     left = []
     for word in words:
-        start, end = runs[bisect_right(runs, (word + reach, len(text))) - 1]
-        # Behind a backslash, it may be raw bytes.
-        if not start <= word + reach < end or (reach > 0 and text.find(b"\\", start, start + SEPARATOR) >= 0):
+        start, end = runs[bisect_right(runs, (word + SEPARATOR, len(text))) - 1]
+        # After a line break it may be the value's second line, and with a backslash it may be raw bytes.
+        is_plain = text.find(b"\n", word, start) < 0 and text.find(b"\\", start, start + SEPARATOR) < 0
+        if not (start <= word + SEPARATOR < end and is_plain):
             left.append(word)
     return left
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged

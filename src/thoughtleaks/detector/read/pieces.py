@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ..catalog.bodies import NOTICED_STARTS
-from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
-from ..prefilter.runs import ESCAPE_BYTES
+from ..catalog.sizes import NARROWEST_LINE, SHORTEST_CUT
+from ..prefilter.values import ESCAPE_BYTES
 from ..prefilter.vocabulary import envelope_starts
 from ..records import Span
 from ..search import Pattern, either, pattern
@@ -21,7 +21,7 @@ _SKIPPED = either(MARKUP, _OTHER_ESCAPE)
 _BETWEEN = either(_SKIPPED, rb"[^\w+/\\%&<\x1b^-]+")
 # Escaped text and bytes are millions of pieces that are too short for a value's line, and start no blob and no body.
 _STARTS = either(*(one.expression() for one in (*envelope_starts(), Pattern(NOTICED_STARTS))))
-_TOO_SHORT = either(CHAR + b"{0,%d}" % (SHORTEST_CUT - 1), b"(?!%s)%s{0,%d}" % (_STARTS, CHAR, SHORTEST_PIECE - 1))
+_TOO_SHORT = either(CHAR + b"{0,%d}" % (SHORTEST_CUT - 1), b"(?!%s)%s{0,%d}" % (_STARTS, CHAR, NARROWEST_LINE - 1))
 _CRUMB = _TOO_SHORT + b"(?!" + ESCAPED_CHAR + b")" + _SKIPPED
 _CRUMBS = either(rb"(?:\\x\w\w){1,1000}(?=\\)", _CRUMB) + b"{1,1000}"
 _SHORT = 400  # Up to here, `re` is quicker than a search for each byte that starts an escape.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..catalog.sizes import LONGEST_RUN, SHORTEST_BLOB
-from ..prefilter.runs import BYTE_ITEM, ITEM_GAP
+from ..prefilter.values import BYTE_ITEM, ITEM_GAP
 from ..records import Span, Value
 from ..search import pattern
 from ..slices import bytes_after
