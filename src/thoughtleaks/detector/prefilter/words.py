@@ -53,8 +53,7 @@ def runs_and_words(text: bytes, search: Search, traffic: Traffic) -> tuple[list[
 
 def _found(text: bytes, search: Search, spans: list[Span]) -> _Found:
     searcher, meanings = word_searcher(search.extra_keys)
-    found: _HEX_DIGITS = b"0123456789abcdefABCDEFx"
-_Found = defaultdict(list)
+    found: _Found = defaultdict(list)
     for end, index in searcher.ends(text, spans):
         found[meanings[index]].append(end)
     if search.pieces:
