@@ -6,6 +6,7 @@ The seeds are made here, from the tests' generators, in a temporary folder.
 from __future__ import annotations
 
 import contextlib
+import gzip
 import importlib
 import json
 import pickle
@@ -142,6 +143,11 @@ def msgpack_seeds() -> Iterator[bytes]:
     yield msgpack.packb({"messages": [msgpack.ExtType(5, msgpack.packb(["a", rows()[0], -1, 2.5]))]})
 
 
+def capture_seeds() -> Iterator[bytes]:
+    leak = make.transcript(make.blob(length=72)).encode()
+    yield make.flow(leak) + make.flow(gzip.compress(leak), b"gzip", websocket={"messages": [[leak]]})
+
+
 def sqlite_seeds() -> Iterator[bytes]:
     row = ("insert into t values (1, ?)", make.transcript(make.blob(length=72)))
     for shape in (
@@ -176,6 +182,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]
     "arrow": (containers, arrow_seeds),
     "pickle": (containers, pickle_seeds),
     "msgpack": (containers, msgpack_seeds),
+    "capture": (containers, capture_seeds),
     "sqlite": (containers, sqlite_seeds),
     "spreadsheet": (spreadsheet, spreadsheet_seeds),
 }

@@ -285,6 +285,25 @@ def workbook_rows(data):
     return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data)).active.values]
 
 
+def netstring(value):
+    if isinstance(value, dict):
+        data, mark = b"".join(netstring(item) for pair in value.items() for item in pair), b"}"
+    elif isinstance(value, list):
+        data, mark = b"".join(map(netstring, value)), b"]"
+    elif isinstance(value, str):
+        data, mark = value.encode(), b";"
+    else:
+        data, mark = (b"", b"~") if value is None else (value, b",")
+    return b"%d:%s%s" % (len(data), data, mark)
+
+
+def flow(body, coding=b"identity", websocket=None):
+    """One flow of a mitmproxy capture, abridged."""
+    headers = [[b"Content-Encoding", coding], [b"Content-Length", b"%d" % len(body)]]
+    request = {"content": None, "headers": [[b"Cookie", run(300).encode()]]}
+    return netstring({"websocket": websocket, "response": {"content": body, "headers": headers}, "request": request})
+
+
 def event(payload):
     headers = b"\x0b:event-type\x07\x00\x05chunk\x0d:message-type\x07\x00\x05event"
     lengths = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
@@ -345,7 +364,7 @@ def tar_member(data, name):
 def brotli_cassette(data):
     import brotli
 
-    return cassette(brotli.compress(data), "br")
+    return cassette(brotli.compress(data, quality=4), "br")
 
 
 def brotli_body(data):

@@ -7,31 +7,13 @@ import brotli
 import make
 import pytest
 from conftest import BIN, run, write
-from make import blob, fingerprint, placeholder, transcript
+from make import blob, fingerprint, flow, placeholder, transcript
 
 from thoughtleaks import scan_bytes, scrub_bytes
 
 BLOB = blob()
 LEAK = transcript(BLOB).encode()
 MITMDUMP = shutil.which("mitmdump", path=BIN) or shutil.which("mitmdump")
-
-
-def netstring(value):
-    if isinstance(value, dict):
-        data, mark = b"".join(netstring(item) for pair in value.items() for item in pair), b"}"
-    elif isinstance(value, list):
-        data, mark = b"".join(map(netstring, value)), b"]"
-    elif isinstance(value, str):
-        data, mark = value.encode(), b";"
-    else:
-        data, mark = (b"", b"~") if value is None else (value, b",")
-    return b"%d:%s%s" % (len(data), data, mark)
-
-
-def flow(body, coding=b"identity", websocket=None):
-    headers = [[b"Content-Encoding", coding], [b"Content-Length", b"%d" % len(body)]]
-    request = {"content": None, "headers": [[b"Cookie", make.run(300).encode()]]}
-    return netstring({"websocket": websocket, "response": {"content": body, "headers": headers}, "request": request})
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,8 @@ def test_a_damaged_column_hides_no_other(form, here):
 
 
 @each_format
-def test_damage_anywhere_is_quiet(form, capfd):
+def test_damage_anywhere_is_quiet(form, capfd, monkeypatch):
+    monkeypatch.setattr("thoughtleaks.scanner.limits._VALUES_DIVISOR", 2**17)  # A damaged length can declare millions.
     table = {"turn": [[{"at": 1, "text": "a"}], None], "kind": pyarrow.array(["a", "b"]).dictionary_encode()}
     data, rng = FORMATS[form][0](table), make.random.Random(form)
     for _ in range(60):  # fuzz/run.py goes on from here.

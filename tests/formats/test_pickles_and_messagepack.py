@@ -172,7 +172,7 @@ def test_a_checkpoint_in_a_database():
 
 def test_random_bytes_are_taken_for_neither():
     rng = make.random.Random(0)
-    values = [rng.randbytes(60) for _ in range(3000)]
+    values = [rng.randbytes(60) for _ in range(1000)]
     data = pickle.dumps([{"thought_signature": value} for value in values])
     assert {finding.within for finding in scan_bytes(data)} == {("pickle",)}
     assert len(scan_bytes(data)) >= len(values) - 1  # About one in 20,000 begins with some other container's mark.

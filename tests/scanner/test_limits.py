@@ -98,6 +98,10 @@ def test_rows_that_repeat_one_value_are_read_one_at_a_time(kind):
     assert scan_bytes(make.arrow({"a": repeated(text, 100)})) == []
 
 
+def test_an_array_that_packs_well_is_read():
+    assert scan_bytes(gzip.compress(pickle.dumps({"weights": bytes(1_500_000)}), 1)) == []
+
+
 def test_a_likely_bomb_is_measured_and_then_read_on(monkeypatch, scan):
     monkeypatch.setattr("thoughtleaks.scanner.limits._SUSPECT_BYTES", 1)
     noise = make.random.Random(0).randbytes(600_000).hex(" ").encode()

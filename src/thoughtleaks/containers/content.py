@@ -192,8 +192,11 @@ class Limits:
     def hold(self, size: int) -> None:
         """So many more bytes of memory are about to be taken."""
 
+    def count_row(self, values: int, memory: int) -> None:
+        """A row is about to be written out. It takes the place of all that was held."""
+
     def release(self) -> None:
-        """What was held has become rows, and goes with them."""
+        """What was held has been let go."""
 
 
 class UnopenedError(Exception):

@@ -40,7 +40,7 @@ class Machine:
 
     def step(self, name: str, argument: Any) -> None:
         """The most frequent instructions come first."""
-        if name in _TEXTS:
+        if name in _PLAIN_VALUES:
             self.stack.append(argument)
         elif name in _PUTS:
             self._memo[len(self._memo) if argument is None else argument] = self.stack[-1]
@@ -130,7 +130,7 @@ def _constant(name: str, argument: object) -> object:
     return _BOOLEANS.get(name, argument)
 
 
-_TEXTS = {"SHORT_BINUNICODE", "BINUNICODE", "SHORT_BINBYTES", "BINBYTES"}
+_PLAIN_VALUES = {"SHORT_BINUNICODE", "BINUNICODE", "NONE", "BINFLOAT", "BININT", "BININT1", "BININT2"}
 _PUTS = {"MEMOIZE", "BINPUT", "LONG_BINPUT", "PUT"}
 _GETS = {"BINGET", "LONG_BINGET", "GET"}
 _WITHOUT_EFFECT = {"PROTO", "FRAME", "STOP", "READONLY_BUFFER"}

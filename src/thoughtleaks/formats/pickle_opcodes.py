@@ -18,6 +18,7 @@ SIZE_WIDTHS = {
 }
 BY_NAME = {opcode.name: opcode for opcode in pickletools.opcodes}
 MALFORMED = (EOFError, ValueError, LookupError, TypeError, AttributeError)
+_FLOAT_SIZE = 8
 _ENOUGH_TO_BELIEVE = 6  # Instructions, in a pickle that names its protocol.
 
 
@@ -29,6 +30,11 @@ def _sized(name: str) -> Callable[[IO[bytes]], str | bytes]:
         return data.decode(errors="surrogatepass") if is_text else data
 
     return read
+
+
+def _skip_float(file: IO[bytes]) -> None:
+    """No blob is made of floats, and a pickle of embeddings has millions."""
+    file.read(_FLOAT_SIZE)
 
 
 def _line(file: IO[bytes]) -> bytes:
@@ -48,6 +54,7 @@ _READERS: dict[str, Callable[[IO[bytes]], Any]] = {
     **{name: _sized(name) for name in SIZE_WIDTHS},
     "STRING": lambda file: codecs.escape_decode(_line(file)[1:-1])[0],
     "UNICODE": lambda file: _line(file).decode("raw-unicode-escape"),
+    "BINFLOAT": _skip_float,
     "GLOBAL": _qualified_name,
     "INST": _qualified_name,
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from .pickle_machine import Machine, Object
 from .values import record
@@ -33,17 +34,17 @@ class _Unfolder:
         self._seen: set[int] = set()
         self._path: set[int] = set()
 
-    def plain(self, value: object) -> object:
+    def plain(self, value: Any) -> object:
+        if value is None or isinstance(value, int):
+            self.size += _SIZE_OF_A_VALUE
+            return value
         if isinstance(value, (str, bytes)):
             size = len(value) + _SIZE_OF_A_VALUE
             if len(value) > _LONGEST_NAME and not self._admits(value, size):
                 return None
             self.size += size
             return value
-        if isinstance(value, (list, Object)):
-            return self._collection(value)
-        self.size += _SIZE_OF_A_VALUE
-        return value
+        return self._collection(value)
 
     def _collection(self, value: list[object] | Object) -> object:
         if len(self._path) >= _MOST_DEPTH:

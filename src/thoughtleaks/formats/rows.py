@@ -19,7 +19,8 @@ RAW_PREFIX = BYTES_PREFIX.decode()
 LEFTOVER = -1  # The index of a part that a rebuild drops whole, whatever is in it.
 MOST_ROWS = 1024  # In one batch.
 _BATCH_BYTES = 4 * CHUNK
-_COPIES_OF_A_ROW = 2  # Its JSON is held as text and as bytes.
+_COPIES_OF_A_TEXT = 2  # A line is held as text and as bytes.
+_CONSTANT_TYPES = {type(None), bool, int, float}
 _SHORTEST_BINARY = 32  # Fewer raw bytes can neither be a blob nor hold one.
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -109,10 +110,8 @@ def parts_and_cells(batches: Iterable[Batch], limits: Limits) -> Iterator[tuple[
 def _lines(batch: Batch, cells: list[tuple[int, bytes]], limits: Limits) -> Iterator[bytes]:
     """Each row as a line of JSON. Its binary cells are added to `cells`."""
     for line, row in enumerate(batch.rows(), batch.line):
-        size, values, has_bytes = _measured(row, limits.values_left)
-        limits.count_values(values)
-        limits.release()
-        limits.hold(_COPIES_OF_A_ROW * size)
+        memory, values, has_bytes = _measured(row, limits.values_left)
+        limits.count_row(values, memory)
         if has_bytes:
             apart: list[bytes] = []
             row = _without_bytes(row, apart, under_catalog_key=False)
@@ -122,27 +121,30 @@ def _lines(batch: Batch, cells: list[tuple[int, bytes]], limits: Limits) -> Iter
 
 
 def _measured(row: object, most_values: int) -> tuple[int, int, bool]:
-    """The size of a row's keys and texts, the number of its values, and whether any of them is bytes.
+    """The memory that a row's line will take, the number of its values, and whether any of them is bytes.
 
     A value that is stored once counts each time that the row uses it. The count stops soon after `most_values`.
     """
-    size, has_bytes = 0, False
+    text_size = bytes_size = 0
+    has_bytes = False
     values: list[Any] = [row]
     for value in values:  # The list grows on the way.
-        if isinstance(value, str):
-            size += len(value)
-        elif isinstance(value, (dict, list)):
-            if len(values) > most_values:
-                break
-            if isinstance(value, dict):
-                size += sum(map(len, value))
-                values += value.values()
-            else:
-                values += value
+        kind = type(value)
+        if kind is str:
+            text_size += len(value)
+        elif kind in _CONSTANT_TYPES:
+            continue
         elif isinstance(value, bytes):
-            size += len(value)
+            bytes_size += len(value)
             has_bytes = True
-    return size, len(values), has_bytes
+        elif len(values) > most_values:
+            break
+        elif kind is dict:
+            text_size += sum(map(len, value))
+            values += value.values()
+        else:
+            values += value
+    return _COPIES_OF_A_TEXT * text_size + bytes_size, len(values), has_bytes
 
 
 def _without_bytes(value: object, apart: list[bytes], *, under_catalog_key: bool) -> object:

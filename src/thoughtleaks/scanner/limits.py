@@ -60,6 +60,11 @@ class Budget(Limits):
         if self._held > self._most_held:
             raise LimitError("expands to more than {} bytes at once", _BYTES_SETTING, self._most_held)
 
+    def count_row(self, values: int, memory: int) -> None:
+        self._held = 0
+        self.count_values(values)
+        self.hold(memory)
+
     def release(self) -> None:
         self._held = 0
 
