@@ -83,6 +83,32 @@ def test_a_row_that_the_log_removes_is_found(found, value, path, removal):
     assert found(database, log) == [(path, fingerprint(value))]
 
 
+def test_a_compressed_value_of_a_deleted_row_is_opened(found):
+    database, log = pair(TABLE, CHECKPOINT, insert(gzip.compress(transcript(LONG).encode())), ("delete from runs",))
+    assert rows(database, log) == []
+    assert found(database, log) == [("a.db-wal", fingerprint(LONG))]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_that_move_and_go_leave_each_blob_found_once(found, seed):
+    """Without secure_delete, each split of a page leaves copies of its rows, whole and cut short."""
+    rng = random.Random(seed)
+    blobs = [blob("CLAUDE", rng.choice([200, 1500, 5000, 20_000]), rng) for _ in range(15)]
+    statements = [insert(transcript(value)) for value in blobs]
+    statements += [insert("word " * rng.randrange(400)) for _ in range(20)]
+    statements += [("delete from runs where rowid = ?", rng.randrange(20)) for _ in range(8)]
+    rng.shuffle(statements)
+    database, log = pair(TABLE, CHECKPOINT, *statements, settings=["secure_delete = off"])
+    assert rows(database, log)
+    assert sorted(name for _, name in found(database, log)) == sorted(map(fingerprint, blobs))
+
+
+def test_a_growing_row_gives_its_blobs_once(found):
+    more = [("update runs set response = response || ?", transcript(blob(seed=seed))) for seed in range(20)]
+    database, log = pair(TABLE, CHECKPOINT, insert(""), *more)
+    assert rows(database, log)[0].count("signature") == len(found(database, log)) == len(scan_bytes(log)) == 20
+
+
 def test_overflow_pages_that_were_overwritten_without_their_row(found):
     padding = "." * 5000
     database, log = pair(

@@ -1,4 +1,4 @@
-"""`thoughtleaks scan`."""
+"""`thoughtleaks scan`. What a clean commit does not need is imported only where it is needed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,8 @@ import sys
 import time
 
 from ..jobs.paths import scan_paths
-from ..records import Outcome, ThoughtleaksError
+from ..records import Outcome, Policy, ThoughtleaksError
+from ..settings.exclusion import Exclusion
 from ..settings.options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from ..sources.files import is_same_file
 from .console import is_terminal
@@ -21,17 +22,9 @@ def run(options: Options) -> int:
     policy, exclusion = settings_for(options)
     if options.output and any(is_same_file(options.output, path) for path in options.paths):
         raise ThoughtleaksError("--output names a file that is being scanned")
-    if options.staged:
-        from ..jobs.staged import scan_staged
-
-        outcome = scan_staged(options.paths, policy, exclusion, options.jobs)
-    else:
-        outcome = scan_paths(options, policy, exclusion, _LARGE_FILE)
-    if outcome.findings and under_pre_commit() and not options.staged:
-        from ..jobs.staged import as_committed
-
-        outcome = as_committed(outcome, policy)
-    status = CLEAN if is_silent(outcome, options) and _runs_as_hook(options) else _report(outcome, options, began)
+    outcome = _outcome(options, policy, exclusion)
+    has_nothing_to_say = is_silent(outcome, options) and _runs_as_hook(options)
+    status = CLEAN if has_nothing_to_say else _report(outcome, options, began)
     if outcome.allowed and (options.staged or under_pre_commit()):
         from .unshared import warn_of_unshared_allowlist
 
@@ -39,6 +32,19 @@ def run(options: Options) -> int:
         if warn_of_unshared_allowlist("") and under_pre_commit() and not options.warn_only:
             return status or FINDINGS
     return status
+
+
+def _outcome(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:
+    if options.staged:
+        from ..jobs.staged import scan_staged
+
+        return scan_staged(options.paths, policy, exclusion, options.jobs)
+    outcome = scan_paths(options, policy, exclusion, _LARGE_FILE)
+    if outcome.findings and under_pre_commit():
+        from ..jobs.staged import as_committed
+
+        return as_committed(outcome, policy)
+    return outcome
 
 
 def _report(outcome: Outcome, options: Options, began: float) -> int:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from ..containers.content import Content
 from ..records import Outcome
+from .kinds import SQLITE_LOG_MARKS, SQLITE_MARK
 
-DATABASE_MARK = b"SQLite format 3\0"
+DATABASE_MARK = SQLITE_MARK
 LOG_SUFFIX = "-wal"
 SMALLEST_PAGE = 512  # A database's size is a multiple of this.
-_LOG_MARKS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
 
 Scan = Callable[[Content, str, Outcome], object]
 
@@ -32,7 +32,7 @@ class WithLog(Content):
 def scan_pair(scan: Scan, database: Content, log: Content, path: str) -> tuple[Outcome, Outcome]:
     """The outcomes of the database at `path` and of its log. A blob is the log's if the database's file lacks it."""
     log_path = path + LOG_SUFFIX
-    if not (database.head.startswith(DATABASE_MARK) and log.head.startswith(_LOG_MARKS)):
+    if not (database.head.startswith(SQLITE_MARK) and log.head.startswith(SQLITE_LOG_MARKS)):
         return _outcome(scan, database, path), _outcome(scan, log, log_path)
     database.seekable()  # Each may be read twice.
     log.seekable()

@@ -7,7 +7,8 @@ from contextlib import closing
 from functools import partial
 
 from ..containers.content import CHUNK, Content
-from ..formats.sqlite_pairs import DATABASE_MARK, LOG_SUFFIX, scan_pair
+from ..formats.kinds import SQLITE_MARK
+from ..formats.sqlite_pairs import LOG_SUFFIX, scan_pair
 from ..parallel.work import merged, problem_for, spread
 from ..records import Outcome, Policy
 from ..scanner import scan
@@ -71,7 +72,7 @@ def _scan_file(path: str, likely_size: int, policy: Policy, outcome: Outcome) ->
     content, size = files.read(path, likely_size)
     outcome.bytes += size
     try:
-        if content.head.startswith(DATABASE_MARK) and log_beside(path):
+        if content.head.startswith(SQLITE_MARK) and log_beside(path):
             _scan_with_log(content, path, policy, outcome)
         else:
             scan(content, path, policy, outcome)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from ..formats.sqlite_pairs import DATABASE_MARK, LOG_SUFFIX
+from ..formats.kinds import SQLITE_MARK
+from ..formats.sqlite_pairs import LOG_SUFFIX
 
 
 def log_beside(database: str) -> str | None:
@@ -18,7 +19,7 @@ def database_beside(log: str) -> str | None:
         return None
     try:
         with open(database, "rb") as file:
-            return database if file.read(len(DATABASE_MARK)) == DATABASE_MARK else None
+            return database if file.read(len(SQLITE_MARK)) == SQLITE_MARK else None
     except OSError:
         return None
 

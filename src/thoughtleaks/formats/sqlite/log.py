@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
-from ..sqlite_pairs import DATABASE_MARK
+from ..kinds import SQLITE_MARK
 from ..values import bytes_at
 from .pages import HEADER_SIZE, Layout
 
@@ -63,7 +63,7 @@ class Log:
         """Only page 1 says more than the size of a page, and a log need not hold it."""
         first = next((frame for frame in self.frames if frame.number == 1), self._stored(1))
         header = _read(first, HEADER_SIZE) if first else b""
-        if header.startswith(DATABASE_MARK) and Layout.of(header).page_size == self._page_size:
+        if header.startswith(SQLITE_MARK) and Layout.of(header).page_size == self._page_size:
             return Layout.of(header)
         return Layout(self._page_size, self._page_size)
 
