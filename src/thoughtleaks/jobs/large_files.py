@@ -2,59 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from functools import partial
+from math import ceil
 
-from ..parallel.work import cores, spread
+from ..containers.content import CHUNK, Content
+from ..containers.kinds import kind_of
+from ..parallel.work import spread, workers_for
 from ..records import Outcome, Policy
-from ..scanner.sections import Share, can_be_shared, joined, scan_share
+from ..scanner.findings import Findings
+from ..scanner.sections import Scanned, SectionWalk, can_be_divided, joined
+from ..scrubber.views import view_of
 from ..sources import files
 from .file_names import scan_names
 
+_LONGEST_SECTION = 32 * CHUNK  # Of a text. With several for each worker, a progress bar moves.
 
-def without_shared(
+NewWalk = Callable[[], SectionWalk]
+
+
+def too_large_for_one(sizes: Sequence[int], large: int, jobs: int | None) -> int:
+    """From this size on, a file would keep one process busy after all others are done."""
+    return max(large, sum(sizes) // (2 * workers_for(jobs)))
+
+
+def without_largest(
     listed: list[files.File], large: int, policy: Policy, jobs: int | None, outcome: Outcome
 ) -> list[files.File]:
-    """Scans into `outcome` the files that would keep one process busy after all others are done. Returns the rest."""
-    too_large = max(large, sum(size for _, size in listed) // (2 * (jobs or cores())))
+    """Scans into `outcome` the files that are too large for one process. Returns the rest."""
+    too_large = too_large_for_one([size for _, size in listed], large, jobs)
     rest = []
-    for file in listed:
-        if file[1] >= too_large and (found := in_shares(file, file[0], policy, jobs)):
+    for path, size in listed:
+        if size >= too_large and (found := in_sections((path, size), path, policy, jobs)):
             outcome.add(found)
-            outcome.add(scan_names((file[0],), policy))
+            outcome.add(scan_names((path,), policy))
         else:
-            rest.append(file)
+            rest.append((path, size))
     return rest
 
 
-def in_shares(file: files.File, name: str, policy: Policy, jobs: int | None) -> Outcome | None:
+def in_sections(file: files.File, name: str, policy: Policy, jobs: int | None) -> Outcome | None:
     """Scans the file under `name`. None means that it takes an ordinary scan, which also reports what is wrong."""
-    if (workers := jobs or cores()) == 1:
-        return None
     with suppress(OSError):
-        content, size = files.read(*file)
-        with closing(content):
-            if not (content.repeatable and can_be_shared(content.head, name, policy)):
-                return None
-        pieces: tuple[bytes, ...] = ()
-        for is_second_pass in (False, True):  # The second is for the copies of short blobs that have no envelope.
-            task = partial(_scan_shares, file, name, policy, workers, pieces)
-            batches = spread(task, range(workers), [size] * workers, workers)
-            shares = [share for _, share in sorted(pair for batch in batches for pair in batch) if share]
-            if len(shares) < workers:
-                return None
-            pieces = tuple({piece for share in shares for piece in share.resolver.plain_pieces})
-            if is_second_pass or not pieces:
-                outcome = joined(shares)
-                outcome.files, outcome.bytes = 1, size
-                return outcome
+        if findings := _divided(partial(_read, file), partial(SectionWalk, name, policy), jobs):
+            findings.outcome.files, findings.outcome.bytes = 1, file[1]
+            return findings.outcome
     return None
 
 
-def _scan_shares(
-    file: files.File, name: str, policy: Policy, count: int, pieces: tuple[bytes, ...], numbers: Sequence[int]
-) -> list[tuple[int, Share | None]]:
-    content, _ = files.read(*file)
-    with closing(content):
-        return [(number, scan_share(content, name, policy, (number, count), pieces)) for number in numbers]
+def divide(jobs: int | None, content: Content, new_walk: NewWalk) -> Findings | None:
+    """For the scrubber, whose content may be in memory or in a nameless file."""
+    view = view_of(content.seekable())
+    if view is None:
+        return None
+    return _divided(partial(Content, content.head, iter(()), view), new_walk, jobs)
+
+
+def _read(file: files.File) -> Content:
+    return files.read(*file)[0]
+
+
+def _divided(reopen: Callable[[], Content], new_walk: NewWalk, jobs: int | None) -> Findings | None:
+    workers, walk = workers_for(jobs), new_walk()
+    if workers == 1:
+        return None
+    with closing(reopen()) as content:
+        if not (content.repeatable and can_be_divided(content.head, walk.path, walk.policy)):
+            return None
+        size, is_text = content.size(), not kind_of(content.head, walk.path, None)
+    count = workers * (ceil(size / workers / _LONGEST_SECTION) if is_text else 1)
+
+    def scan(pieces: tuple[bytes, ...]) -> list[Scanned]:
+        """Empty if any section was scanned in vain."""
+        task = partial(_scan_sections, reopen, new_walk, count, pieces)
+        batches = spread(task, range(count), [size // count] * count, workers)
+        sections = [section for _, section in sorted(pair for batch in batches for pair in batch) if section]
+        return sections if len(sections) == count else []
+
+    sections = scan(())
+    # The keyless copies of a short blob can only be found once that blob is known.
+    if pieces := {piece for section in sections for piece in section.resolver.plain_pieces}:
+        sections = scan(tuple(pieces))
+    return joined(sections) if sections else None
+
+
+def _scan_sections(
+    reopen: Callable[[], Content], new_walk: NewWalk, count: int, pieces: tuple[bytes, ...], numbers: Sequence[int]
+) -> list[tuple[int, Scanned | None]]:
+    with closing(reopen()) as content:
+        return [(number, new_walk().scan_section(content, number, count, pieces)) for number in numbers]

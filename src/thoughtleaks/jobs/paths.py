@@ -32,9 +32,9 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion, large: in
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     listed = _with_databases_for_logs(listed, exclusion)
     if any(size >= large for _, size in listed):
-        from .large_files import without_shared
+        from .large_files import without_largest
 
-        listed = without_shared(listed, large, policy, options.jobs, outcome)
+        listed = without_largest(listed, large, policy, options.jobs, outcome)
     sizes = [size for _, size in listed]
     merged(spread(partial(_scan_files, policy), listed, sizes, options.jobs), outcome)
     if exclusion:

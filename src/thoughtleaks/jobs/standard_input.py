@@ -59,6 +59,6 @@ def _on_all_cores(file: IO[bytes], policy: Policy, jobs: int | None, large: int)
     path, size = os.path.realpath(link), os.fstat(file.fileno()).st_size
     if size < large or not files.is_same_file(path, link):
         return None
-    from .large_files import in_shares
+    from .large_files import in_sections
 
-    return in_shares((path, size), files.STDIN, policy, jobs)
+    return in_sections((path, size), files.STDIN, policy, jobs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TypeVar
@@ -31,7 +32,7 @@ def spread(
     if total < _LARGE_JOB:
         yield task(items)
         return
-    workers = jobs or cores()
+    workers = workers_for(jobs)
     batches = _batches(items, sizes, max(_LARGE_JOB // 16, total // (workers * batches_a_worker)))
     if min(workers, len(batches)) > 1:
         from .workers import in_parallel
@@ -50,6 +51,14 @@ def get_ready(size: int) -> None:
 def _load_for_workers() -> None:
     for module in (".workers", ".progress", "..scanner.walk"):
         import_module(module, __package__)
+
+
+def workers_for(jobs: int | None) -> int:
+    """How many processes a job gets. A worker starts none of its own."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing and multiprocessing.current_process().daemon:
+        return 1
+    return jobs or cores()
 
 
 def cores() -> int:

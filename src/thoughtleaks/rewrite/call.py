@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..containers.content import Content
+from ..jobs import paths
+from ..jobs.large_files import divide
 from ..parallel.progress import Progress
+from ..parallel.work import workers_for
 from ..records import Outcome, Policy
 from ..scanner.findings import Located
+from ..scanner.sections import Divide
 from ..scrubber import blobs_in, scrubbed
 from ..settings.options import Options
 from ..sources.git.matching import Index, git_directory
@@ -28,7 +34,7 @@ class Call:
     def blobs_in(self, content: Content, name: str, outcome: Outcome) -> list[Located]:
         """What is to be replaced. If that is nothing, `outcome` gets the findings that stay."""
         found = Outcome()
-        blobs = blobs_in(content, name, self.policy, found, low_too=self.options.all)
+        blobs = blobs_in(content, name, self.policy, found, low_too=self.options.all, divide=self._divide(content))
         if blobs:
             found.findings = []
         outcome.add(found)
@@ -45,5 +51,19 @@ class Call:
     ) -> Content:
         """The clean content, for the caller to close. `outcome` gets the findings that are left in it."""
         keep = vault.save if vault and not (self.options.force or self.options.dry_run) else None
-        remove = self.options.remove
-        return scrubbed(content, blobs, name, self.policy, remove=remove, progress=progress, keep=keep, left=outcome)
+        return scrubbed(
+            content,
+            blobs,
+            name,
+            self.policy,
+            remove=self.options.remove,
+            progress=progress,
+            keep=keep,
+            left=outcome,
+            divide=self._divide(content),
+        )
+
+    def _divide(self, content: Content) -> Divide | None:
+        if content.size() < paths.LARGE_FILE or workers_for(self.options.jobs) == 1:
+            return None
+        return partial(divide, self.options.jobs)

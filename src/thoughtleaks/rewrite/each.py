@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from ..jobs import paths
+from ..jobs.large_files import too_large_for_one
 from ..parallel.progress import Progress, progress_bar, silent
 from ..parallel.work import problem_for, spread
 from ..records import Outcome, Problem
@@ -17,9 +19,6 @@ from ..sources import files
 from ..sources.git.objects import GitObject
 from .databases import database_of
 from .records import Change, Result
-
-# Workers report only whole files. So a few large ones are done here, one by one, with a bar that moves.
-_LARGE, _FEW = 64 * 1024 * 1024, 3
 
 
 class File(NamedTuple):
@@ -67,9 +66,10 @@ def in_batches(
     task: Callable[[Progress, Sequence[Item]], Result], items: Sequence[Item], jobs: int | None, outcome: Outcome
 ) -> list[Change]:
     """The changes of all batches, in no fixed order. All else is added to `outcome`."""
-    large = [item for item in items if item.size >= _LARGE]
-    here = large if len(large) <= _FEW else []
-    others = [item for item in items if item not in here]
+    # The largest are done here, one by one, so that each can have all cores and a bar that moves.
+    too_large = too_large_for_one([item.size for item in items], paths.LARGE_FILE, jobs)
+    here = [item for item in items if item.size >= too_large]
+    others = [item for item in items if item.size < too_large]
     results = list(spread(partial(task, silent), others, [item.size for item in others], jobs))
     for item in here:
         with progress_bar() as progress:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..containers.content import Content
@@ -17,6 +18,7 @@ from .refusal import refusal, worded_for_restoring
 
 if TYPE_CHECKING:
     from ..scanner.findings import Located
+    from ..scanner.sections import Divide
 
 __all__ = ["KEY_DIGITS", "Keep", "Load", "Original", "Restored", "blobs_in", "restored", "scrubbed", "scrubbed_bytes"]
 
@@ -30,11 +32,20 @@ class Restored(NamedTuple):
 
 
 def blobs_in(
-    content: Content, name: str, policy: Policy, outcome: Outcome, coding: str | None = None, *, low_too: bool = False
+    content: Content,
+    name: str,
+    policy: Policy,
+    outcome: Outcome,
+    coding: str | None = None,
+    *,
+    low_too: bool = False,
+    divide: Divide | None = None,
 ) -> list[Located]:
-    """What is to be replaced. Adds the scan's results to `outcome`, and raises if the file cannot be made clean."""
-    found = Outcome()
-    located = scan(content, name, policy, found, coding, locate=True)
+    """What is to be replaced. Adds the scan's results to `outcome`, and raises if the file cannot be made clean.
+
+    `divide`, here and in `scrubbed`, puts all cores to work on a large file.
+    """
+    found, located = _located(content, name, policy, coding, divide)
     blobs = [blob for blob in located if _is_replaced(blob.finding, low_too=low_too)]
     errors, found.errors = found.errors, []
     outcome.add(found)
@@ -45,6 +56,19 @@ def blobs_in(
     if blobs and found.not_inspected:  # That part may hold a copy.
         raise refusal(f"its {found.not_inspected[0].reason}")
     return blobs
+
+
+def _located(
+    content: Content, name: str, policy: Policy, coding: str | None, divide: Divide | None
+) -> tuple[Outcome, list[Located]]:
+    if divide:
+        from ..scanner.sections import SectionWalk
+
+        if findings := divide(content, partial(SectionWalk, name, policy, locate=True)):
+            findings.outcome.files = 1
+            return findings.outcome, findings.located or []
+    found = Outcome()
+    return found, scan(content, name, policy, found, coding, locate=True)
 
 
 def _is_replaced(finding: Finding, *, low_too: bool) -> bool:
@@ -69,6 +93,7 @@ def scrubbed(
     progress: Callable[[float], None] | None = None,
     keep: Keep | None = None,
     left: Outcome | None = None,
+    divide: Divide | None = None,
 ) -> Content:
     """The repeatable `content` without `blobs`: checked, repeatable, and for the caller to close.
 
@@ -79,7 +104,8 @@ def scrubbed(
         return Content.kept(content.chunks())
     from .cleaning import Cleaning
 
-    clean, findings = Cleaning(name, policy, remove, coding, progress or _unreported, keep).run(content, blobs)
+    cleaning = Cleaning(name, policy, remove, coding, progress or _unreported, keep, divide)
+    clean, findings = cleaning.run(content, blobs)
     if left is not None:
         left.findings += findings
     return clean

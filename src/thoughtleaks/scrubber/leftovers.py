@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
 from ..detector import HIGH_RULES, Match
-from ..records import Finding, Policy
+from ..records import Finding, Outcome, Policy
 from ..scanner.findings import Place
 from ..scanner.names import without_blobs
 from .blobs import overwritten
 from .edits import Room, Target
-from .originals import Originals
 from .patches import Patch, Window
 from .pieces import Pieces
 from .refusal import refusal
@@ -27,9 +26,9 @@ _Text = tuple[object, ...]  # Tells one text of a file from the others.
 class Check(TextWalk):
     overlap = 1024
 
-    def __init__(self, name: str, policy: Policy, originals: Originals, pieces: Pieces) -> None:
+    def __init__(self, name: str, policy: Policy, pieces: Pieces) -> None:
         super().__init__(name, policy)
-        self._originals, self._pieces = originals, pieces
+        self._pieces = pieces
         self._places: dict[_Text, Place] = {}
         self._found: dict[_Text, list[Patch]] = defaultdict(list)
         self._values: dict[_Text, list[tuple[int, int, str]]] = defaultdict(list)  # With their fingerprints.
@@ -46,22 +45,18 @@ class Check(TextWalk):
             for patch in patches
         ]
 
-    def has_pieces(self) -> bool:
-        return self._is_in_a_name or any(self._leftovers())
+    def needs_the_whole(self) -> bool:
+        return super().needs_the_whole() or self._is_in_a_name or any(self._leftovers())
 
     def findings_left(self) -> list[Finding]:
         """Those of low confidence. Raises if the result is not clean."""
-        outcome = self.close().outcome
-        if outcome.errors or outcome.not_inspected:
-            raise refusal("it could not be read again after rewriting")
-        if any(finding.confidence == "high" for finding in outcome.findings):
-            raise refusal("a blob is still there after rewriting")
+        findings = low_findings(self.close().outcome)
         if self._is_in_a_name:
             raise refusal("a piece of a blob would be left in the name of a member; rename that, and scrub again")
         for place, _ in self._leftovers():
             where = without_blobs(place.member) if place.member else "binary data"
             raise refusal(f"a piece of a blob would be left in {where}, which cannot be changed safely")
-        return outcome.findings
+        return findings
 
     def search(self, text: bytes, offset: int, stop: int, place: Place) -> None:
         if place.member and place.member not in self._names:
@@ -80,7 +75,7 @@ class Check(TextWalk):
 
     @cached_property
     def _folded_pieces(self) -> Pieces:
-        return Pieces(self._originals, ignores_case=True)
+        return Pieces(self._pieces.originals, ignores_case=True)
 
     def _noted(self, place: Place, match: Match) -> Match:
         """What a blob has in common with an accepted blob is no leftover. An accepted bare run may yet be a piece."""
@@ -96,6 +91,15 @@ class Check(TextWalk):
             spans = sorted((start, end) for start, end, value in self._values[text] if value in self._accepted)
             if patches := [patch for patch in _apart(found) if not _touches(patch, spans)]:
                 yield self._places[text], patches
+
+
+def low_findings(outcome: Outcome) -> list[Finding]:
+    """Raises if the scan of a result has found anything worse."""
+    if outcome.errors or outcome.not_inspected:
+        raise refusal("it could not be read again after rewriting")
+    if any(finding.confidence == "high" for finding in outcome.findings):
+        raise refusal("a blob is still there after rewriting")
+    return outcome.findings
 
 
 def _text_at(place: Place) -> _Text:

@@ -30,28 +30,39 @@ class Originals:
 
     def __init__(self) -> None:
         self._keys: set[str] = set()
-        self._lines: IO[bytes] = io.BytesIO()
-        self._starts: list[int] = []
+        self._entries: IO[bytes] = io.BytesIO()
+        self._starts = [0]  # Of each entry, and of the next one.
 
     def add(self, original: Original) -> None:
         if original.key in self._keys:
             return
         self._keys.add(original.key)
-        self._starts.append(self._lines.seek(0, io.SEEK_END))
-        if self._starts[-1] > _MOST_IN_MEMORY and isinstance(self._lines, io.BytesIO):
+        if self._entries.seek(0, io.SEEK_END) > _MOST_IN_MEMORY and isinstance(self._entries, io.BytesIO):
             from tempfile import TemporaryFile  # It is slow to load, and few files need it.
 
-            held, self._lines = self._lines, TemporaryFile()  # noqa: SIM115 - `close` ends it.
-            self._lines.write(held.getbuffer())
-        self._lines.write(f"{original.key} {original.form} ".encode() + original.written + b"\n")
+            held, self._entries = self._entries, TemporaryFile()  # noqa: SIM115 - `close` ends it.
+            self._entries.write(held.getbuffer())
+        self._entries.write(f"{original.key} {original.form} ".encode() + original.written)
+        self._starts.append(self._entries.tell())
+
+    def for_workers(self) -> Originals | None:
+        """The same, for several processes to read at once, if this system can do that."""
+        from .views import view_of
+
+        view = view_of(self._entries)
+        if view is None:
+            return None
+        copy = Originals()
+        copy._entries, copy._starts = view, self._starts
+        return copy
 
     def __getitem__(self, number: int) -> Original:
-        self._lines.seek(self._starts[number])
-        key, form, written = self._lines.readline()[:-1].split(b" ", 2)
+        start = self._entries.seek(self._starts[number])
+        key, form, written = self._entries.read(self._starts[number + 1] - start).split(b" ", 2)
         return Original(key.decode(), form.decode(), written)
 
     def __iter__(self) -> Iterator[Original]:
-        return map(self.__getitem__, range(len(self._starts)))
+        return map(self.__getitem__, range(len(self._starts) - 1))
 
     def close(self) -> None:
-        self._lines.close()
+        self._entries.close()

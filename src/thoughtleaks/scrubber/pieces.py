@@ -30,7 +30,7 @@ _LETTERS = re.compile(rb"[A-Za-z0-9]+")
 
 class Pieces:
     def __init__(self, originals: Originals, *, ignores_case: bool = False) -> None:
-        self._originals, self._ignores_case = originals, ignores_case
+        self.originals, self._ignores_case = originals, ignores_case
         self._index: dict[int, int] = {}  # From a probe to the number of the first blob that has it.
         self._quoted: set[int] = set()
         size = 0
@@ -59,7 +59,7 @@ class Pieces:
         probes = chain.from_iterable(_probes(text_letters[skip:]) for skip in range(_PROBE_SPACING))
         numbers = {self._index[probe] for probe in self._index.keys() & probes}
         for number in numbers - self._quoted:
-            self._add(_probes(self._letters(self._originals[number].written)[_ENVELOPE:]), number)
+            self._add(_probes(self._letters(self.originals[number].written)[_ENVELOPE:]), number)
         self._quoted |= numbers
         return numbers
 
@@ -80,7 +80,7 @@ class Pieces:
             if at + _PROBE <= done:
                 continue
             if number not in blobs:
-                blobs[number] = letters(self._originals[number].written)
+                blobs[number] = letters(self.originals[number].written)
             blob = blobs[number].lower() if self._ignores_case else blobs[number]
             there = blob.find(text_letters[at : at + _PROBE], _ENVELOPE)
             before = _common_start(text_letters[max(0, at - there) : at][::-1], blob[:there][::-1])

@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 from ..containers.content import CHUNK, Content
 from ..containers.kinds import KINDS, is_media, kind_of
-from ..detector import Traffic
 from ..records import Policy
 from ..scanner.findings import Place
-from ..scanner.limits import LimitError
-from ..scanner.walk import Walk
+from ..scanner.limits import Budget, LimitError
+from ..scanner.sections import SectionWalk
 from .refusal import refusal
 
 
-class TextWalk(Walk):
+class TextWalk(SectionWalk):
     overlap = 0  # Bytes that a search needs to see past the start of what it finds.
 
     def __init__(self, name: str, policy: Policy) -> None:
-        super().__init__(name, policy, Traffic(), locate=True)
+        super().__init__(name, policy, locate=True)
 
     def search(self, text: bytes, offset: int, stop: int, place: Place) -> None:
         """`text` stands at `offset` in the text at `place`. What starts after `stop` is shown again."""
@@ -28,17 +27,20 @@ class TextWalk(Walk):
         kind, place = kind_of(content.head, self.path, coding), self.top(content)
         if not kind and place.is_binary and is_media(self.path):
             return
+        self.budget = Budget(self.policy, content.size())
         try:
             self.enter(content, kind, place)
         except LimitError as error:
             raise refusal(f"it {error}") from None
 
     def enter(self, content: Content, kind: str | None, place: Place) -> None:
-        super().enter(content if kind else Content.of(self._searched(content.chunks(), place)), kind, place)
+        if not kind:
+            content = Content.of(self.watched(content.chunks(), place, 0))
+        super().enter(content, kind, place)
 
-    def _searched(self, chunks: Iterator[bytes], place: Place) -> Iterator[bytes]:
+    def watched(self, chunks: Iterator[bytes], place: Place, offset: int) -> Iterator[bytes]:
         """A container may give chunks of any size, and those that are searched are of about one."""
-        rest, offset = b"", 0
+        rest = b""
         while chunk := Content.of(chunks).head:
             for at in range(0, len(chunk), 2 * CHUNK):
                 text = rest + chunk[at : at + 2 * CHUNK]

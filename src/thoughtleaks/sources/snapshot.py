@@ -48,6 +48,9 @@ class _FirstBytes(io.RawIOBase):
         self._size = os.fstat(file.fileno()).st_size
         self.name = file.name  # SQLite opens a file by its name.
 
+    def fileno(self) -> int:
+        return self._file.fileno()
+
     def readable(self) -> bool:
         return True
 
