@@ -65,6 +65,28 @@ def test_a_string_that_no_cell_uses():
     assert member(scrub_bytes(data), "xl/sharedStrings.xml").count(placeholder(BLOB)) == 2
 
 
+@pytest.mark.parametrize("escape", ["_x000D_", "_x000d__x000a_"])
+def test_an_escape_is_no_part_of_a_blob_in_a_cell_or_a_comment(escape):
+    def book(value):
+        text = f"<t>thought_signature: {value}{escape}next line</t>"
+        members = {SHEET: f'<row><c t="inlineStr"><is>{text}</is></c></row>', "xl/comments1.xml": text}
+        return make.zipped({"[Content_Types].xml": "<Types/>", **members})
+
+    value = blob("GEMINI", 402)
+    assert found(book(value)) == [(1, fingerprint(value))] * 2
+    clean = scrub_bytes(book(value))
+    assert all(member(clean, name) == member(book(placeholder(value)), name) for name in (SHEET, "xl/comments1.xml"))
+
+
+def test_an_open_document_cell_with_only_an_attribute():
+    def ods(value):
+        cells = (f'<table-cell office:string-value="{text}"/>' for text in ("thought_signature", value))
+        rows = "".join(f"<table-row>{cell}</table-row>" for cell in cells)
+        return make.zipped({"content.xml": f"<table>{rows}</table>"})
+
+    assert member(scrub_bytes(ods(BLOB), name="a.ods"), "content.xml") == member(ods(placeholder(BLOB)), "content.xml")
+
+
 def test_open_document():
     def ods(value):
         cell = "<table:table-cell><text:p>%s</text:p></table:table-cell>"

@@ -57,9 +57,15 @@ class LZ4FrameDecompressor:
             return
         _require(magic == _MAGIC)
         flags, block_sizes = header = yield from self._take(2)
-        header += yield from self._take(8 * bool(flags & _HAS_SIZE) + 4 * bool(flags & _HAS_DICTIONARY))
+        if flags & _HAS_SIZE:
+            header += yield from self._take(8)
+        if flags & _HAS_DICTIONARY:
+            header += yield from self._take(4)
         _require((yield from self._take(1)) == _header_checksum(header))
-        largest, checksum, window = 2 ** (8 + 2 * (block_sizes >> 4 & 7)), xxh32(), b""
+        yield from self._blocks_of(flags, largest=2 ** (8 + 2 * (block_sizes >> 4 & 7)))
+
+    def _blocks_of(self, flags: int, largest: int) -> Generator[bytes, None, None]:
+        checksum, window = xxh32(), b""
         while size := (yield from self._number()):
             _require(size % _IS_STORED <= largest)
             stored = yield from self._take(size % _IS_STORED)

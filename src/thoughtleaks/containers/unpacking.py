@@ -57,7 +57,8 @@ def _inflated(steps: Iterable[bytes], bits: int) -> Iterator[bytes]:
                 before = before or zlib.decompressobj(bits)
                 yield from (before.decompress(data[at : at + 1]) for at in range(len(data)))
                 raise
-            data, is_new = stream.unused_data if stream.eof else stream.unconsumed_tail, False
+            data = stream.unused_data if stream.eof else stream.unconsumed_tail
+            is_new = False
     if not stream.eof:
         yield stream.flush()
     if not stream.eof:
@@ -68,31 +69,49 @@ def _streams(steps: Iterable[bytes], kind: str) -> Iterator[bytes]:
     """One stream after another. The libraries' own readers stop without a word at padding or other bytes."""
     stream = None
     for data in steps:
-        while data := data if stream else data.lstrip(b"\0"):
+        while data:
             if stream is None:
-                stream, size = _decompressor(kind), 0
-                is_long = kind == "zstd" and _has_long_window(data)
-            while output := stream.decompress(data, CHUNK):
-                yield output
-                data, size = b"", size + len(output)
-                if is_long and size > _LONGEST_WINDOW:
-                    reason = "needs over 256 MiB of memory to unpack; repack it without `--long`, or `exclude` it"
-                    raise UnopenedError(reason, sound=True)
-                if stream.eof:
+                data = data.lstrip(b"\0")
+                if not data:
                     break
-            data, stream = (stream.unused_data or b"", None) if stream.eof else (b"", stream)
+                stream = _Stream(kind, data)
+            yield from stream.unpacked(data)
+            if not stream.decompressor.eof:
+                break
+            data, stream = stream.decompressor.unused_data, None
     if stream:
         raise EOFError
 
 
+class _Stream:
+    def __init__(self, kind: str, start: bytes) -> None:
+        self.decompressor = _decompressor(kind)
+        self._has_long_window = kind == "zstd" and _has_long_window(start)
+        self._size = 0
+
+    def unpacked(self, data: bytes) -> Iterator[bytes]:
+        """All that the stream gives for some more of its bytes."""
+        while output := self.decompressor.decompress(data, CHUNK):
+            yield output
+            self._size += len(output)
+            if self._has_long_window and self._size > _LONGEST_WINDOW:
+                reason = "needs over 256 MiB of memory to unpack; repack it without `--long`, or `exclude` it"
+                raise UnopenedError(reason, sound=True)
+            if self.decompressor.eof:
+                return
+            data = b""
+
+
 def _decompressor(kind: str) -> Any:
     module = library(kind)
-    if kind == "zstd":
-        window = module.DecompressionParameter.window_log_max
-        return module.ZstdDecompressor(options={window: window.bounds()[1]})
-    return getattr(
-        module, {"bzip2": "BZ2Decompressor", "xz": "LZMADecompressor", "lz4": "LZ4FrameDecompressor"}[kind]
-    )()
+    if kind == "bzip2":
+        return module.BZ2Decompressor()
+    if kind == "xz":
+        return module.LZMADecompressor()
+    if kind == "lz4":
+        return module.LZ4FrameDecompressor()
+    window = module.DecompressionParameter.window_log_max
+    return module.ZstdDecompressor(options={window: window.bounds()[1]})
 
 
 def _has_long_window(frame: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""What the readers share for making plain values: None, booleans, numbers, text, bytes, lists and dicts."""
+"""How the readers make plain values: None, booleans, numbers, text, bytes, lists and dicts."""
 
 from __future__ import annotations
 

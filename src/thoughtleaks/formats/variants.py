@@ -52,7 +52,9 @@ def _joined(node: Any, keys: list[bytes]) -> object:
             return record([*typed.items(), *rest.items()])
     elif isinstance(typed, list):
         typed = [_joined(item, keys) for item in typed]
-    return typed if rest is None else rest if typed is None else [typed, rest]
+    if rest is None:
+        return typed
+    return rest if typed is None else [typed, rest]
 
 
 def _decoded(data: bytes, keys: list[bytes]) -> object:

@@ -157,7 +157,7 @@ def _why_unscrubbable(match: Match, place: Place) -> str | None:
 
 
 def _add_problems(path: str, unopened: list[Unopened], outcome: Outcome) -> None:
-    """One problem for each kind of container and reason, however many members share it."""
+    """One problem for each kind of container and reason, however many members have it."""
     alike: dict[tuple[str, str], list[Unopened]] = {}
     for failure in unopened:
         alike.setdefault((failure.kind, str(failure.error or "was not opened (--no-unpack)")), []).append(failure)

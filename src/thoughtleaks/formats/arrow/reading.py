@@ -51,6 +51,8 @@ def _stored(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> 
     found = strings(array, start, stop)
     if not array.field.is_text:
         return found
+    if layout != "bytes view":
+        return [string.decode(errors="replace") for string in found]
     texts = {string: string.decode(errors="replace") for string in set(found)}  # Many views can point to one.
     return [texts[string] for string in found]
 

@@ -16,7 +16,7 @@ from ..rows import rows_per_batch
 from ..variants import for_column
 from .arrays import BUFFERS, LONGEST_INLINE, VIEW, Array, Body, nested, strings
 from .messages import BLOCK, BODY_SIZE, DICTIONARY, FOOTER_BLOCKS, Message, footer_of
-from .schema import STRING_LAYOUTS, Metadata, with_new_metadata
+from .schema import STRING_LAYOUTS, Field, Metadata, with_new_metadata
 
 Applied = Callable[[bytes], bytes]
 _ALIGNMENT = 64  # The format asks for 8, and some readers for more.
@@ -88,29 +88,34 @@ def _stored(body: Body, buffer: int, new: IO[bytes] | None) -> Iterator[bytes]:
 
 def _write_strings(array: Array, applied: Applied, buffers: list[IO[bytes]], *, must_differ: bool) -> bool:
     """Returns whether the new buffers are to be used. Those of a view always are, to drop what no view points to."""
-    layout, changed = array.field.layout, False
+    is_changed = False
     digests: set[bytes] = set()
-    if layout == "bytes":
+    if array.field.layout == "bytes":
         buffers[0].write(struct.pack("<" + array.field.form, 0))
     step = rows_per_batch(array.length, sum(map(array.body.size, array.buffers)))
     for start in range(0, array.length, step):
         for old in strings(array, start, min(start + step, array.length)):
             new = applied(old)
-            changed = changed or new != old
+            is_changed = is_changed or new != old
             if must_differ:
                 digests.add(sha256(new).digest())
-            if layout == "bytes":
-                buffers[1].write(new)
-                buffers[0].write(struct.pack("<" + array.field.form, buffers[1].tell()))
-            elif layout == "bytes view":
-                buffers[0].write(_view(new, buffers[1:]))
-            elif len(new) == len(old):
-                buffers[0].write(new)
-            else:
-                raise UnopenedError("holds a blob in a column whose values have a fixed size")
-    if changed and must_differ and len(digests) < array.length:
+            _write_string(new, array.field, buffers)
+    if is_changed and must_differ and len(digests) < array.length:
         raise UnopenedError("would have two equal entries in a column's dictionary, which pandas cannot read")
-    return changed or layout == "bytes view"
+    return is_changed or array.field.layout == "bytes view"
+
+
+def _write_string(value: bytes, field: Field, buffers: list[IO[bytes]]) -> None:
+    if field.layout == "bytes":
+        offsets, data = buffers
+        data.write(value)
+        offsets.write(struct.pack("<" + field.form, data.tell()))
+    elif field.layout == "bytes view":
+        buffers[0].write(_view(value, buffers[1:]))
+    elif len(value) == field.size:
+        buffers[0].write(value)
+    else:
+        raise UnopenedError("holds a blob in a column whose values have a fixed size")
 
 
 def _view(value: bytes, data: list[IO[bytes]]) -> bytes:

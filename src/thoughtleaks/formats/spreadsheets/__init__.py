@@ -32,10 +32,9 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     for part in zips.parts(content, "zip", limits):
         if with_cells is None:
             with_cells = _with_cells(content.seekable())
-        if part.index in with_cells:
-            yield part._replace(chunks=map(_with_blanks_for_escapes, part.chunks), is_leftover=True)
-        else:
-            yield part
+        is_xml = (part.member or "").lower().endswith(".xml")
+        chunks = map(_with_blanks_for_escapes, part.chunks) if is_xml else part.chunks
+        yield part._replace(chunks=chunks, is_leftover=part.index in with_cells)
     for part in row_parts(_batches(content.seekable(), with_cells or {}, limits), limits):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
 
@@ -62,7 +61,8 @@ def _with_cells(file: IO[bytes]) -> Members:
         members = {index: info for index, info in members.items() if _holds_cells(info.filename.lower())}
         size, previous = 0, b""
         for chunk in (chunk for info in members.values() for chunk in member_chunks(file, info)):
-            size, previous = size + len(chunk), previous[-len(_SHORTEST_RUN) :] + chunk.translate(_BASE64_AS_A)
+            size += len(chunk)
+            previous = previous[-len(_SHORTEST_RUN) :] + chunk.translate(_BASE64_AS_A)
             if size > _MOST_UNMETERED or _SHORTEST_RUN in previous:
                 return members
     return {}

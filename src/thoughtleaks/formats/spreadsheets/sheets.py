@@ -13,7 +13,7 @@ from ...detector import is_catalog_key
 from ..values import SIZE_OF_A_COLLECTION, record
 
 # Excel writes a control character as `_x000D_`, and so must write the underscore of such a text as `_x005F_`.
-EXCEL_ESCAPE = "_x(00[01][0-9A-F]|005F)_"
+EXCEL_ESCAPE = "_x(00[01][0-9A-Fa-f]|005[Ff])_"
 COPY_ATTRIBUTE = "office:string-value"  # In which an OpenDocument cell may repeat its text.
 
 _TEXTS = ("si", "c", "table-cell", "covered-table-cell")  # A shared string, and the cells.
@@ -157,17 +157,20 @@ def rows(cells: Iterable[Text], shared: list[str]) -> Iterator[tuple[int, object
     headings: dict[int, str] = {}
     last_sheet = 0
     for (sheet, number), group in groupby(cells, lambda cell: (cell.sheet, cell.row)):
+        if sheet != last_sheet:
+            headings, last_sheet = {}, sheet
         values = {cell.column: _value(cell, shared) for cell in group if cell.pieces or cell.copy}
-        headings, last_sheet = headings if sheet == last_sheet else {}, sheet
         row = record((headings.get(column, ""), value) for column, value in values.items())
         yield number, row, sum(len(str(value)) + 1 for value in values.values())
-        # The first text of a column is its heading, unless that was a title and a wider row of names follows.
-        names = {
-            column: text for column, text in values.items() if isinstance(text, str) and len(text) <= _LONGEST_HEADING
-        }
-        if len(names) == len(values) > len(headings):
-            headings = {column: name for column, name in headings.items() if is_catalog_key(name)}
-        headings = names | headings
+        headings = _headings_after(values, headings)
+
+
+def _headings_after(row: dict[int, str | bool], headings: dict[int, str]) -> dict[int, str]:
+    """The first text of a column is its heading, unless that was a title and a wider row of names follows."""
+    names = {column: text for column, text in row.items() if isinstance(text, str) and len(text) <= _LONGEST_HEADING}
+    if len(names) == len(row) > len(headings):
+        headings = {column: name for column, name in headings.items() if is_catalog_key(name)}
+    return names | headings
 
 
 def _value(cell: Text, shared: list[str]) -> str | bool:
