@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from conftest import commit, git, posix, run, write
 from make import blob, fingerprint, transcript
+from make import run as opaque
 
 BLOB, OTHER = blob(), blob(seed=1)
 LEAK = transcript(BLOB)
@@ -24,6 +25,23 @@ def test_a_blob_that_the_base_has_is_not_a_finding(cli, repo, change):
     assert cli("history", f"{base}..HEAD").status == 0
     new = commit({"a": LEAK + transcript(blob(seed=2))})
     assert cli("history", f"{base}..HEAD", "--format", "json").column("commit") == [new]
+
+
+@pytest.mark.parametrize(
+    ("year", "many", "content", "status"),
+    [(2025, 0, LEAK, 0), (2020, 0, LEAK, 1), (2020, 1000, LEAK, 0), (2020, 0, opaque(300), 0)],
+    ids=["recent", "too old", "in a short history", "of low confidence"],
+)
+def test_a_long_base_is_read_only_from_when_there_were_blobs(cli, repo, monkeypatch, year, many, content, status):
+    monkeypatch.setattr("thoughtleaks.jobs.audit._MANY_COMMITS", many)
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_COMMITTER_DATE", "2019-01-01T00:00:00Z")
+        commit()
+        patch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        commit({"a": content})
+        base = commit({"a": None})
+    commit({"b": "\n" + content})
+    assert cli("history", f"{base}..HEAD").status == status
 
 
 def test_the_refs_that_reach_a_finding(cli, repo):
