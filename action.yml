@@ -23,13 +23,19 @@ runs:
         SARIF: ${{ inputs.sarif }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
+        PUSHED_REF: ${{ github.ref }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         case "$SCAN" in
           checkout) command=(scan) ;;
           commits)
             command=(history "$HEAD")
-            # A new branch has no base, and a forced push one that is gone. Then all of it is read.
-            if git cat-file -e "$BASE^{commit}" 2>/dev/null; then command+=("^$BASE"); fi ;;
+            is_here() { git cat-file -e "$1^{commit}" 2>/dev/null; }
+            # A new branch has no base, and a forced push one that is gone. Then the default branch is the base.
+            if ! is_here "$BASE" && [ "$PUSHED_REF" != "refs/heads/$DEFAULT_BRANCH" ]; then
+              BASE="refs/remotes/origin/$DEFAULT_BRANCH"
+            fi
+            if is_here "$BASE"; then command+=("^$BASE"); fi ;;
           *) echo "::error::The input 'scan' must be checkout or commits."; exit 2 ;;
         esac
         read -r -d '' -a options <<<"$ARGS" || true

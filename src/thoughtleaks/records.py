@@ -1,4 +1,4 @@
-"""The records that every layer shares. None of them holds a blob or the text around one."""
+"""The records that every layer uses. None of them holds a blob or the text around one."""
 
 from typing import Any, NamedTuple
 

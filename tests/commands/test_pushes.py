@@ -133,6 +133,9 @@ def test_entires_branch_counts_only_when_entire_would_send_it(cli, hook):
     assert hook().status == 1
     write(".entire/settings.local.json", "{")
     assert hook().status == 1
+    command = hook().out.splitlines()[-1].split()
+    assert (command[-1], cli(*command[1:]).status, hook().status) == (ENTIRE, 0, 0)
+    git("branch", "-f", ENTIRE, f"{ENTIRE}@{{1}}")
     git("push", "-q", "origin", ENTIRE)
     assert hook().status == 0
 
@@ -184,6 +187,13 @@ def test_the_address_that_is_pushed_to_is_the_one_asked(hook):
     assert "from another remote" in hook().out
     git("config", f"url.{private}.insteadOf", public)
     assert "another address" in hook(url=str(public)).err
+
+
+def test_a_hook_that_is_given_only_the_remotes_name(cli, repo):
+    add_remote()
+    line = f"HEAD {publish({'a': LEAK})} refs/heads/topic {ZEROS}\n".encode()
+    assert cli("history", "--pre-push", "origin", stdin=line) == (0, "", "")
+    assert "not told its URL" in cli("history", "--pre-push", stdin=line).err
 
 
 def test_a_shallow_clone_pushes_a_new_branch_after_the_remote_has_moved_on(hook):

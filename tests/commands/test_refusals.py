@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -139,7 +140,7 @@ STORIES = [
 
 @pytest.mark.parametrize("story", STORIES)
 @pytest.mark.parametrize("refuser", ["hook", "server"])
-def test_the_advice_makes_the_same_push_pass(remote, story, refuser):
+def test_the_advice_makes_the_same_push_pass(remote, cli, story, refuser):
     push = ("git", "push", "origin", *story(remote))
     if refuser == "hook":
         write(".git/hooks/pre-push", PUSH_HOOK).chmod(0o755)
@@ -149,9 +150,9 @@ def test_the_advice_makes_the_same_push_pass(remote, story, refuser):
     scrub, *others = commands_in(refused.text)
     assert (refused.status, " scrub --commits" in scrub) == (1, True)
     for command in others:
-        assert (shell(command).status, run(*push).status) == (0, 1)
+        assert (cli(*shlex.split(command)[1:]).status, run(*push).status) == (0, 1)
         Path(".thoughtleaks-allow").unlink()
-    done = shell(scrub)
+    done = cli(*shlex.split(scrub)[1:])
     assert done.status == 0, done.text
     passed = run(*push)
     assert passed.status == 0, passed.text

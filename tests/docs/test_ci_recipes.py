@@ -20,6 +20,8 @@ def test_the_action(repo, published, tmp_path):
     head = commit({"a.jsonl": None})
     variables = {name.upper(): entry["default"] for name, entry in action["inputs"].items()}
     variables |= {"BASE": base, "HEAD": head, "RUNNER_TEMP": str(tmp_path), "GITHUB_ACTION_PATH": str(published)}
+    variables |= {"PUSHED_REF": "refs/heads/main", "DEFAULT_BRANCH": "main"}
+    git("update-ref", "refs/remotes/origin/main", base)
     assert set(step["env"]) <= set(variables)
 
     def annotated(**inputs):
@@ -30,6 +32,7 @@ def test_the_action(repo, published, tmp_path):
     assert annotated(SCAN="commits", SARIF="out.sarif") == (1, ["a.jsonl"])
     assert len(json.loads(Path("out.sarif").read_text())["runs"][0]["results"]) == 1
     assert annotated(SCAN="commits", BASE="0" * 40, ARGS="--warn-only --exclude *.jsonl") == (0, ["old"])
+    assert annotated(SCAN="commits", BASE="0" * 40, PUSHED_REF="refs/heads/new") == (1, ["a.jsonl"])
     assert annotated(SCAN="other") == (2, [])
 
 

@@ -35,7 +35,7 @@ def remedy_for_sender(push: Push, checked: Checked) -> Remedy:
         return Remedy([])
     elsewhere = []
     for remote, tracked in refs.tracked_by_remote().items():
-        is_receiver = refs.fetches_from(remote, push.url)
+        is_receiver = not push.url or refs.fetches_from(remote, push.url)
         if is_receiver and not checked.unanswered:
             continue  # It has said itself what it holds.
         own_range = own_range.without(tracked)

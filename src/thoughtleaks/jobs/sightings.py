@@ -39,6 +39,13 @@ class Sightings:
             if known is None or (precedence, source.id) < (known.precedence, known.source.id):
                 self.first[finding.fingerprint] = Sighting(precedence, source, finding)
 
+    def note_problems(self, source: GitObject, outcome: Outcome) -> None:
+        for problem in outcome.errors:
+            self.problems.errors.append(problem._replace(path=label(source)))
+        for problem in outcome.not_inspected:
+            self.problems.not_inspected.append(problem._replace(path=label(source)))
+        self.problems.allowed += outcome.allowed
+
     def add(self, other: Sightings) -> None:
         for sighting in other.first.values():
             self.note(sighting.source, (sighting.finding,))
@@ -64,11 +71,7 @@ def _scan_batch(policy: Policy, head: Set[str], objects: Sequence[GitObject]) ->
             grown = []
         if grown or outcome.findings:
             grown.append((found, outcome.findings))
-        if outcome.errors or outcome.not_inspected or outcome.allowed:
-            path = label(found)
-            sightings.problems.errors += (problem._replace(path=path) for problem in outcome.errors)
-            sightings.problems.not_inspected += (problem._replace(path=path) for problem in outcome.not_inspected)
-            sightings.problems.allowed += outcome.allowed
+        sightings.note_problems(found, outcome)
     _settle(grown, head, sightings)
     return sightings
 

@@ -31,5 +31,5 @@ def render(name: str, outcome: Outcome, context: Context) -> Iterator[str]:
     from importlib import import_module
 
     pieces = iter(import_module(f"{__name__}.{FORMATS[name]}").render(outcome, context))
-    while batch := list(islice(pieces, _PIECES_A_PART)):
-        yield "".join(batch)
+    while part := list(islice(pieces, _PIECES_A_PART)):
+        yield "".join(part)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..records import Outcome
+from ..records import Finding, Outcome
 from ..scanner.names import without_blobs
 from . import Context
 from .text import summary
@@ -13,17 +13,21 @@ from .wording import CAVEAT, counted, location, message, printable, region
 
 
 def render(outcome: Outcome, context: Context) -> Iterator[str]:
-    lines = []
-    for path, group in groupby(outcome.findings, location):
-        found = sorted(group, key=lambda finding: finding.confidence != "high")
-        line, column, _ = region(found[0])
-        more = f", and {counted(len(found) - 1, 'more finding')} in this file" if len(found) > 1 else ""
-        level = "error" if found[0].confidence == "high" else "warning"
-        text = f"{message(found[0])}{more}. {CAVEAT}"
-        lines.append(_command(level, path, text, line=line, col=column, title=found[0].rule))
+    lines = [_annotation(path, list(findings)) for path, findings in groupby(outcome.findings, location)]
     lines += (_command("error", path, printable(reason), title="not scanned") for path, reason in outcome.errors)
     lines += (_command("notice", path, printable(why), title="not inspected") for path, why in outcome.not_inspected)
     return (f"{line}\n" for line in (*lines, summary(outcome, history=context.history)))
+
+
+def _annotation(path: str, findings: list[Finding]) -> str:
+    """At the file's first finding of high confidence, if it has one."""
+    first = min(findings, key=lambda finding: finding.confidence != "high")
+    line, column, _ = region(first)
+    text = message(first)
+    if len(findings) > 1:
+        text += f", and {counted(len(findings) - 1, 'more finding')} in this file"
+    level = "error" if first.confidence == "high" else "warning"
+    return _command(level, path, f"{text}. {CAVEAT}", line=line, col=column, title=first.rule)
 
 
 def _command(level: str, path: str, text: str, **properties: object) -> str:

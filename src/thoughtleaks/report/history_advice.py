@@ -19,7 +19,8 @@ _ON_A_SERVER = "thoughtleaks"  # The reader is on another machine, where the ser
 def after_history(outcome: Outcome) -> tuple[str, ...]:
     return (
         "If this history was ever shared, rotate every credential that the model saw: deleting a blob",
-        "does not unpublish it. To take blobs out of commits, see docs/cleaning-up.md in thoughtleaks.",
+        "does not unpublish it. `thoughtleaks scrub --commits` takes blobs out of the commits that you have",
+        "not pushed. To purge the rest, see docs/cleaning-up.md in thoughtleaks.",
         *_accepting(outcome.findings, f"{_ACCEPT}:", program()),
     )
 

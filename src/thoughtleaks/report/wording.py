@@ -1,4 +1,4 @@
-"""Sentences that several formats share, and the escaping that keeps users' text as text."""
+"""Sentences that several formats use, and the escaping that keeps users' text as text."""
 
 from __future__ import annotations
 

@@ -59,6 +59,8 @@ def pushed(arguments: Sequence[str]) -> Push:
     # A ref may also name a tree, which `present` does not describe.
     for tip in set(push.tips) - set(those_here(push.tips)):
         _id_of(tip)
+    if push.remote and not push.url:  # A runner may pass on only the first argument.
+        push = push._replace(url=answer("remote", "get-url", "--push", "--", push.remote))
     return _with_entire(push)
 
 

@@ -100,9 +100,13 @@ def listing(lines: Iterable[str]) -> Iterator[IO[bytes]]:
 
 
 def _check(process: subprocess.Popen[bytes], complaint: bytes, command: str) -> None:
-    if process.returncode:
-        said = [line for line in complaint.decode(errors="replace").splitlines() if line.startswith(("fatal", "error"))]
-        raise GitError(f"git: {said[-1].partition(': ')[2] if said else f'{command} failed'}")
+    if not process.returncode:
+        return
+    for line in reversed(complaint.decode(errors="replace").splitlines()):
+        label, _, reason = line.partition(": ")
+        if label in ("fatal", "error"):
+            raise GitError(f"git: {reason}")
+    raise GitError(f"git: {command} failed")
 
 
 def records(output: bytes, end: bytes = b"\0") -> list[str]:
@@ -132,7 +136,7 @@ def exists(revision: str) -> str | None:
 
 
 def common_folder() -> str:
-    """The git directory that all of this repository's work trees share."""
+    """The git directory that is common to all of this repository's work trees."""
     return os.path.abspath(os.fsdecode(git("rev-parse", "--git-common-dir")).rstrip("\r\n"))
 
 
