@@ -51,7 +51,9 @@ def scrub(text, **settings):
     ],
     ids=range(15),
 )
-def test_a_piece_elsewhere_is_overwritten(left):
+@pytest.mark.parametrize("distance", [0, 40_000])
+def test_a_piece_elsewhere_is_overwritten(left, distance):
+    left = "\n" * distance + left
     clean = scrub(LEAK + left)
     assert clean.startswith(transcript(placeholder(BLOB)))
     assert len(clean) == len(LEAK + left)
@@ -130,7 +132,7 @@ def test_a_margin_is_no_piece():
 
 
 def test_the_result_is_scanned_again(monkeypatch):
-    monkeypatch.setattr("thoughtleaks.scrubber.blobs.replacement", lambda *_, **__: blob(seed=1).encode())
+    monkeypatch.setattr("thoughtleaks.scrubber.blobs.placeholder_of", lambda *_: blob(seed=1).encode())
     with pytest.raises(ThoughtleaksError, match="still there"):
         scrub(LEAK)
 
@@ -166,12 +168,15 @@ def test_the_shortest_piece_is_found_at_any_offset(offset, after):
     assert pieces.within(b"w" * offset + piece[1:] + after) == []
 
 
-@pytest.mark.parametrize(("length", "most_missed"), [(14, 30), (20, 4), (32, 0)])
-def test_hardly_any_piece_looks_like_words(length, most_missed):
+@pytest.mark.parametrize(
+    ("searched", "length", "most_missed"),
+    [(0, 14, 5), (10**6, 14, 30), (10**6, 20, 4), (10**6, 32, 0), (10**8, 40, 0)],
+)
+def test_hardly_any_piece_is_missed_however_far_into_a_file(searched, length, most_missed):
     whole = letters(blob("CLAUDE", 40_000).encode())
-    pieces = pieces_of(whole.decode())
+    pieces = pieces_of(whole.decode(), "A" * 1_100_000)
     quotes = (b"It read %s and stopped." % whole[at : at + length] for at in range(100, 32_100, 32))
-    assert sum(not pieces.within(quote) for quote in quotes) <= most_missed
+    assert sum(not pieces.within(quote, searched) for quote in quotes) <= most_missed
 
 
 @pytest.mark.parametrize("at", [0, 7000, 20_000])
@@ -179,4 +184,4 @@ def test_a_piece_is_found_in_a_long_run(at):
     picture = blob("RANDOM", 20_001)
     whole = blob("CLAUDE", 3000)
     piece = whole[100:1400] if at == 7000 else whole[100:130]
-    assert pieces_of(whole).within((picture[:at] + piece + picture[at:]).encode())
+    assert pieces_of(whole).within((picture[:at] + piece + picture[at:]).encode(), 10**6)

@@ -14,8 +14,6 @@ from ..sources.files import is_same_file
 from .console import is_terminal
 from .finish import finish, is_silent
 
-_LARGE_FILE: int | None = None
-
 
 def run(options: Options) -> int:
     began = time.time()
@@ -39,7 +37,7 @@ def _outcome(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:
         from ..jobs.staged import scan_staged
 
         return scan_staged(options.paths, policy, exclusion, options.jobs)
-    outcome = scan_paths(options, policy, exclusion, _LARGE_FILE)
+    outcome = scan_paths(options, policy, exclusion)
     if outcome.findings and under_pre_commit():
         from ..jobs.staged import as_committed
 

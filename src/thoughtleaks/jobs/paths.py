@@ -21,20 +21,19 @@ from .file_names import scan_names
 LARGE_FILE = 16 * CHUNK  # From this size on, a file is worth several processes.
 
 
-def scan_paths(options: Options, policy: Policy, exclusion: Exclusion, large: int | None = None) -> Outcome:
-    large = large or LARGE_FILE
+def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:
     outcome = Outcome()
     if files.STDIN in options.paths:
         from .standard_input import scan_standard_input
 
-        outcome = scan_standard_input(policy, options.jobs, large)
+        outcome = scan_standard_input(policy, options.jobs, LARGE_FILE)
     paths = [path for path in options.paths or ["."] if path != files.STDIN]
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     listed = _with_databases_for_logs(listed, exclusion)
-    if any(size >= large for _, size in listed):
+    if any(size >= LARGE_FILE for _, size in listed):
         from .large_files import without_largest
 
-        listed = without_largest(listed, large, policy, options.jobs, outcome)
+        listed = without_largest(listed, LARGE_FILE, policy, options.jobs, outcome)
     sizes = [size for _, size in listed]
     merged(spread(partial(_scan_files, policy), listed, sizes, options.jobs), outcome)
     if exclusion:

@@ -10,7 +10,7 @@ from ..detector import Match, fingerprint_of, placeholder_of, replacement, spell
 from ..scanner.findings import Located
 from . import neighbours
 from .edits import Room, Target
-from .escapes import Unit, core_of, letters, unfolded, units
+from .escapes import Unit, core_of, has_escapes, letters, unfolded, units
 from .originals import KEY_DIGITS, Original, Originals
 from .patches import Patch, Window, applied
 from .refusal import refusal
@@ -54,10 +54,13 @@ class Replacing:
             # A kill has stopped an earlier scrub in the middle of this blob, so its placeholder only lacks the end.
             own = [patch.moved(match.start) for patch in _filled(written, match)]
         else:
-            own = [Patch(match.start, match.end, self._new_text(written, match))]
+            own = [Patch(match.start, match.end, self._new_text(written, match, original))]
         return own + [patch.moved(match.end) for patch in rest]
 
-    def _new_text(self, written: bytes, match: Match) -> bytes:
+    def _new_text(self, written: bytes, match: Match, original: Original) -> bytes:
+        is_plain = original.form == "base64" and written.startswith(original.written) and not has_escapes(written)
+        if is_plain and not self._remove:  # As nearly every blob is. Only its padding follows.
+            return placeholder_of(match.fingerprint, len(original.written)) + written[len(original.written) :]
         new = replacement(written, match, remove=self._remove)
         if self._remove or match.length >= _SHORTEST_PLACEHOLDER:
             return new

@@ -83,7 +83,7 @@ def _recording(content: Content, targets: list[Target]) -> bytes:
 
 def _text(content: Content, targets: list[Target]) -> Iterator[bytes]:
     window, waiting = Window(content.chunks()), deque(targets)
-    patches: list[Patch] = []
+    patches: deque[Patch] = deque()
     previous_end = 0
     for edge in count(_STEP, _STEP):
         while waiting and waiting[0].start < edge + _MARGIN:
@@ -91,14 +91,20 @@ def _text(content: Content, targets: list[Target]) -> Iterator[bytes]:
             if new := target.patches(window, Room(previous_end, waiting[0].start if waiting else None)):
                 previous_end = max(patch.end for patch in new)
                 patches += new
-        patches = sorted(set(patches))
-        if resized := [patch for patch in patches if edge - _STEP <= patch.start < edge and patch.resizes]:
-            _refuse_binary(window, content.head, resized)
-            patches = sorted({*patches, *_length_patches(window, edge + _MARGIN, patches, resized)})
+        patches = deque(_with_lengths(window, content.head, sorted(set(patches)), edge))
         if (end := window.reach(edge)) < edge:
-            yield window.pass_on(end, patches)
+            yield from window.pass_on(end, patches)
             return
-        yield window.pass_on(edge - _MARGIN, patches)
+        yield from window.pass_on(edge - _MARGIN, patches)
+
+
+def _with_lengths(window: Window, head: bytes, patches: list[Patch], edge: int) -> list[Patch]:
+    """Adds the corrections of the lengths that the patches of this step make wrong."""
+    resized = [patch for patch in patches if edge - _STEP <= patch.start < edge and patch.resizes]
+    if not resized:
+        return patches
+    _refuse_binary(window, head, resized)
+    return sorted({*patches, *_length_patches(window, edge + _MARGIN, patches, resized)})
 
 
 def _body_patches(match: Match, edit: Callable[[Content], Iterator[bytes]], window: Window, _: Room) -> list[Patch]:

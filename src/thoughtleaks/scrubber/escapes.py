@@ -29,6 +29,7 @@ _TAG = re.compile(rb"</?(?:span|font|a|b|i|u|em|strong|code|mark|wbr|br)(?:[ /][
 
 _FOLD = rb"\\\r?\n[ \t]*"
 BASE64 = (string.ascii_letters + string.digits + "+/_-").encode()
+_BACKSLASH, _PERCENT_SIGN, _AMPERSAND = b"\\%&"  # `in` finds a number sooner than a string of one byte.
 TO_STANDARD = bytes.maketrans(b"-_", b"+/")
 _LETTERS = (string.ascii_letters + string.digits).encode()
 _NO_LETTERS = bytes(byte for byte in range(256) if byte not in _LETTERS)
@@ -78,7 +79,7 @@ def letters(text: bytes) -> bytes:
 
 
 def has_escapes(written: bytes) -> bool:
-    return b"\\" in written or b"%" in written or b"&" in written
+    return _BACKSLASH in written or _PERCENT_SIGN in written or _AMPERSAND in written
 
 
 def core_of(written: bytes) -> bytes:

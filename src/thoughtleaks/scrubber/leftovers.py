@@ -34,6 +34,7 @@ class Check(TextWalk):
         self._values: dict[_Text, list[tuple[int, int, str]]] = defaultdict(list)  # With their fingerprints.
         self._accepted = {_BODY}
         self._names: set[str] = set()  # Of the members that have been searched.
+        self._searched = 0
         self._is_in_a_name = False
 
     def targets(self) -> list[Target]:
@@ -62,7 +63,8 @@ class Check(TextWalk):
         if place.member and place.member not in self._names:
             self._names.add(place.member)
             self._is_in_a_name |= bool(self._pieces.within(place.member.encode(errors="replace")))
-        pieces = self._pieces.within(text)
+        pieces = self._pieces.within(text, max(offset, self._searched))
+        self._searched += stop
         if not pieces and any(step.kind == "sqlite" for step in place.route):  # A full-text index has no capitals.
             pieces = self._folded_pieces.within(text)
             place = place._replace(why_unscrubbable="an index that is changed no longer works")

@@ -23,6 +23,10 @@ _PROBE, _PROBE_SPACING = 7, 8
 # With each further million letters, the later blobs give fewer probes, so that memory stays small. How many one
 # gives does not depend on the blobs after it, so a file that grows has the same pieces in its earlier lines.
 _INDEXED_IN_FULL = 1024 * 1024
+# A small file is searched whole, and a larger one where it looks random. Far into a file with many blobs, where
+# the index misses most short pieces anyway, only the longer stretches are worth the time.
+_SEARCHED_IN_FULL = 32 * 1024
+_SEARCHED_FOR_SHORT_PIECES = 32 * 1024 * 1024
 _LONGEST_NOISE = 600  # Bytes of colours and margins, across which a piece is followed to its end.
 _SHORTEST_END = 4  # Fewer letters after a gap may match by chance, and belong to the next word.
 _LETTERS = re.compile(rb"[A-Za-z0-9]+")
@@ -38,14 +42,23 @@ class Pieces:
             blob = self._letters(original.written)
             self._add(_probes(blob[_ENVELOPE:])[:: 1 + size // _INDEXED_IN_FULL], number)
             size += len(blob)
+        self._is_thinned = size > _INDEXED_IN_FULL
 
-    def within(self, text: bytes) -> list[list[Unit]]:
-        """Where the letters of each piece stand. Two pieces may overlap."""
-        stretches = lower_case_stretches(text) if self._ignores_case else random_stretches(text)
+    def within(self, text: bytes, searched: int = 0) -> list[list[Unit]]:
+        """Where the letters of each piece stand, in a text that comes after so many bytes. Two pieces may overlap."""
+        stretches = self._stretches(text, searched)
         if not self._blobs_quoted_in(sampled(text, stretches)):
             return []
         quoting = [stretch for stretch in stretches if self._blobs_quoted_in(sampled(text, [stretch]))]
         return [piece for span in widened(quoting, _LONGEST_NOISE) for piece in self._pieces_in(text, span)]
+
+    def _stretches(self, text: bytes, searched: int) -> list[Span]:
+        if self._ignores_case:
+            return lower_case_stretches(text)
+        stretches = random_stretches(text, only_long=self._is_thinned and searched > _SEARCHED_FOR_SHORT_PIECES)
+        if searched < _SEARCHED_IN_FULL:
+            return widened([(0, _SEARCHED_IN_FULL - searched), *stretches], 0)
+        return stretches
 
     def _letters(self, text: bytes) -> bytes:
         return letters(text).lower() if self._ignores_case else letters(text)

@@ -1,7 +1,7 @@
 """The stretches of a text that look random. Only those are worth searching for pieces of a blob.
 
 Words, names and hex have few shapes: `Aaaa`, `AAAA`, `aaAaa`, `a0a0`. Of 14 random letters and digits in a row,
-99 in 100 have another shape somewhere, and of 20 all but one in a thousand.
+98 in 100 have another shape somewhere, and of 20 letters 997 in 1,000.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ Span = tuple[int, int]
 _MARGIN = 16  # Bytes on each side of a random word, where the rest of a short piece stands after a line break.
 # A longer word is a picture or the like. A quote is glued to one end of it, or else is long itself.
 _LONGEST_WORD = 4096
+_LONG_RANDOM_WORD = 14  # Characters from its first odd shape on.
 _SAMPLE, _SAMPLE_SPACING = 128, 1024
 
 _CLASSES = {
@@ -43,10 +44,12 @@ def shape_of(text: bytes) -> bytes:
     return text.translate(_SHAPES)
 
 
-def random_stretches(text: bytes) -> list[Span]:
-    """In order, and apart from each other."""
+def random_stretches(text: bytes, *, only_long: bool = False) -> list[Span]:
+    """In order, and apart from each other. Most short ones are names such as `OSError`."""
     shape = shape_of(text)
     words = [word.span() for word in _RANDOM_WORD.finditer(shape) if word.lastindex]
+    if only_long:
+        words = [(start, end) for start, end in words if end - start >= _LONG_RANDOM_WORD]
     if escaped := [word.span() for word in _ESCAPED_LETTERS.finditer(shape)]:
         words = sorted(words + [(max(0, start - 4 * _MARGIN), end) for start, end in escaped])
     return widened(words, _MARGIN)
