@@ -6,7 +6,6 @@ import os
 import subprocess
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from tempfile import TemporaryFile
 from typing import IO
 
 from ...records import ThoughtleaksError, reason_of
@@ -71,8 +70,8 @@ def piped(first: Sequence[str], second: Sequence[str], lines: Sequence[str]) -> 
     """Starts `git first | git second` in the background. Gives a function that waits for their output."""
     with (
         listing(lines) as given,
-        TemporaryFile() as output,
-        TemporaryFile("a+b") as complaints,
+        _temporary() as output,
+        _temporary("a+b") as complaints,
         started(first, given, stderr=complaints) as source,
     ):
         assert source.stdout is not None
@@ -93,10 +92,16 @@ def piped(first: Sequence[str], second: Sequence[str], lines: Sequence[str]) -> 
 @contextmanager
 def listing(lines: Iterable[str]) -> Iterator[IO[bytes]]:
     """Input in a file, so that neither git nor its reader waits for the other."""
-    with TemporaryFile() as file:
+    with _temporary() as file:
         file.write("".join(f"{line}\n" for line in lines).encode())
         file.seek(0)
         yield file
+
+
+def _temporary(mode: str = "w+b") -> IO[bytes]:
+    from tempfile import TemporaryFile  # The scan of a folder runs git too, and starts faster without it.
+
+    return TemporaryFile(mode)
 
 
 def _check(process: subprocess.Popen[bytes], complaint: bytes, command: str) -> None:
