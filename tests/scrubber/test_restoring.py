@@ -83,7 +83,7 @@ def test_each_copy_of_a_blob_gets_its_own_spelling():
         f"Part(thought_signature={RAW[:50]!r}\n    {RAW[50:]!r})",
         json.dumps({"thought_signature": RAW.hex()}),
         json.dumps({"type": "thinking", "signature": RAW.hex().upper()}),
-        "\n".join(make.lines(json.dumps({"thought_signature": RAW.hex()}), 61)),
+        "\n".join(make.lines(json.dumps({"thought_signature": RAW.hex()}), 90)),
         json.dumps({"thought_signature": list(RAW)}, indent=1),
         json.dumps({"thought_signature": dict(enumerate(RAW))}),
         json.dumps({"thought_signature": [byte - 128 for byte in RAW]}),
