@@ -11,7 +11,7 @@ from make import blob, transcript
 from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, vaulted
 
 from thoughtleaks.parallel import work, workers
-from thoughtleaks.sources.git import stage
+from thoughtleaks.rewrite import staging
 
 LATER = "a later line\n"
 
@@ -126,8 +126,8 @@ def test_what_cannot_be_made_clean_stays_and_the_rest_is_done(cli, repo):
 
 def test_a_file_that_is_staged_anew_meanwhile_is_left(cli, repo, monkeypatch):
     stage_files({"a": LEAK})
-    exchange = stage.exchange
-    monkeypatch.setattr(stage, "exchange", lambda *given: stage_files({"a": LEAK + LATER}) or exchange(*given))
+    exchange = staging.exchange
+    monkeypatch.setattr(staging, "exchange", lambda *given: stage_files({"a": LEAK + LATER}) or exchange(*given))
     assert (cli("scrub", "--staged").status, shown(":a")) == (2, LEAK + LATER)
 
 

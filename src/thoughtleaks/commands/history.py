@@ -11,6 +11,7 @@ from ..jobs.remedies import remedy_for_sender, remedy_from_server
 from ..parallel.work import problem_for
 from ..records import Outcome, Policy, Problem, ThoughtleaksError
 from ..report import Audited, Context, history_advice
+from ..report.allowlist_warning import about_the_allowlist
 from ..settings import allowlist, config
 from ..settings.exclusion import Exclusion
 from ..settings.options import CLEAN, Options, policy_for, settings_for
@@ -70,10 +71,8 @@ def _of_repositories(names: list[str], options: Options) -> int:
 def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options) -> int:
     sent = push.pushed(options.paths)
     checked = check_push(sent, Audit(Range(), policy, is_excluded, options.jobs, is_of_a_push=True))
-    if checked.outcome.allowed:
-        from .unshared import warn_of_unshared_allowlist
-
-        warn_of_unshared_allowlist("HEAD")
+    if checked.outcome.allowed and (warning := about_the_allowlist("HEAD")):
+        console.err(warning)
     if is_silent(checked.outcome, options):
         return CLEAN
     if checked.unanswered:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ..rewrite.call import Call
 from ..rewrite.restoring import restore_in_place
+from ..rewrite.summary import summary_of_restoring
 from ..settings.options import CLEAN, ERROR, Options, settings_for
 from . import console
 from .finish import print_errors
-from .scrub_summary import summary_of_restoring
 
 
 def run(options: Options) -> int:

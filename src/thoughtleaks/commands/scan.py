@@ -11,7 +11,7 @@ from ..records import Outcome, Policy, ThoughtleaksError
 from ..settings.exclusion import Exclusion
 from ..settings.options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from ..sources.files import is_same_file
-from .console import is_terminal
+from .console import err, is_terminal
 from .finish import finish, is_silent
 
 
@@ -24,10 +24,11 @@ def run(options: Options) -> int:
     has_nothing_to_say = is_silent(outcome, options) and _runs_as_hook(options)
     status = CLEAN if has_nothing_to_say else _report(outcome, options, began)
     if outcome.allowed and (options.staged or under_pre_commit()):
-        from .unshared import warn_of_unshared_allowlist
+        from ..report.allowlist_warning import about_the_allowlist
 
-        # pre-commit shows a hook's output only if the hook fails.
-        if warn_of_unshared_allowlist("") and under_pre_commit() and not options.warn_only:
+        if warning := about_the_allowlist(""):
+            err(warning)
+        if warning and under_pre_commit() and not options.warn_only:  # It shows only a failing hook's output.
             return status or FINDINGS
     return status
 
@@ -50,7 +51,7 @@ def _report(outcome: Outcome, options: Options, began: float) -> int:
 
     context = Context()
     if outcome.findings and options.format == "text":
-        from .advice import after_scan
+        from ..report.advice import after_scan
 
         context = Context(advice=after_scan(outcome, options))
     if not (under_pre_commit() and options.paths and options.output and options.output != "-"):

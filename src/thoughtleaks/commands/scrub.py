@@ -14,12 +14,12 @@ from ..rewrite.call import Call
 from ..rewrite.copies import scrub_into
 from ..rewrite.in_index import scrub_staged
 from ..rewrite.on_disk import scrub_in_place
+from ..rewrite.summary import left_alone, summary
 from ..settings.options import CLEAN, ERROR, FINDINGS, Options, settings_for
 from ..sources import files
 from ..sources.snapshot import opened
 from . import console, scrub_commits
 from .finish import print_errors
-from .scrub_summary import left_alone, summary
 
 _STDOUT = "-"
 

@@ -10,6 +10,7 @@ from ..report.shell import MOST_NAMED, program, quoted_paths
 from ..report.wording import counted, printable
 from ..rewrite.commits import Rewritten, scrub_commits
 from ..rewrite.commits.cleaning import Cleaner
+from ..rewrite.summary import left_alone
 from ..rewrite.vault import Vault
 from ..settings import allowlist, config
 from ..settings.exclusion import Exclusion
@@ -20,7 +21,6 @@ from ..sources.git.run import common_folder, top_level
 from . import console
 from .finish import print_errors
 from .history import exclusion_test, settings_at_head
-from .scrub_summary import left_alone
 
 _MOST_REFS = 10
 _AFTER_A_FAILURE = (

@@ -8,7 +8,6 @@ from ..containers.content import Content
 from ..records import Outcome
 from .kinds import SQLITE_LOG_MARKS, SQLITE_MARK
 
-DATABASE_MARK = SQLITE_MARK
 LOG_SUFFIX = "-wal"
 SMALLEST_PAGE = 512  # A database's size is a multiple of this.
 

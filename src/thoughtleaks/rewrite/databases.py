@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from tempfile import TemporaryDirectory
 
+from ..formats.kinds import SQLITE_MARK
 from ..formats.sqlite.checkpoint import is_sound
-from ..formats.sqlite_pairs import DATABASE_MARK
 from ..records import Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
 from ..sources.in_use import is_open
@@ -29,7 +29,7 @@ def is_database(path: str) -> bool:
         if not os.path.isfile(path):
             return False
         with open(path, "rb") as file:
-            return file.read(len(DATABASE_MARK)) == DATABASE_MARK
+            return file.read(len(SQLITE_MARK)) == SQLITE_MARK
     except OSError:
         return False
 

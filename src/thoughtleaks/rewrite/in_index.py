@@ -14,7 +14,7 @@ from ..sources.git import filters, index, lfs, stage
 from ..sources.git.objects import GitObject, contents
 from ..sources.git.run import top_level
 from ..sources.snapshot import opened
-from . import companions, databases, each, stash
+from . import companions, databases, each, staging, stash
 from .call import Call
 from .records import Change, Result
 
@@ -88,7 +88,7 @@ def _scrub_object(
     companions.refuse_to_outdate(path, content.head)
     _refuse_to_endanger_the_file(path)
     with closing(call.scrubbed(content, blobs, path, outcome, progress, call.vault_of(None))) as clean:
-        new_id = "" if call.options.dry_run else stage.stored(clean.chunks(), in_lfs=bool(found.stored))
+        new_id = "" if call.options.dry_run else staging.stored(clean.chunks(), in_lfs=bool(found.stored))
     return Change(path, len(blobs), ids=(found.id, new_id))
 
 
@@ -102,7 +102,7 @@ def _refuse_to_endanger_the_file(path: str) -> None:
 
 def _staged(changes: list[Change], outcome: Outcome) -> list[Change]:
     """Writes the index, and returns the changes that it took."""
-    exchanged = stage.exchange({change.path: change.ids for change in changes})
+    exchanged = staging.exchange({change.path: change.ids for change in changes})
     missed = (change.path for change in changes if change.path not in exchanged)
     outcome.errors += (Problem(path, "was staged anew meanwhile; run again") for path in missed)
     return [change for change in changes if change.path in exchanged]

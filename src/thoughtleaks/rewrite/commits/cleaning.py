@@ -15,9 +15,9 @@ from ...jobs.sightings import label
 from ...records import Finding, Outcome, Policy, Problem, ThoughtleaksError
 from ...scanner import scan
 from ...scrubber import Keep, Original, blobs_in, scrubbed
-from ...sources.git import stage
 from ...sources.git.history import Arrival
 from ...sources.git.objects import GitObject
+from .. import staging
 from ..vault import Vault
 from . import companions
 from .store import Store
@@ -187,7 +187,7 @@ def _record(source: GitObject, clean: Content, store: Store, result: Cleaned, *,
     if source.kind != "blob":
         result.messages[source.id] = b"".join(clean.chunks())
     elif source.stored and not dry_run:
-        result.files[source.id] = stage.stored(clean.chunks(), in_lfs=True)
+        result.files[source.id] = staging.stored(clean.chunks(), in_lfs=True)
         result.in_lfs.add(source.path)
     else:
         size = clean.size()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...records import Problem, ThoughtleaksError
 from ...sources.git import refs, stage
 from ...sources.git.run import GitError, answer, entered, git, records, top_level
+from .. import staging
 
 # What a file in a work tree's git directory says is going on there.
 _BUSY = {
@@ -83,7 +84,7 @@ def _follow(work_tree: WorkTree, new_paths: Mapping[str, str]) -> None:
     ids = {path: pair for path, pair in changes.items() if all(object_id.strip("0") for object_id in pair)}
     work_tree.changed = list(ids)
     if ids:
-        stage.exchange(ids)
+        staging.exchange(ids)
     if work_tree.renamed:
         _rename(work_tree.renamed, new_paths, changes)
 

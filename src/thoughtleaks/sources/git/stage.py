@@ -1,18 +1,13 @@
-"""Puts new content into git's index, and leaves the work tree alone."""
+"""The entries of git's index."""
 
 from __future__ import annotations
 
 import os
-import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from .run import GitError, entries, git, records, started, top_level
+from .run import entries, git, top_level
 
-_INDEX_FILE = "GIT_INDEX_FILE"
-# A sparse index has one entry for a whole folder, and git would add the file's entry beside that one.
-_UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
+INDEX_FILE = "GIT_INDEX_FILE"
 
 
 class Entry(NamedTuple):
@@ -36,57 +31,4 @@ def listed() -> dict[str, Entry]:
 
 def is_temporary() -> bool:
     """`git commit -a` and `git commit PATH` give hooks an index that is dropped if the commit fails."""
-    return os.environ.get(_INDEX_FILE, "").endswith(".lock")
-
-
-def any_ignored(paths: Sequence[str]) -> bool:
-    """Whether `git add` would need `-f` for one of these tracked files."""
-    return not set(paths).isdisjoint(records(git("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")))
-
-
-def stored(chunks: Iterable[bytes], *, in_lfs: bool) -> str:
-    """The id of a new object. No filter runs, since what is staged has been through them already."""
-    if in_lfs:
-        chunks = [_fed(("lfs", "clean"), chunks)]
-    return _fed(("hash-object", "-w", "--no-filters", "--stdin"), chunks).decode().strip()
-
-
-def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
-    with started(command, subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin is not None
-        with suppress(BrokenPipeError):  # The exit status tells.
-            process.stdin.writelines(chunks)
-        output, _ = process.communicate()
-    if process.returncode:
-        raise GitError(f"git: {command[0]} could not store the new content")
-    return output
-
-
-def exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
-    """Gives each path its new id if it still has the old one, in one step. Returns the paths that did."""
-    done = _exchange(ids)
-    folder, name = os.path.split(os.environ.get(_INDEX_FILE, ""))
-    # `git commit PATH` commits one index and prepares another, which would go on holding the old content.
-    if name.startswith("next-index-") and os.path.exists(prepared := os.path.join(folder, "index.lock")):
-        with _using_index(prepared):
-            _exchange(ids)
-    return done
-
-
-def _exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
-    due = {path: entry for path, entry in listed().items() if path in ids and entry.id == ids[path][0]}
-    lines = [f"{entry.mode} {ids[path][1]}\t{entry.full_name}" for path, entry in due.items()]
-    git(*_UPDATE_INDEX, "-z", "--index-info", lines=lines, end="\0")
-    # A new entry has no flags, and without this one git would take the file for deleted.
-    if outside_the_checkout := [path for path, entry in due.items() if entry.skips_work_tree]:
-        git(*_UPDATE_INDEX, "--skip-worktree", "-z", "--stdin", lines=outside_the_checkout, end="\0")
-    return set(due)
-
-
-@contextmanager
-def _using_index(path: str) -> Iterator[None]:
-    before, os.environ[_INDEX_FILE] = os.environ[_INDEX_FILE], path
-    try:
-        yield
-    finally:
-        os.environ[_INDEX_FILE] = before
+    return os.environ.get(INDEX_FILE, "").endswith(".lock")

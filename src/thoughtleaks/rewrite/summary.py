@@ -10,10 +10,10 @@ from identify.identify import tags_from_filename
 from ..records import Outcome
 from ..report.text import finding_lines
 from ..report.wording import counted, printable, problem_line
-from ..rewrite.records import Change, Result
 from ..settings.options import Options, under_pre_commit
 from ..sources.git import filters
 from ..sources.git.matching import root_of
+from .records import Change, Result
 
 # The tags that `identify` gives to the source files of programs.
 _LANGUAGES = (

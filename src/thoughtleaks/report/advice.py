@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from itertools import count
 
 from ..records import Outcome
-from ..report.fixes import Fix, Fixes
-from ..report.shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
-from ..report.wording import counted, printable
 from ..settings.options import Options, under_pre_commit
 from ..sources.databases import database_beside
 from ..sources.files import STDIN
 from ..sources.git import stage
+from .fixes import Fix, Fixes
+from .shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
+from .wording import counted, printable
 
 _MOST_BY_HAND = 3
 _REPLACE = "To replace the blobs by placeholders"
