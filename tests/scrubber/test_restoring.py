@@ -83,17 +83,25 @@ def test_each_copy_of_a_blob_gets_its_own_spelling():
         f"Part(thought_signature={RAW[:50]!r}\n    {RAW[50:]!r})",
         json.dumps({"thought_signature": RAW.hex()}),
         json.dumps({"type": "thinking", "signature": RAW.hex().upper()}),
-        "\n".join(make.lines(json.dumps({"thought_signature": RAW.hex()}), 90)),
         json.dumps({"thought_signature": list(RAW)}, indent=1),
         json.dumps({"thought_signature": dict(enumerate(RAW))}),
         json.dumps({"thought_signature": [byte - 128 for byte in RAW]}),
         "ThoughtSignature: []byte{" + ", ".join(map(hex, RAW)) + "}",
         json.dumps({"id": "call_1__thought__" + blob("GEMINI"), "role": "tool"}),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_every_form_comes_back(text):
     assert there_and_back(text.encode()) == text.encode()
+
+
+@pytest.mark.parametrize("width", [25, 28, 61])
+def test_wrapped_hex_comes_back(width):
+    def wrapped(data):
+        return b"\n".join(make.lines(data, width))
+
+    trip, data = Trip(), json.dumps({"thought_signature": RAW.hex()}).encode()
+    assert trip.restore(wrapped(trip.scrub(data))) == wrapped(data)
 
 
 @pytest.mark.parametrize("kind", CONTAINERS)
