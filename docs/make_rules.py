@@ -31,6 +31,10 @@ item of its list or map and every cell of its column; {common} are too common fo
 A common key needs one of the kinds of support listed beside it, in the value's own object or one around it, and up to
 256 KiB away. An envelope near the word {reasoning} needs no key at all, and is an `unkeyed-blob` at any length from 50.
 
+In model traffic, an id (a key whose last word is `id`) holds a blob from an envelope on, whatever mark a gateway has put
+before that, within its first 200 characters. What continues an accounted value, as the next line of a data URI or the
+next part of a token does, is accounted for too. A declared body is a container, whatever its first characters resemble.
+
 In the examples, `<OPENAI>`, `<CLAUDE>` and `<GEMINI>` stand for a blob with that envelope, `<RANDOM>` for one with
 none, and a number for its length."""
 ALONE = {"always": "none", "in traffic": "model traffic", "enveloped in traffic": "an envelope in model traffic"}
@@ -43,6 +47,7 @@ def code(words: list[str] | tuple[str, ...]) -> str:
 def support(field: Field) -> str:
     signs = {"type": field.types, "beside": field.beside, "under": field.under}
     weak = " (with an envelope or model traffic)" if field.weak else ""
+    weak = " (with an envelope)" if field.needs_envelope else weak
     kinds = [f"{kind} {code(names.split())}{weak}" for kind, names in signs.items() if names]
     return "; ".join(kinds + ([ALONE[field.alone]] if field.alone in ALONE else []))
 

@@ -10,7 +10,8 @@ from make import run as opaque
 from thoughtleaks import scan_bytes, scrub_bytes
 from thoughtleaks.containers.content import chunks_of
 from thoughtleaks.detector import SUPPORT_REACH, Finder, Resolver, Search, Section, Traffic, finder, reader
-from thoughtleaks.detector.context import body, outline
+from thoughtleaks.detector.context import brackets, indentation
+from thoughtleaks.detector.read import chunks
 
 SHORT = blob("RANDOM", 72)
 WHOLE = Section()
@@ -61,15 +62,13 @@ def test_traffic_far_away_in_a_large_file(scan, piped):
 )
 def test_the_search_for_support_is_linear(line, monkeypatch):
     read = []
-    for name in ("_bracketed", "_indented"):
-        real = getattr(outline, name)
+    for owner, name, at in ((brackets, "_outlines", 0), (indentation.Indentation, "_lines", 1)):
+        real = getattr(owner, name)
         monkeypatch.setattr(
-            outline,
-            name,
-            lambda text, *more, real=real, **options: read.append(len(text)) or real(text, *more, **options),
+            owner, name, lambda *given, real=real, at=at, **more: read.append(len(given[at])) or real(*given, **more)
         )
-    assert found("reasoning; " + line.format(SHORT) * 2000) == []
-    assert 0 < sum(read) < 2000 * 30_000  # Without the bound, each value would read 90,000 bytes on each side.
+    assert found("reasoning; " + line.format(SHORT) * 500) == []
+    assert 0 < sum(read) < 500 * 30_000  # Without the bound, each value would read 60,000 bytes.
 
 
 def test_lines_and_columns_count_code_points_after_a_byte_order_mark():
@@ -94,7 +93,7 @@ def test_the_window_stays_as_it_is_while_nothing_crosses_its_edge(monkeypatch):
 
 
 def test_a_body_is_read_whole_however_long_it_is(monkeypatch):
-    for module in (reader, body):
+    for module in (reader, chunks):
         monkeypatch.setattr(module, "LONGEST_RUN", 4000)
     for words in range(540, 620, 8):  # In some of these, the blob lies across the limit.
         text = json.dumps({"x": b64(("word " * words + transcript(blob())).encode())})

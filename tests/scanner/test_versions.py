@@ -41,8 +41,8 @@ def test_each_version_holds_what_a_scan_of_it_finds(seed):
 
 @pytest.mark.parametrize("closing", ["", '{"end": true}\n'])
 def test_a_growing_transcript_is_not_judged_again(monkeypatch, closing):
-    judged, real = [], reader.decide
-    monkeypatch.setattr(reader, "decide", lambda *given: judged.append(1) or real(*given))
+    judged, real = [], reader.Judge.decide
+    monkeypatch.setattr(reader.Judge, "decide", lambda *given: judged.append(1) or real(*given))
     lines = [transcript(blob(seed=seed)) for seed in range(100)]
     *_, last = held("".join(lines[:count]) + closing for count in range(1, 101))
     assert len(last) == 100

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from .catalog.sizes import HEAD, SHORTEST_BLOB, SUPPORT_REACH
 from .prefilter.values import has_any_value
-from .search import WORTH_LOADING, Pattern, Searcher, expect
+from .search import WORTH_LOADING, expect
 
 if TYPE_CHECKING:
     from .catalog.bodies import HEADER_VALUE
@@ -41,7 +41,7 @@ _LAZY = {
 }
 __all__ = [
     "BYTES_PREFIX", "HEAD", "HEADER_VALUE", "HIGH_RULES", "MESSAGE_REACH", "RULES", "RULES_BY_ID", "SHORTEST_BLOB",
-    "SUPPORT_REACH", "Body", "Finder", "Match", "Pattern", "Resolver", "Rule", "Search", "Searcher", "Section",
+    "SUPPORT_REACH", "Body", "Finder", "Match", "Resolver", "Rule", "Search", "Section",
     "Traffic", "fingerprint_of", "in_message", "is_binary", "is_catalog_key", "is_plainly_clean", "is_rare_key",
     "placeholder_of", "prepare", "replacement", "shows_traffic", "spelled_like",
 ]  # fmt: skip

@@ -8,6 +8,7 @@ _LOWER = b"abcdefghijklmnopqrstuvwxyz"
 BASE64 = _LOWER.upper() + b"0123456789" + _LOWER + b"+/-_"  # In both alphabets.
 _SHAPES = bytes.maketrans(BASE64, b"A" * 36 + b"a" * 26 + b"_" * 4)
 _NAME_PARTS = rb"[A-Z]?(?<![a-z])[a-z]{2,14}(?![a-z])|[A-Z]{4,14}(?=[_-])|[_/-]"
+_PLAIN_NAME = rb"(?:[A-Z]?[a-z]{2,}(?![a-z])|[A-Z]{2,}(?![A-Z])|[_ -])+\d{0,3}|[a-z\d_-]{1,12}"
 _NAME_SAMPLE, _SAMPLE = 100, 1024
 # Chi-squared over the alphabet is near 63 for ciphertext, and above this once in 10**12 times.
 _MOST_SKEW = 180
@@ -39,6 +40,11 @@ def is_name(core: bytes) -> bool:
     parts = pattern(_NAME_PARTS).findall(sample.replace(b"+", b"-"))
     # Words and separators make up four fifths of a name, and average over two characters.
     return sum(map(len, parts)) * 5 >= len(sample) * 4 and len(parts) * 2 < len(sample)
+
+
+def is_plain_name(key: bytes) -> bool:
+    """For a key, which is a name if it is all words, or a random id."""
+    return bool(pattern(_PLAIN_NAME).fullmatch(key))
 
 
 def is_ciphertext(core: bytes) -> bool:

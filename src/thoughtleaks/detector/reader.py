@@ -3,26 +3,26 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from .catalog import sizes
 from .catalog.bodies import NOTICED_STARTS
 from .catalog.envelopes import INFIX
-from .catalog.sizes import KEY_REACH, LONGEST_RUN, OPAQUE_RUN, SHORTEST_BLOB
+from .catalog.sizes import KEY_REACH, LONGEST_RUN, NARROWEST_LINE, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_BYTES
 from .context.collection import Collection, key_around
+from .context.continuation import follows_a_dot
 from .context.key import key_before
-from .context.support import Support
-from .judge.decide import decide
-from .lookup import fields_of, has_envelope, is_naming, one_alphabet
+from .judge.decide import Judge
+from .lookup import envelope_after_mark, fields_of, has_envelope, is_id, is_naming, one_alphabet
 from .prefilter.values import run_start
-from .randomness import BASE64, changes_case
+from .randomness import changes_case, is_plain_name
 from .read import raw
 from .read.framing import frame_of, is_in_binary
-from .read.gaps import gap_at, margin_at, next_chunk_at
-from .read.pieces import after_characters, pieces
+from .read.gaps import may_go_on
+from .read.pieces import PLACEHOLDER, pieces, without_first
 from .read.wrapping import read_value
-from .records import Body, Candidate, Form, Key, Last, Search, Span, Value, Verdict
+from .records import Body, Candidate, Judged, Key, Last, Search, Span, Value
 from .search import pattern
 from .slices import bytes_after, bytes_before
-from .spelling import HEX, characters, plain
+from .spelling import HEX, characters
+from .view import plain
 
 _Read = tuple[list[Key], Value]
 
@@ -30,76 +30,85 @@ _INFIX_KEY = Key(INFIX, fields_of(INFIX), is_real=True)
 _VALUE_OPENERS = (b":", b"=", b"(", b"{", b"[")
 _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"(?:[,:\]]|\s*})'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}|-[+-]+"  # Or a table's rule.
+_RULE_OR_PLACEHOLDER = rb"[+/_-]+(?![\w+/\\%&-])|" + PLACEHOLDER + rb'=*\\*"'  # Of a table, or as a whole string.
 _LONGEST_JOINT = 12  # Between two blobs in one string.
 _AFTER_A_PIECE = 4  # Its padding, its quote and a comma.
 
 
 class Reader:
-    """Reads in order, since a value ends where the next may begin, and may share its key."""
+    """Reads in order, since a value ends where the next may begin, and may have the same key."""
 
     def __init__(
         self, text: bytes, search: Search, places: list[Span], collections: list[Collection], start: int, last: Last
     ) -> None:
-        self._text, self._search = text, search
+        self._text, self._extra_keys = text, search.extra_keys
         self._places, self._collections = places, collections
-        self._support = Support(text)
+        self._judge = Judge(text, search)
         self.done = start  # Nothing before this is read again.
         self.last = last
         self._last_escape = 0  # Every literal that opens before this one has been tried.
 
-    def read(self, candidate: Candidate) -> Iterator[tuple[Value, Verdict | Body | None]]:
-        """The values that begin in `candidate`, or that reach into it from an earlier line."""
-        start, end, form = candidate
-        while (start := max(start, self.done)) < end:
-            found = self._next_run(start, end) if form == "base64" else self._raw_bytes(candidate[0], form)
-            if not found:
-                return
+    def read(self, candidate: Candidate) -> Iterator[Judged | None]:
+        """Gives something for each value that begins in `candidate`, or reaches into it from an earlier line."""
+        while self.done < candidate[1] and (found := self._next_value(candidate)):
             keys, value = found
-            decision = decide(self._text, keys, value, self._search, self._support)
-            self.done = decision.chunks[-1].end if isinstance(decision, Body) else value.end
+            judged = self._judge.decide(keys, value)
+            self.done = judged[1].chunks[-1].end if judged and isinstance(judged[1], Body) else value.end
             self.last = keys[0], value.pieces[0][0], value.end
-            yield value, decision
+            yield judged
 
-    def _next_run(self, start: int, end: int) -> _Read | None:
-        text = self._text
-        for piece in pieces(text, start, end, start + LONGEST_RUN, is_run=True):
-            if not _is_worth_reading(text, *piece):
-                continue
-            if not _is_quoted(text, piece[0]) and is_in_binary(text, piece[0]):
-                return self._in_binary(piece)
-            keys = self._keys(*piece)
-            starts_value = keys[0].fields or keys[0].separator.rstrip(b" \\\"'").endswith(_VALUE_OPENERS)
-            return (not starts_value and self._from_earlier_line(piece)) or self._value(keys, piece)
+    def _next_value(self, candidate: Candidate) -> _Read | None:
+        start, end, form = candidate
+        if form == "literal":
+            return self._literal(start)
+        if form == "numbers":
+            return self._numbers(start)
+        start = max(start, self.done)
+        for piece in pieces(self._text, start, end, start + LONGEST_RUN, is_run=True):
+            if _is_worth_reading(self._text, *piece):
+                return self._run(piece)
         return None
+
+    def _run(self, piece: Span) -> _Read:
+        if not _is_quoted(self._text, piece[0]) and is_in_binary(self._text, piece[0]):
+            return self._in_binary(piece)
+        keys = self._keys(*piece)
+        if not _opens_a_value(keys[0]) and (wrapped := self._from_earlier_line(piece)):
+            return wrapped
+        return self._value(keys, piece)
 
     def _keys(self, start: int, end: int) -> list[Key]:
         """The value's own key and, unless that names it as something else, its collection's."""
-        text, (last_key, last_start, last_end) = self._text, self.last
-        # The OpenAI Agents SDK joins several signatures with newlines, and an endless run is read in parts.
-        if last_key.fields and 0 <= start - last_end < _LONGEST_JOINT:
-            between = plain(text[last_end:start])
-            if not between or (between.isspace() and last_key.holder != "nothing"):
-                return [last_key._replace(collection=last_key.collection or (last_start, last_end))]
-        key = key_before(text, start, self._search.extra_keys)
-        outer = self._collections and key_around(text, self._collections, start, end)
-        if not outer or (key.is_real and is_naming(key.name) and not (outer.labels or _is_enveloped(text[start:end]))):
+        if same_key := self._key_of_last_value(start):
+            return [same_key]
+        key = key_before(self._text, start, self._extra_keys)
+        outer = key_around(self._text, self._collections, start, end) if self._collections else None
+        if not outer:
             return [key]
-        return [key, outer]
+        if outer.labels or not _names_its_value(key) or _is_enveloped(self._text[start:end]):
+            return [key, outer]
+        return [key]
+
+    def _key_of_last_value(self, start: int) -> Key | None:
+        """The OpenAI Agents SDK joins several signatures with newlines, and an endless run is read in parts."""
+        key, last_start, last_end = self.last
+        if not key.fields or not 0 <= start - last_end < _LONGEST_JOINT:
+            return None
+        between = plain(self._text[last_end:start])
+        if between and (key.holder == "nothing" or not between.isspace()):
+            return None
+        return key._replace(collection=key.collection or (last_start, last_end))
 
     def _value(self, keys: list[Key], first: Span) -> _Read:
-        text, key = self._text, keys[0]
-        if len(keys) > 1:
-            key = key._replace(fields=keys[1].fields, labels=b"" if key.fields else keys[1].labels)
-        if not key.fields and key.holder == "string" and INFIX not in bytes_after(text, first[0], OPAQUE_RUN):
-            key = Key()  # With no key, the quote before it may be anybody's.
-        spans, end, core, padding, form, doubt, _ = read_value(text, first, key, first[0] + LONGEST_RUN)
-        if 0 <= (infix := core.find(INFIX, 0, OPAQUE_RUN)) < len(core) - len(INFIX):
-            keys, core = [_INFIX_KEY], core[infix + len(INFIX) :]
-            spans = after_characters(text, spans, infix + len(INFIX))
-        elif core.startswith(b"0x") and _is_long_hex(core[2:]):
-            core, spans = core[2:], after_characters(text, spans, 2)
-        form = "hex" if _is_long_hex(core) else form
-        return keys, Value(spans, end, one_alphabet(core), padding, form, doubt)
+        text = self._text
+        value = read_value(text, first, _key_that_holds(text, keys, first), first[0] + LONGEST_RUN)
+        infix = value.core.find(INFIX, 0, OPAQUE_RUN)
+        if 0 <= infix < len(value.core) - len(INFIX):
+            keys, value = [_INFIX_KEY], without_first(text, value, infix + len(INFIX))
+        elif value.core.startswith(b"0x") and _is_long_hex(value.core[2:]):
+            value = without_first(text, value, len(b"0x"))
+        spans, end, core, padding, form, doubt, _ = value
+        return keys, Value(spans, end, one_alphabet(core), padding, "hex" if _is_long_hex(core) else form, doubt)
 
     def _in_binary(self, piece: Span) -> _Read:
         if not (frame := frame_of(self._text, piece)):
@@ -109,58 +118,86 @@ class Reader:
         before = bytes_before(self._text, header, KEY_REACH) + b"="  # The header stands for a separator.
         core = one_alphabet(self._text[start:end].rstrip(b"="))
         value = Value([(start, start + len(core))], end, core, end - start - len(core), framing="confirmed")
-        return [key_before(before, len(before), self._search.extra_keys)], value
+        return [key_before(before, len(before), self._extra_keys)], value
 
     def _from_earlier_line(self, piece: Span) -> _Read | None:
         """A wrapped value's first line may be too short to be noticed. Then it stands between a key and `piece`."""
-        text, start, limit = self._text, piece[0], piece[1] + _AFTER_A_PIECE
+        text, start = self._text, piece[0]
         for first in self._pieces_before(start):
             # YAML may fold a line inside an escape, and then the first piece holds this one.
-            if first[1] > start or any(gap(text, first[1], limit) for gap in (gap_at, margin_at, next_chunk_at)):
-                keys = self._keys(*first)
-                # `signature: none` may stand before something else on the next line.
-                is_word = keys[0].holder == "nothing" and pattern(_WORD).fullmatch(text, *first)
-                if (keys[-1].fields or INFIX in text[first[0] : first[1]]) and not is_word:
-                    keys, value = self._value(keys, first)
-                    if value.end > start:
-                        return keys, value
+            if first[1] <= start and not may_go_on(text, first[1], piece[1] + _AFTER_A_PIECE):
+                continue
+            keys = self._keys(*first)
+            if _may_start_a_blob(text[first[0] : first[1]], keys):
+                keys, value = self._value(keys, first)
+                if value.end > start:
+                    return keys, value
         return None
 
     def _pieces_before(self, stop: int) -> Iterator[Span]:
-        """Those in the same place, with which the value could begin."""
+        """Those in the same place."""
         index = bisect_right(self._places, (stop, len(self._text))) - 1
         if index < 0 or self._places[index][1] < stop:
             return iter(())
         low = max(self.done, run_start(self._text, self._places[index][0]), stop - 2 * KEY_REACH)
         return pieces(self._text, low, stop, stop + LONGEST_RUN)
 
-    def _raw_bytes(self, start: int, form: Form) -> _Read | None:
-        text = self._text
-        literals = raw.literal_openings(text, max(self.done, self._last_escape, start - KEY_REACH // 2), start)
-        self._last_escape = start if form == "literal" else self._last_escape
-        for inside, quote in literals if form == "literal" else [(start, b"")]:
+    def _literal(self, escape: int) -> _Read | None:
+        low = max(self._last_escape, escape - KEY_REACH // 2)
+        self._last_escape = escape
+        for inside, quote in raw.literal_openings(self._text, low, escape):
+            if inside < self.done:
+                continue
             keys = self._keys(inside, inside)
-            if any(key.fields for key in keys):
-                value = raw.read_literal(text, inside, quote) if quote else raw.read_numbers(text, inside)
-                if value and value.end > start:
-                    return keys, value
+            value = raw.read_literal(self._text, inside, quote) if any(key.fields for key in keys) else None
+            if value and value.end > escape:
+                return keys, value
         return None
+
+    def _numbers(self, start: int) -> _Read | None:
+        keys = self._keys(start, start)
+        value = raw.read_numbers(self._text, start) if any(key.fields for key in keys) else None
+        return (keys, value) if value else None
 
 
 def _is_worth_reading(text: bytes, start: int, end: int) -> bool:
-    if start > 1 and text[start - 1] == ord(".") and text[start - 2] in BASE64 + b"=":
-        return False  # A later segment of a token, a cookie or a URL.
     written = text[start : min(end, start + OPAQUE_RUN)]
-    if not written.strip(b"+-_/"):
-        return False  # A table's rule.
-    if len(written) >= SHORTEST_BLOB - 2:  # Its padding may make up the rest.
-        return not written.islower() or _is_long_hex(written.removeprefix(b"0x")) or written.startswith(NOTICED_STARTS)
-    # It is too short for a blob, so it must look like the start of one, or like one of its lines.
-    if len(written) >= sizes.SHORTEST_CUT and (written.startswith(NOTICED_STARTS) or _is_enveloped(written)):
-        return True
-    if len(written) < sizes.NARROWEST_LINE or pattern(_WHOLE_STRING).match(text, start):
+    if follows_a_dot(text, start):  # Only an id may hold a blob there.
+        return envelope_after_mark(one_alphabet(written)) is not None
+    if pattern(_RULE_OR_PLACEHOLDER).match(text, start):
         return False
-    return changes_case(written)
+    if len(written) >= SHORTEST_BLOB - 2 and not written.islower():  # Its padding may make up the rest.
+        return True
+    if written.startswith(NOTICED_STARTS) or _is_long_hex(written.removeprefix(b"0x")) or _is_enveloped(written):
+        return True
+    # It is no whole value, so it must look like a line of one.
+    return len(written) >= NARROWEST_LINE and changes_case(written) and not pattern(_WHOLE_STRING).match(text, start)
+
+
+def _opens_a_value(key: Key) -> bool:
+    return bool(key.fields) or key.separator.rstrip(b" \\\"'").endswith(_VALUE_OPENERS)
+
+
+def _names_its_value(key: Key) -> bool:
+    """A map's keys may be random ids, which spell a word such as `tx` by chance."""
+    return key.is_real and is_naming(key.name) and is_plain_name(key.name)
+
+
+def _may_start_a_blob(written: bytes, keys: list[Key]) -> bool:
+    if keys[0].holder == "nothing" and pattern(_WORD).fullmatch(written):
+        return False  # `signature: none` may stand before something else on the next line.
+    return bool(keys[-1].fields) or is_id(keys[0].name) or INFIX in written or _is_enveloped(written)
+
+
+def _key_that_holds(text: bytes, keys: list[Key], first: Span) -> Key:
+    """What the keys say of how far the value goes."""
+    key = keys[0]
+    if len(keys) > 1:
+        key = key._replace(fields=keys[1].fields, labels=b"" if key.fields else keys[1].labels)
+    if key.fields or key.holder != "string":
+        return key
+    may_hide_a_blob = is_id(key.name) or INFIX in bytes_after(text, first[0], OPAQUE_RUN)
+    return key if may_hide_a_blob else Key()  # With no key, the quote before it may be anybody's.
 
 
 def _is_quoted(text: bytes, start: int) -> bool:
@@ -173,4 +210,4 @@ def _is_enveloped(written: bytes) -> bool:
 
 
 def _is_long_hex(run: bytes) -> bool:
-    return len(run) >= 2 * sizes.SHORTEST_BYTES and bool(pattern(HEX).fullmatch(run))
+    return len(run) >= 2 * SHORTEST_BYTES and bool(pattern(HEX).fullmatch(run))

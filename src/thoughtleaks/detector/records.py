@@ -49,6 +49,10 @@ class Value(NamedTuple):
     # In binary data, whether a recorded length or a known blob confirms where it ends.
     framing: Literal["text", "confirmed", "unconfirmed"] = "text"
 
+    @property
+    def length(self) -> int:
+        return len(self.core) + self.padding
+
 
 class Verdict(NamedTuple):
     """What a value is. With neither rule, it may still be the copy of a blob."""

@@ -83,12 +83,12 @@ def _read(reader: Reader, found: list[Candidate], stop: int) -> tuple[list[Judge
     for candidate in found:
         if candidate[0] >= stop:
             break
-        for value, decision in reader.read(candidate):
+        for one in reader.read(candidate):
             if reader.done > stop:
-                return judged, value.pieces[0][0], last
+                return judged, reader.last[1], last
             last = reader.last
-            if decision:
-                judged.append((value, decision))
+            if one:
+                judged.append(one)
     return judged, stop, last
 
 
@@ -110,8 +110,7 @@ def _matches(window: Window, judged: list[Judged], cursor: Cursor) -> Iterator[M
         line, column = cursor.advance(text, base, start)
         rule = decision.rule or decision.rule_in_traffic
         fingerprint = fingerprint_of(value.core) if rule else ""
-        length = len(value.core) + value.padding
-        match = Match(base + start, base + value.end, line, column, base, value, decision, fingerprint, length)
+        match = Match(base + start, base + value.end, line, column, base, value, decision, fingerprint, value.length)
         if rule and rule not in HIGH_RULES and silenced.hold(start):
             match = match._replace(silenced=True)
         yield match

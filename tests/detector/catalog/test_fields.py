@@ -9,7 +9,7 @@ import pytest
 import yaml
 from conftest import ROOT, run, write
 from found import found
-from make import blob, expand, fingerprint
+from make import STARTS, blob, expand, fingerprint
 
 from thoughtleaks import scan_bytes
 from thoughtleaks.detector.catalog.fields import FIELDS
@@ -18,7 +18,8 @@ from thoughtleaks.detector.catalog.words import COMMON_KEYS
 
 SHORT = blob("RANDOM", 72)
 RAW = random.Random(1).randbytes(60)
-PROSE = 'if (a) { b\'s } else "c" ' * 4000
+# It is wider than the two narrow steps in which objects are read.
+PROSE = 'if (a) { b\'s } else "c" ' * 400
 KEYS = [(field, key.lstrip("*")) for field in FIELDS for key in field.keys.split() if key != "__thought__"]
 SUPPORTS = [
     (field, kind, name)
@@ -32,11 +33,24 @@ def named(case):
     return case if isinstance(case, str) else None
 
 
+def enveloped(value):
+    return STARTS["OPENAI"] + value[8:]
+
+
+def expected(field, value):
+    return fingerprint(enveloped(value) if field.needs_envelope else value)
+
+
 def supported(field, key, value, kind=None, name=None, between=None, *, after=False):
     """An object in which `key` has one kind of the field's support. A weak one also gets model traffic."""
+    value = enveloped(value) if field.needs_envelope else value
     kind = kind or next((kind for kind in ("types", "beside", "under") if getattr(field, kind)), None)
     name = name or (kind and getattr(field, kind).split()[0])
-    members = [*{"types": [("type", name)], "beside": [(name, "a")]}.get(kind, []), ("note", between), (key, value)]
+    members = [
+        *{"types": [("type", name)], "beside": [(one, "a") for one in str(name).split("+")]}.get(kind, []),
+        ("note", between),
+        (key, value),
+    ]
     inner = dict(reversed(members) if after else members)
     return {"by": "claude" if field.weak else "a", name if kind == "under" else "item": inner}
 
@@ -57,10 +71,10 @@ def test_each_key_in_each_letter_case(field, key):
     for written in (key, key.upper(), camel, key.replace("_", "-"), f"{key}_2"):
         for value in (SHORT, blob("RANDOM")) if written[-1] != "2" or key not in COMMON_KEYS else (blob("RANDOM"),):
             (finding,) = scan_bytes(json.dumps(supported(field, written, value)).encode())
-            assert (finding.rule, finding.field, finding.fingerprint) == (field.rule, written, fingerprint(value))
+            assert (finding.rule, finding.field, finding.fingerprint) == (field.rule, written, expected(field, value))
 
 
-@pytest.mark.parametrize(("field", "key"), KEYS, ids=named)
+@pytest.mark.parametrize(("field", "key"), [(field, key) for field, key in KEYS if not field.needs_envelope], ids=named)
 def test_each_key_with_each_form_of_value(field, key):
     texts = [json.dumps(supported(field, key, value)) for value in (RAW.hex(), list(RAW))]
     texts += [repr(supported(field, key, RAW)), yaml.safe_dump(supported(field, key, RAW))]
@@ -81,7 +95,7 @@ def test_each_support_near_far_and_after(field, kind, name):
                 yaml.safe_dump(data, sort_keys=False),
                 json.dumps(json.dumps(data)),
             ):
-                assert found(text) == [(field.rule, fingerprint(SHORT))], (after, text[:80])
+                assert found(text) == [(field.rule, expected(field, SHORT))], (after, text[:80])
 
 
 @pytest.mark.parametrize(("field", "key"), KEYS, ids=named)

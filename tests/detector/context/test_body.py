@@ -16,7 +16,7 @@ from make import STARTS, b64, blob, fingerprint, placeholder, transcript
 
 from thoughtleaks import scan_bytes, scrub_bytes
 from thoughtleaks.detector import Finder, Search, Traffic
-from thoughtleaks.detector.context import body
+from thoughtleaks.detector.read import chunks
 from thoughtleaks.detector.read.wrapping import read_value
 
 BLOB = blob()
@@ -262,6 +262,25 @@ def test_the_next_value_of_the_same_key_is_a_chunk_if_it_is_near(between, goes_o
 )
 def test_the_first_chunk_is_read_again_only_if_it_may_go_on(layout, reads, monkeypatch):
     again = []
-    monkeypatch.setattr(body, "read_value", lambda *arguments: again.append(1) or read_value(*arguments))
+    monkeypatch.setattr(chunks, "read_value", lambda *arguments: again.append(1) or read_value(*arguments))
     assert bodies(layout.format(PROSE[:400])) == [([400], None)]
     assert len(again) == reads
+
+
+@pytest.mark.parametrize("kind", ["CLAUDE", "GEMINI", "OPENAI"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "body: !!binary |\n  %s\n",
+        "string: !binary |-\n  %s\n",
+        '{"base64_string": "%s"}',
+        '{"encoding": "base64", "text": "%s"}',
+        "response:\n  content-encoding: br\n  body: %s\n",
+    ],
+)
+def test_a_declared_body_is_a_container_even_if_it_starts_as_a_blob_does(kind, layout):
+    start = base64.b64decode(STARTS[kind])
+    telemetry = "claude\n" + layout % b64(start + b"\x12\x30*\x0cTask Created" * 40)
+    assert (found(telemetry), scrub_bytes(telemetry.encode()).decode()) == ([], telemetry)
+    if "br" not in layout:
+        assert found("claude\n" + layout % b64(start + EVENT)) == EXPECTED

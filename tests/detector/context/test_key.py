@@ -121,7 +121,7 @@ def test_what_the_text_before_a_value_says_of_it(before, name, holder, is_real):
     "before", ['{"note": "', '{\\"note\\":\\"', "a:\n  note: ", '{"note": [', f'{{"{"n" * 50}": "']
 )
 def test_a_plain_key_is_read_without_undoing_any_spelling(before, monkeypatch):
-    monkeypatch.setattr(key, "plain_before", None)
+    monkeypatch.setattr(key, "View", None)
     assert key_of(before).name.startswith(b"n")
 
 

@@ -11,6 +11,7 @@ from make import blob, fingerprint, in_csv, lines, nested
 
 from thoughtleaks.detector.context import outline
 from thoughtleaks.detector.context.key import key_before
+from thoughtleaks.detector.view import View
 
 VALUE = blob("RANDOM", 88)
 WRITERS = {
@@ -59,7 +60,7 @@ def outlines(before, after, key='"signature": "'):
     """What the first way of reading sees of each object around the value, without the key and the punctuation."""
     text = (before + key + VALUE + '"' * key.endswith('"') + after).encode()
     start = text.index(VALUE.encode())
-    objects = next(outline.readings(text, key_before(text, start, ()), (start, start + len(VALUE))))
+    objects = next(outline.readings(View(text, start, start + len(VALUE)), key_before(text, start, ())))
     return [
         [" ".join(re.findall(r"[a-z]+", half.decode().replace("signature", ""))) for half in one] for one in objects
     ]

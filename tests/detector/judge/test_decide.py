@@ -11,6 +11,7 @@ from make import STANDARD, b64, blob, expand, fingerprint, placeholder, referenc
 from thoughtleaks import detect, scan_bytes
 from thoughtleaks.detector.catalog import lookalikes
 from thoughtleaks.detector.catalog.rules import RULES
+from thoughtleaks.detector.judge import stand_ins
 
 
 @pytest.mark.parametrize(("rule", "example"), [(rule, example) for rule in RULES for example in rule.examples])
@@ -111,7 +112,8 @@ def test_reference_cases(cli, content, default, strict):
         ('{"attachments": {"9f2c": "<CLAUDE>"}}', []),
         ("id: <RANDOM:63>\n<RANDOM>\n", ["bare-blob"]),
         ("claude: <RANDOM:63>\n<CLAUDE>\n", ["unkeyed-blob"]),
-        ("token: <RANDOM:301>\n<RANDOM:301>\n<RANDOM:301>\n", ["bare-blob"] * 2),
+        ("token: <RANDOM:301>\n<RANDOM:301>\n<RANDOM:301>\n", []),
+        ("data: <RANDOM:301>\n<RANDOM:301>\n<RANDOM:301>\n", ["bare-blob"] * 3),
         ('{"thought_signature": null, "value": "<RANDOM:88>"}', []),
         ('{"type": "thinking", "signature": "<CLAUDE:8>\u2026"}', ["truncated-blob"]),
         ('{"type": "thinking", "signature": "<CLAUDE:30>\\u2026"}', ["truncated-blob"]),
@@ -232,7 +234,7 @@ def test_a_long_dummy_is_known_by_its_digest(monkeypatch):
     dummy = blob("GEMINI", 422) + "=="
     text = json.dumps({"thoughtSignature": dummy})
     assert found(text)
-    monkeypatch.setattr(lookalikes, "LONG_DUMMY", (len(dummy), sha256(dummy.encode()).hexdigest()))
+    monkeypatch.setattr(stand_ins, "LONG_DUMMY", (len(dummy), sha256(dummy.encode()).hexdigest()))
     assert found(text) == []
 
 

@@ -70,7 +70,7 @@ def test_the_findings_are_the_same_without_the_search_library(monkeypatch):
 @pytest.mark.parametrize("strict", [False, True])
 def test_windows_change_nothing(strict, monkeypatch):
     data = random_text(random.Random(5), 120)
-    monkeypatch.setattr(outline, "_RADII", (1024, 4096))
+    monkeypatch.setattr(outline, "_REACHES", (1024, 4096))
     whole = matches(data, strict=strict)
     assert len(whole) > 70
     monkeypatch.setattr(finder, "SUPPORT_REACH", 4096)

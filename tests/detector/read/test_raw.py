@@ -5,7 +5,7 @@ import re
 
 import pytest
 from found import found
-from make import blob
+from make import blob, lines
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 
@@ -143,3 +143,9 @@ def test_each_adjacent_literal_has_its_own_quote(first, second):
     for indentation in range(4):
         text = f"thought_signature=(b{first}{halves[0]}{first}\n{' ' * indentation}b{second}{halves[1]}{second})"
         assert found(text) == found(f"thought_signature=b'{ESCAPED}'")
+
+
+@pytest.mark.parametrize("width", [50, 61, 90])
+def test_hex_may_be_wrapped(width):
+    text = json.dumps({"thought_signature": RAW.hex()})
+    assert found("\n".join(lines(text, width))) == found(text) != []

@@ -19,6 +19,17 @@ ENVELOPES = {
 # OpenAI's blobs are Fernet tokens, and so are many ordinary programs' secrets.
 FERNET, FERNET_PROVIDER = b"gAAAAA", "openai"
 
+# One gateway encodes a signature's characters once more before it puts them into an id.
+ENCODED_ENVELOPES = (
+    "R [WX] . . . [EUk0] N [p-z0-2]",
+    "Q [23] . . . [EUk0] F [R-Zah-m]",
+    "Q 2 l [RJ] Q",
+    "R W p R S",
+    "Q V k 4 O W E x",
+)
+# The rule and the provider of a blob that follows a gateway's mark in an id.
+HIDDEN_IN_IDS = ("thought-signature", "google")
+
 # LiteLLM hides a signature in a tool call's id, after this key.
 INFIX = b"__thought__"
 

@@ -12,10 +12,11 @@ class Field(NamedTuple):
     examples: tuple[str, ...]
     # Any one of the next three supports the key.
     types: str = ""  # The discriminator of the value's object.
-    beside: str = ""  # Another key of that object.
+    beside: str = ""  # Another key of that object, or several that are joined by +.
     under: str = ""  # The key or constructor of that object, or of the one around it.
     depth: int = 0  # The discriminator may also belong to an object this many levels further out.
     weak: bool = False  # The support is common too, and needs an envelope or model traffic.
+    needs_envelope: bool = False  # The key holds ordinary text too, even with its support and in model traffic.
     # When a value is a blob even though nothing supports its key.
     alone: Literal["always", "in traffic", "enveloped in traffic", "never"] = "never"
 
@@ -113,8 +114,28 @@ FIELDS = (
         (
             '{"finishReason": "MAX_TOKENS", "continuationToken": "<RANDOM>"}',
             '{"status": "requires_continuation", "continuation_token": "<RANDOM>"}',
+            '{"model": "m", "contents": [], "continuationToken": "<RANDOM>"}',
+            '{"model": "m", "previous_interaction_id": "v1", "continuation_token": "<RANDOM>"}',
         ),
-        types="requires_continuation", beside="finish_reason",
+        types="requires_continuation", beside="finish_reason previous_interaction_id model+contents",
+    ),
+    Field(
+        "encrypted-reasoning", "openai", "fingerprint",
+        ('{"type": "program", "code": "run()", "fingerprint": "<RANDOM>"}',),
+        types="program",
+    ),
+    Field(
+        "encrypted-reasoning", "openai", "message",
+        (
+            r'{"name": "spawn_agent", "arguments": "{\"task_name\": \"review\", \"message\": \"<OPENAI:100>\"}"}',
+            '{"name": "send_message", "arguments": {"target": "review", "message": "<OPENAI>"}}',
+        ),
+        under="arguments", needs_envelope=True,
+    ),
+    Field(
+        "encrypted-tool-result", "openai", "*encrypted_edit_state",
+        ('{"data": [{"url": "u", "encrypted_edit_state": "<RANDOM>"}]}',),
+        alone="always",
     ),
     Field(
         "thought-signature", "google",

@@ -57,9 +57,9 @@ ENCRYPTED_FILES = (".enc", ".encrypted", ".age", ".gpg", ".pgp", ".asc", ".sig",
 # In these, every value has a column's heading for its key.
 TABLE_FILES = (".csv", ".tsv")
 
-# By their lengths, the fingerprints of Gemini's documented dummies, encoded twice, and of one that
-# LangChain for Python sends. The plain ones are too short to be blobs.
-DUMMIES = {60: "0a7d1af6887c3a0e", 64: "117dd3ce82dd234e", 416: "20cde22f8e100211"}
+# By their lengths, the fingerprints of the example signature that Anthropic's clients quote, of Gemini's documented
+# dummies encoded twice, and of one that LangChain for Python sends. The plain dummies are too short to be blobs.
+DUMMIES = {53: "0b7f4b45515c7880", 60: "0a7d1af6887c3a0e", 64: "117dd3ce82dd234e", 416: "20cde22f8e100211"}
 # LangChain for JavaScript sends another. This is its length, and the SHA-256 of its text.
 LONG_DUMMY = (420, "95961e890e24085525fd6971146dd82dc41b406e594bb3f048b599dfe3f44eeb")
 REDACTION = b"REDACTED"

@@ -34,6 +34,8 @@ RULES = (
             '{"key_id": "1", "encrypted_value": "<RANDOM>"}',
             '{"type": "reasoning", "encrypted_content": null}',
             '{"model": "gemini", "continuationToken": "<RANDOM>"}',
+            '{"Contents": [], "ContinuationToken": "<RANDOM>"}',
+            '{"name": "send_message", "arguments": {"message": "<RANDOM:100>"}}',
         ),
     ),
     Rule(
@@ -63,8 +65,16 @@ RULES = (
         "high",
         "thought signature",
         _SCRUB,
-        ('{"text": "Hi.", "thoughtSignature": "<GEMINI>"}', '{"id": "call_1__thought__<GEMINI>"}'),
-        ('{"thoughtSignature": "skip_thought_signature_validator"}', '{"signatures": ["<RANDOM>"]}'),
+        (
+            '{"text": "Hi.", "thoughtSignature": "<GEMINI>"}',
+            '{"id": "call_1__thought__<GEMINI>"}',
+            '{"role": "tool", "tool_call_id": "call_1_ts_<GEMINI:72>"}',
+        ),
+        (
+            '{"thoughtSignature": "skip_thought_signature_validator"}',
+            '{"signatures": ["<RANDOM>"]}',
+            '{"role": "tool", "tool_call_id": "call_<RANDOM>"}',
+        ),
     ),
     Rule(
         "encrypted-tool-result",

@@ -9,9 +9,11 @@ TRAFFIC_WORDS = (
 REASONING_WORDS = "reasoning thinking thought"
 
 # Ordinary files are full of these keys, so they are looked for only in a text that has their support.
-COMMON_KEYS = "data content id token reasoning think encrypted"
+COMMON_KEYS = "data content id token reasoning think encrypted fingerprint message"
 # Libraries for cryptography are full of this one, so it too counts only in a text that has its support, or traffic.
 SIGNING_KEY = "signature"
+# A key whose last word is this one holds an id.
+ID_WORD = b"id"
 # A key that ends with one of these holds a discriminator.
 TYPE_KEYS = "type kind status"
 # Source code, serialisers and debug dumps put these between a key and its value.

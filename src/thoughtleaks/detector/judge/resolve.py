@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from ..catalog.rules import HIGH_RULES
 from ..catalog.sizes import OPAQUE_RUN
-from ..lookup import provider_of
+from ..lookup import has_envelope
 from ..records import Match
 from ..traffic import Traffic
 from .copies import KnownBlobs
@@ -64,7 +64,7 @@ class Resolver(Generic[Place]):
     def _remember(self, match: Match) -> None:
         self._blobs.add(match)
         core = match.value.core
-        if 0 < len(core) < OPAQUE_RUN and match.value.form == "base64" and not provider_of(core):
+        if 0 < len(core) < OPAQUE_RUN and match.value.form == "base64" and not has_envelope(core):
             self.plain_pieces.add(max(core.replace(b"+", b"/").split(b"/"), key=len)[:_LONGEST_PIECE])
 
     def _compare_oldest(self) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
-from ..catalog.envelopes import ENVELOPES, GATEWAY_PREFIXES, INFIX
+from ..catalog.envelopes import ENCODED_ENVELOPES, ENVELOPES, GATEWAY_PREFIXES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
 from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, SIGNING_KEY
-from ..lookup import all_fields, shortest, spellings, supporting_words
+from ..lookup import all_fields, shortest, spellings, support_names, supporting_words
 from ..search import Pattern, Searcher, either
 from ..traffic import TRAFFIC
 
@@ -50,6 +50,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
         *(("blob_starts", one) for one in envelope_starts()),
+        *(("blob_starts", _in_either_alphabet(envelope.split())) for envelope in ENCODED_ENVELOPES),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -69,7 +70,7 @@ def signing_searcher() -> Searcher:
     """All that can support the signing key. Its weak support is too common to count wherever it stands."""
     fields = _fields_with(SIGNING_KEY) + _fields_with(SIGNING_KEY + "s")
     gateways = tuple(word for words, _ in GATEWAY_PREFIXES for word in words)
-    strong = Pattern(supporting_words(field for field in fields if not field.weak) + gateways)
+    strong = Pattern(supporting_words([field for field in fields if not field.weak]) + gateways)
     weak = _supports([field for field in fields if field.weak])
     return Searcher([one._replace(once=True) for one in (strong, *weak)])
 
@@ -113,6 +114,6 @@ def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
 
 def _supports(fields: list[Field]) -> Iterator[Pattern]:
     for kind, then in _AFTER_SUPPORT.items():
-        for name in sorted({name for field in fields for name in getattr(field, kind).split()}):
+        for name in sorted(support_names(fields, kind)):
             # A name of several words is rare whatever follows it, and a bare literal is quicker to compile.
             yield Pattern(spellings([name]), then if name.isalpha() else b"")

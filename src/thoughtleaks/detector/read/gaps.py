@@ -4,7 +4,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..search import either, pattern
-from ..spelling import BORDER, CHAR, LINE_MARGIN, MARKUP, NOISE, QUOTE, SOURCE_MARGIN, plain
+from ..spelling import BORDER, CHAR, LINE_MARGIN, MARKUP, NOISE, QUOTE, SOURCE_MARGIN
+from ..view import plain
 
 
 class Gap(NamedTuple):
@@ -64,6 +65,11 @@ def next_chunk_at(text: bytes, start: int, limit: int) -> Gap | None:
     """The step to a list's next string. It is safe only where the value's own string is still open."""
     found = pattern(rb'",\s*"').match(text, start, limit)
     return Gap("literals", found.end(), b",") if found else None
+
+
+def may_go_on(text: bytes, end: int, limit: int) -> bool:
+    """Whether any kind of gap follows a piece."""
+    return any(gap(text, end, limit) for gap in (gap_at, margin_at, next_chunk_at))
 
 
 def _past_noise(text: bytes, start: int, limit: int) -> int:

@@ -6,7 +6,7 @@ from ..catalog.bodies import NOTICED_STARTS
 from ..catalog.sizes import NARROWEST_LINE, SHORTEST_CUT
 from ..prefilter.values import ESCAPE_BYTES
 from ..prefilter.vocabulary import envelope_starts
-from ..records import Span
+from ..records import Span, Value
 from ..search import Pattern, either, pattern
 from ..spelling import CHAR, ESCAPED_CHAR, MARKUP
 
@@ -80,14 +80,16 @@ def units(text: bytes, spans: list[Span]) -> Iterator[tuple[int, int, bool]]:
             yield *unit.span(), bool(unit[1])
 
 
-def after_characters(text: bytes, spans: list[Span], count: int) -> list[Span]:
-    """The pieces without their first `count` characters."""
-    for start, end, is_escape in units(text, spans):
+def without_first(text: bytes, value: Value, count: int) -> Value:
+    """The value without its first `count` characters, which are not all of them."""
+    left = count
+    for start, end, is_escape in units(text, value.pieces):
         width = 1 if is_escape else end - start
-        if count < width:
-            return [(max(first, start + count), last) for first, last in spans if last > start]
-        count -= width
-    return []
+        if left < width:
+            break
+        left -= width
+    spans = [(max(first, start + left), last) for first, last in value.pieces if last > start]
+    return value._replace(pieces=spans, core=value.core[count:])
 
 
 def _around_placeholders(text: bytes, start: int, end: int) -> Iterator[Span]:

@@ -8,7 +8,8 @@ from ..prefilter.values import BYTE_ITEM, ITEM_GAP
 from ..records import Span, Value
 from ..search import pattern
 from ..slices import bytes_after
-from ..spelling import MARKUP, plain
+from ..spelling import MARKUP
+from ..view import plain
 from .gaps import gap_at
 
 # Python and Rust open a literal with `b`. Protobuf's text format, Ruby and Go have only the quote.

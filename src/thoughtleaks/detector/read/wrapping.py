@@ -6,7 +6,8 @@ from ..randomness import looks_random
 from ..records import Key, Span, Value
 from ..search import either, pattern
 from ..slices import bytes_after, bytes_before
-from ..spelling import BORDER, CHAR, PAD, QUOTE, characters, plain, plain_before
+from ..spelling import BORDER, CHAR, PAD, QUOTE, characters
+from ..view import View, plain
 from .even_lines import even_lines
 from .gaps import Gap, gap_at, margin_at, next_chunk_at
 from .pieces import PLACEHOLDER_START, piece_end
@@ -119,7 +120,7 @@ class _Lines:
         if self.key.holder == "string":
             return self._fits_string(part, end)
         if self.key.holder == "block":
-            indentation = plain_before(self.text, self.pieces[0][0]).rpartition(b"\n")[2]
+            indentation = View(self.text, *self.pieces[0]).lead().rpartition(b"\n")[2]
             return self._follows(PAD + b"|" + _ENDS_A_LINE, end) and len(gap.margin) >= len(indentation)
         return self._fits_wrapping(gap, part, end)
 
