@@ -279,6 +279,6 @@ def test_memory_does_not_grow_with_the_file():
 def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
     monkeypatch.setattr(progress, "_PATIENCE", -1)
     monkeypatch.setattr(progress, "_has_a_terminal", lambda: True)
-    monkeypatch.setattr("thoughtleaks.jobs.paths.LARGE_FILE", 1)
+    monkeypatch.setattr("thoughtleaks.parallel.work.LARGE_FILE", 1)
     write("a", LEAK + "The apples are counted.\n" * 100_000)
     assert "%|" in cli("scrub", "--force", "a").err

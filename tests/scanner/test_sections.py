@@ -87,7 +87,7 @@ def test_the_parts_of_a_container_are_divided(kind):
 def count_divided_runs(monkeypatch):
     """Makes any file large enough to be divided. The list gets an item for each that is."""
     runs = []
-    monkeypatch.setattr("thoughtleaks.jobs.paths.LARGE_FILE", 1000)
+    monkeypatch.setattr("thoughtleaks.parallel.work.LARGE_FILE", 1000)
     monkeypatch.setattr("thoughtleaks.parallel.work._LARGE_JOB", 1000)
     monkeypatch.setattr("thoughtleaks.jobs.large_files.joined", lambda sections: runs.append(1) or joined(sections))
     return runs

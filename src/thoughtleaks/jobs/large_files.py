@@ -9,29 +9,29 @@ from math import ceil
 
 from ..containers.content import CHUNK, Content
 from ..containers.kinds import kind_of
-from ..parallel.work import spread, workers_for
+from ..parallel import work
+from ..parallel.work import get_ready, spread, workers_for
 from ..records import Outcome, Policy
 from ..scanner.findings import Findings
-from ..scanner.sections import Scanned, SectionWalk, can_be_divided, joined
+from ..scanner.sections import Divide, Scanned, SectionWalk, can_be_divided, joined
 from ..scrubber.views import view_of
 from ..sources import files
 from .file_names import scan_names
 
 _LONGEST_SECTION = 32 * CHUNK  # Of a text. With several for each worker, a progress bar moves.
+_WARM_UP = 256 * 1024
 
 NewWalk = Callable[[], SectionWalk]
 
 
-def too_large_for_one(sizes: Sequence[int], large: int, jobs: int | None) -> int:
+def too_large_for_one(sizes: Sequence[int], jobs: int | None) -> int:
     """From this size on, a file would keep one process busy after all others are done."""
-    return max(large, sum(sizes) // (2 * workers_for(jobs)))
+    return max(work.LARGE_FILE, sum(sizes) // (2 * workers_for(jobs)))
 
 
-def without_largest(
-    listed: list[files.File], large: int, policy: Policy, jobs: int | None, outcome: Outcome
-) -> list[files.File]:
+def without_largest(listed: list[files.File], policy: Policy, jobs: int | None, outcome: Outcome) -> list[files.File]:
     """Scans into `outcome` the files that are too large for one process. Returns the rest."""
-    too_large = too_large_for_one([size for _, size in listed], large, jobs)
+    too_large = too_large_for_one([size for _, size in listed], jobs)
     rest = []
     for path, size in listed:
         if size >= too_large and (found := in_sections((path, size), path, policy, jobs)):
@@ -51,11 +51,22 @@ def in_sections(file: files.File, name: str, policy: Policy, jobs: int | None) -
     return None
 
 
-def divide(jobs: int | None, content: Content, new_walk: NewWalk) -> Findings | None:
-    """For the scrubber, whose content may be in memory or in a nameless file."""
+def divide_for(content: Content, jobs: int | None = None) -> Divide | None:
+    """What the scrubber takes to use all cores, if `content` is large enough for that."""
+    if content.size() < work.LARGE_FILE or workers_for(jobs) == 1:
+        return None
+    return partial(_divide, jobs)
+
+
+def _divide(jobs: int | None, content: Content, new_walk: NewWalk) -> Findings | None:
+    """The content may be in memory, or in a nameless file."""
     view = view_of(content.seekable())
     if view is None:
         return None
+    if not kind_of(content.head, new_walk().path, None):
+        # A scrub starts workers more than once, and each would otherwise compile the same patterns.
+        get_ready(content.size())
+        new_walk().scan_section(Content(content.head[:_WARM_UP]), 0, 1)
     return _divided(partial(Content, content.head, iter(()), view), new_walk, jobs)
 
 

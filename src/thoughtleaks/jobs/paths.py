@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
-from ..containers.content import CHUNK, Content
+from ..containers.content import Content
 from ..formats.kinds import SQLITE_MARK
 from ..formats.sqlite_pairs import LOG_SUFFIX, scan_pair
+from ..parallel import work
 from ..parallel.work import merged, problem_for, spread
 from ..records import Outcome, Policy
 from ..scanner import scan
@@ -18,22 +19,20 @@ from ..sources import files
 from ..sources.databases import database_beside, log_beside
 from .file_names import scan_names
 
-LARGE_FILE = 16 * CHUNK  # From this size on, a file is worth several processes.
-
 
 def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:
     outcome = Outcome()
     if files.STDIN in options.paths:
         from .standard_input import scan_standard_input
 
-        outcome = scan_standard_input(policy, options.jobs, LARGE_FILE)
+        outcome = scan_standard_input(policy, options.jobs, work.LARGE_FILE)
     paths = [path for path in options.paths or ["."] if path != files.STDIN]
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     listed = _with_databases_for_logs(listed, exclusion)
-    if any(size >= LARGE_FILE for _, size in listed):
+    if any(size >= work.LARGE_FILE for _, size in listed):
         from .large_files import without_largest
 
-        listed = without_largest(listed, LARGE_FILE, policy, options.jobs, outcome)
+        listed = without_largest(listed, policy, options.jobs, outcome)
     sizes = [size for _, size in listed]
     merged(spread(partial(_scan_files, policy), listed, sizes, options.jobs), outcome)
     if exclusion:

@@ -14,6 +14,7 @@ from ..records import Outcome, Problem, ThoughtleaksError, reason_of
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+LARGE_FILE = 16 * 1024 * 1024  # From this size on, one file is worth several processes.
 _ITEM_COST = 4096  # Opening a file costs about as much as scanning this many bytes.
 _LARGE_JOB = 8 * 1024 * 1024  # Below this, starting workers costs more than they save.
 

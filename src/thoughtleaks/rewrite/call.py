@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from ..containers.content import Content
-from ..jobs import paths
-from ..jobs.large_files import divide
+from ..jobs.large_files import divide_for
 from ..parallel.progress import Progress
-from ..parallel.work import workers_for
 from ..records import Outcome, Policy
 from ..scanner.findings import Located
-from ..scanner.sections import Divide
 from ..scrubber import blobs_in, scrubbed
 from ..settings.options import Options
 from ..sources.git.matching import Index, git_directory
@@ -34,7 +29,9 @@ class Call:
     def blobs_in(self, content: Content, name: str, outcome: Outcome) -> list[Located]:
         """What is to be replaced. If that is nothing, `outcome` gets the findings that stay."""
         found = Outcome()
-        blobs = blobs_in(content, name, self.policy, found, low_too=self.options.all, divide=self._divide(content))
+        blobs = blobs_in(
+            content, name, self.policy, found, low_too=self.options.all, divide=divide_for(content, self.options.jobs)
+        )
         if blobs:
             found.findings = []
         outcome.add(found)
@@ -60,10 +57,5 @@ class Call:
             progress=progress,
             keep=keep,
             left=outcome,
-            divide=self._divide(content),
+            divide=divide_for(content, self.options.jobs),
         )
-
-    def _divide(self, content: Content) -> Divide | None:
-        if content.size() < paths.LARGE_FILE or workers_for(self.options.jobs) == 1:
-            return None
-        return partial(divide, self.options.jobs)

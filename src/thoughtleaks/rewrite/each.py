@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ..jobs import paths
 from ..jobs.large_files import too_large_for_one
 from ..parallel.progress import Progress, progress_bar, silent
 from ..parallel.work import problem_for, spread
@@ -67,7 +66,7 @@ def in_batches(
 ) -> list[Change]:
     """The changes of all batches, in no fixed order. All else is added to `outcome`."""
     # The largest are done here, one by one, so that each can have all cores and a bar that moves.
-    too_large = too_large_for_one([item.size for item in items], paths.LARGE_FILE, jobs)
+    too_large = too_large_for_one([item.size for item in items], jobs)
     here = [item for item in items if item.size >= too_large]
     others = [item for item in items if item.size < too_large]
     results = list(spread(partial(task, silent), others, [item.size for item in others], jobs))

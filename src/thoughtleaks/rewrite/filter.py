@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from functools import cached_property
 
 from ..containers.content import Content
+from ..jobs.large_files import divide_for
 from ..records import Outcome, Policy, ThoughtleaksError
-from ..scrubber import blobs_in, restored, scrubbed
+from ..scrubber import Original, blobs_in, restored, scrubbed
 from ..settings.exclusion import Exclusion
 from ..sources.git.dialogue import Dialogue
 from ..sources.git.filters import Overruled
@@ -27,6 +28,8 @@ class Filter:
         """`warn` is given a path and a sentence about it. The helpers that this starts end with `stack`."""
         self._policy, self._exclusion, self._warn = policy, exclusion, warn
         self._vault = Vault(git_directory(None))
+        self._has_saved = False
+        stack.callback(self._finish)
         self._overruled = Overruled(stack)
         self._objects = Dialogue(stack, ("cat-file", "--batch-check"), end=b"\n")
 
@@ -39,10 +42,10 @@ class Filter:
         if self._exclusion.covers(path):
             return None
         try:
-            blobs = blobs_in(content, path, self._policy, Outcome())
+            blobs = blobs_in(content, path, self._policy, Outcome(), divide=divide_for(content))
             if not blobs or self._is_as_committed(path, content):
                 return None
-            return scrubbed(content, blobs, path, self._policy, keep=self._vault.save)
+            return scrubbed(content, blobs, path, self._policy, keep=self._save, divide=divide_for(content))
         except VaultError:
             raise
         except ThoughtleaksError as refusal:
@@ -61,6 +64,15 @@ class Filter:
             self._warn(path, f"keeps its placeholders: {error}")
             return None
 
+    def _save(self, originals: Iterable[Original]) -> None:
+        """Like git with its loose objects, this does not wait for the disk after each file."""
+        self._vault.save(originals, durable=False)
+        self._has_saved = True
+
+    def _finish(self) -> None:
+        if self._has_saved:
+            self._vault.save(())
+
     def _restored(self, path: str, content: Content) -> Content | None:
         """Only if cleaning the result gives `content` again. Otherwise a checkout would show a change."""
         with ExitStack() as unless_returned:
@@ -68,8 +80,8 @@ class Filter:
             unless_returned.enter_context(closing(whole))
             if not count:
                 return None
-            blobs = blobs_in(whole, path, self._policy, Outcome())
-            with closing(scrubbed(whole, blobs, path, self._policy)) as again:
+            blobs = blobs_in(whole, path, self._policy, Outcome(), divide=divide_for(whole))
+            with closing(scrubbed(whole, blobs, path, self._policy, divide=divide_for(whole))) as again:
                 if digest(again.chunks()) != digest(content.chunks()):
                     raise ThoughtleaksError("git would see a change; `thoughtleaks restore` puts the blobs back")
             unless_returned.pop_all()

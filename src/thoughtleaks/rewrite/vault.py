@@ -39,12 +39,14 @@ class Vault:
         self._indexed = 0  # Where the last whole line ends.
         self._synced = 0  # So many bytes are known to be on the disk.
 
-    def save(self, originals: Iterable[Original]) -> None:
-        """When this returns, each blob is on the disk and undamaged."""
+    def save(self, originals: Iterable[Original], *, durable: bool = True) -> None:
+        """When this returns, each blob is in the vault and undamaged. If `durable`, it also survives a power cut."""
         try:
             with self._opened_to_append() as file, _locked(file):
                 self._append(file, originals)
-                self._sync(file)
+                file.flush()
+                if durable:
+                    self._sync(file)
         except OSError as error:
             self._forget()  # Some of the lines that were counted may never have arrived.
             raise VaultError(f"the vault {self.path} could not be written: {reason_of(error)}") from None
@@ -109,7 +111,6 @@ class Vault:
 
     def _sync(self, file: IO[bytes]) -> None:
         """Also covers the lines of a process that was killed before it got here."""
-        file.flush()
         if self._synced == self._indexed:
             return
         os.fsync(file.fileno())

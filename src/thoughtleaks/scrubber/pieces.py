@@ -15,7 +15,7 @@ from itertools import accumulate, chain, pairwise, repeat
 
 from .escapes import Unit, letters, units
 from .originals import Originals
-from .stretches import Span, lower_case_stretches, random_stretches, sampled, shape_of, widened
+from .stretches import Span, long_random_stretches, lower_case_stretches, random_stretches, sampled, shape_of, widened
 
 _SHORTEST_PIECE = 14
 _ENVELOPE = 12  # Many blobs start alike.
@@ -26,7 +26,7 @@ _INDEXED_IN_FULL = 1024 * 1024
 # A small file is searched whole, and a larger one where it looks random. Far into a file with many blobs, where
 # the index misses most short pieces anyway, only the longer stretches are worth the time.
 _SEARCHED_IN_FULL = 32 * 1024
-_SEARCHED_FOR_SHORT_PIECES = 32 * 1024 * 1024
+_SEARCHED_FOR_SHORT_PIECES, _MANY_LETTERS = 32 * 1024 * 1024, 4 * 1024 * 1024
 _LONGEST_NOISE = 600  # Bytes of colours and margins, across which a piece is followed to its end.
 _SHORTEST_END = 4  # Fewer letters after a gap may match by chance, and belong to the next word.
 _LETTERS = re.compile(rb"[A-Za-z0-9]+")
@@ -37,12 +37,11 @@ class Pieces:
         self.originals, self._ignores_case = originals, ignores_case
         self._index: dict[int, int] = {}  # From a probe to the number of the first blob that has it.
         self._quoted: set[int] = set()
-        size = 0
+        self._size = 0
         for number, original in enumerate(originals):
             blob = self._letters(original.written)
-            self._add(_probes(blob[_ENVELOPE:])[:: 1 + size // _INDEXED_IN_FULL], number)
-            size += len(blob)
-        self._is_thinned = size > _INDEXED_IN_FULL
+            self._add(_probes(blob[_ENVELOPE:])[:: 1 + self._size // _INDEXED_IN_FULL], number)
+            self._size += len(blob)
 
     def within(self, text: bytes, searched: int = 0) -> list[list[Unit]]:
         """Where the letters of each piece stand, in a text that comes after so many bytes. Two pieces may overlap."""
@@ -55,7 +54,9 @@ class Pieces:
     def _stretches(self, text: bytes, searched: int) -> list[Span]:
         if self._ignores_case:
             return lower_case_stretches(text)
-        stretches = random_stretches(text, only_long=self._is_thinned and searched > _SEARCHED_FOR_SHORT_PIECES)
+        if self._size > _MANY_LETTERS and searched > _SEARCHED_FOR_SHORT_PIECES:
+            return long_random_stretches(text)
+        stretches = random_stretches(text)
         if searched < _SEARCHED_IN_FULL:
             return widened([(0, _SEARCHED_IN_FULL - searched), *stretches], 0)
         return stretches

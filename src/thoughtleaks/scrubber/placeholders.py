@@ -15,7 +15,7 @@ from .escapes import Unit, units
 from .originals import KEY_DIGITS
 
 HEAD_REACH = 8192  # Bytes over which colours and margins can spread the characters that show the key.
-_LONGEST_GAP = 2048
+_MOST_WORDS_IN_A_GAP = 80  # A margin, or the other cells of a table.
 _SHORTEST_LINE = 8  # Fewer characters before a space are a word in the margin, unless they end the placeholder.
 
 _EXAMPLE = placeholder_of("0", 0)
@@ -28,12 +28,15 @@ _BREAK = rb"""[ ]*[\r\n\\\x1b<"'|%&\xe2^]"""  # What starts an escape, a colour 
 _BETWEEN_NUMBERS = rb'(?:[,\s-]|\\+[nrt]|\\*"\d+\\*":)+'
 _NUMBER = re.compile(rb'"\d+\\*":|(0x[\da-fA-F]+|\d+)')  # An index is none.
 # By form: signs of which a text with a placeholder has at least one, and a pattern for where it may start.
+_AFTER_S = rb"(?=C|%s)" % _BREAK
 _STARTS = (
     ("base64", (b"AAAA", _START), rb"S(?:CRU|(?:(?<![A-Z]S)|(?<=%%..S))(?:CR?)?(?=%s))" % _BREAK),
-    ("base64", (b"AAAA",), rb"(?:\\(?<!\\\\)\\*u0053|%%(?:25)*53|&(?:amp;)*#(?:[xX]0*53|0*83);)(?=C|%s)" % _BREAK),
+    ("base64", (b"AAAA",), rb"\\u0053" + _AFTER_S),
+    ("base64", (b"AAAA",), rb"%(?:25)*53" + _AFTER_S),
+    ("base64", (b"AAAA",), rb"&(?:amp;)*#(?:[xX]0*53|0*83);" + _AFTER_S),
     ("hex", (b"41414141",), rb"5(?:343|(?<!\d5)(?:34?)?(?=%s))" % _BREAK),
-    ("numbers", (b"65",), rb"83%s67%s82%s85" % ((_BETWEEN_NUMBERS,) * 3)),
-    ("numbers", (b"0x41",), rb"0x53%s0x43%s0x52%s0x55" % ((_BETWEEN_NUMBERS,) * 3)),
+    ("numbers", (b"65",), _BETWEEN_NUMBERS.join((b"83", b"67", b"82", b"85"))),
+    ("numbers", (b"0x41",), _BETWEEN_NUMBERS.join((b"0x53", b"0x43", b"0x52", b"0x55"))),
 )
 
 Fits = Callable[[int, bytes], bool]  # Whether these characters can stand at this position of a placeholder.
@@ -93,10 +96,8 @@ def numbers_at(text: bytes, start: int, count: int) -> list[Unit]:
 def pieces_at(text: bytes, start: int, length: int, fits: Fits) -> list[Unit]:
     """Where the `length` characters of the placeholder at `start` stand. Empty if not all of them are there."""
     found: list[Unit] = []
-    at, end = 0, start
+    at, end, passed = 0, start, 0
     for whole in units(text, start):
-        if whole.start - end > _LONGEST_GAP:
-            break
         follows_gap = whole.start > end
         unit = _without_marker(whole) if follows_gap else whole
         part = unit.characters[: length - at]
@@ -104,11 +105,13 @@ def pieces_at(text: bytes, start: int, length: int, fits: Fits) -> list[Unit]:
         is_word = follows_gap and _is_in_margin(text, unit) and not (is_last and length > len(_EXAMPLE))
         if part and not is_word and fits(at, part):
             found.append(unit if unit.is_escape else Unit(unit.start, unit.start + len(part), part))
-            at, end = at + len(part), unit.end
+            at, end, passed = at + len(part), unit.end, 0
             if is_last:
                 return found
-        elif not follows_gap or part.startswith(_START):
+        elif not follows_gap or part.startswith(_START) or passed == _MOST_WORDS_IN_A_GAP:
             break
+        else:
+            passed += 1
     return []
 
 

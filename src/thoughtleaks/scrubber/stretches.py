@@ -14,7 +14,6 @@ Span = tuple[int, int]
 _MARGIN = 16  # Bytes on each side of a random word, where the rest of a short piece stands after a line break.
 # A longer word is a picture or the like. A quote is glued to one end of it, or else is long itself.
 _LONGEST_WORD = 4096
-_LONG_RANDOM_WORD = 14  # Characters from its first odd shape on.
 _SAMPLE, _SAMPLE_SPACING = 128, 1024
 
 _CLASSES = {
@@ -27,7 +26,7 @@ _CLASSES = {
 _CLASS_OF = {ord(character): ord(name) for name, characters in _CLASSES.items() for character in characters}
 _SHAPES = bytes(_CLASS_OF.get(byte, ord(" ")) for byte in range(256))
 
-# Both patterns start with a plain character, which is by far the quickest to search for.
+# These patterns start with a plain character, which is by far the quickest to search for.
 _RANDOM_WORD = re.compile(
     rb"""(?x)
     A (?!aa) (?:
@@ -35,6 +34,7 @@ _RANDOM_WORD = re.compile(
         | ( a[A0] | 0a | Aa | (?<=aA)[A0] | (?<=0A)a | (?<=a0A) | (?<=0aA) ) [Aa0+]*
     )"""
 )
+_LONG_RANDOM_WORD = re.compile(rb"0(?:Aa|aA|(?<=a0)A|(?<=A0)a)[Aa0+]{8,}")
 _ESCAPED_LETTERS = re.compile(rb"00%[%Aa]{0,3}00[0Aa]{0,2}%[Aa0+%]*")
 _IN_LOWER_CASE = bytes(ord("a" if shape in b"a0+" else " ") for shape in _SHAPES)
 _LONG_WORD = re.compile(b"a" * 14 + b"+")
@@ -44,15 +44,18 @@ def shape_of(text: bytes) -> bytes:
     return text.translate(_SHAPES)
 
 
-def random_stretches(text: bytes, *, only_long: bool = False) -> list[Span]:
-    """In order, and apart from each other. Most short ones are names such as `OSError`."""
+def random_stretches(text: bytes) -> list[Span]:
+    """In order, and apart from each other."""
     shape = shape_of(text)
     words = [word.span() for word in _RANDOM_WORD.finditer(shape) if word.lastindex]
-    if only_long:
-        words = [(start, end) for start, end in words if end - start >= _LONG_RANDOM_WORD]
     if escaped := [word.span() for word in _ESCAPED_LETTERS.finditer(shape)]:
         words = sorted(words + [(max(0, start - 4 * _MARGIN), end) for start, end in escaped])
     return widened(words, _MARGIN)
+
+
+def long_random_stretches(text: bytes) -> list[Span]:
+    """Those with a digit among mixed letters. It takes a quarter of the time, and finds 99 in 100 of 64 letters."""
+    return widened([word.span() for word in _LONG_RANDOM_WORD.finditer(shape_of(text))], 4 * _MARGIN)
 
 
 def lower_case_stretches(text: bytes) -> list[Span]:
