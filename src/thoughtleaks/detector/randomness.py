@@ -8,7 +8,7 @@ _LOWER = b"abcdefghijklmnopqrstuvwxyz"
 BASE64 = _LOWER.upper() + b"0123456789" + _LOWER + b"+/-_"  # In both alphabets.
 _SHAPES = bytes.maketrans(BASE64, b"A" * 36 + b"a" * 26 + b"_" * 4)
 _NAME_PARTS = rb"[A-Z]?(?<![a-z])[a-z]{2,14}(?![a-z])|[A-Z]{4,14}(?=[_-])|[_/-]"
-_PLAIN_NAME = rb"(?:[A-Z]?[a-z]{2,}(?![a-z])|[A-Z]{2,}(?![A-Z])|[_ -])+\d{0,3}|[a-z\d_-]{1,12}"
+_PLAIN_NAME = rb"(?:[_ -]*(?:[A-Z]?[a-z]{2,}(?![a-z])|[A-Z]{2,}(?![A-Za-z]))){1,4}"
 _NAME_SAMPLE, _SAMPLE = 100, 1024
 # Chi-squared over the alphabet is near 63 for ciphertext, and above this once in 10**12 times.
 _MOST_SKEW = 180
@@ -43,7 +43,7 @@ def is_name(core: bytes) -> bool:
 
 
 def is_plain_name(key: bytes) -> bool:
-    """For a key, which is a name if it is all words, or a random id."""
+    """For a key, which is a few words or else may be a random id."""
     return bool(pattern(_PLAIN_NAME).fullmatch(key))
 
 

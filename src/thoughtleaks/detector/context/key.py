@@ -31,7 +31,7 @@ _NO_KEY = either(
     rb"&(?<=: &)\w+(?=\s)",  # A YAML anchor.
     rb':"[\w\\]+"(?=:private)',  # PHP's class of a private property.
     rb"#[^\n\"':=]*(?=\n)" + _BEFORE_THE_VALUE,  # A comment.
-    rb"/(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_THE_VALUE,
+    rb"/(?<![\"'\w]/)(?:/[^\n\"':=]*(?=\n)|\*[^\n]*\*/)" + _BEFORE_THE_VALUE,
 )
 _MAKES_BYTES = rb"\.?\b(?i:" + either(*names(BYTES_MAKERS)) + rb")(?=\(\[?\s*\Z| \{\Z)"
 _GATEWAY = either(*(Pattern(*prefix).expression() for prefix in GATEWAY_PREFIXES)) + rb"\Z"

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from ..catalog.sizes import KEY_REACH, LONGEST_MARK, SEPARATOR, SHORTEST_BLOB, SHORTEST_PIECE
+from ..catalog.sizes import KEY_REACH, LONGEST_MARK, NARROWEST_LINE, SEPARATOR, SHORTEST_BLOB, SHORTEST_PIECE
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import names, normal
 from ..randomness import BASE64
@@ -20,14 +20,14 @@ _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
 _GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + b")*"
 _REST_OF_WORD = rb"[\w-]*(?![\w-])"
 _COMMENT_OR_NUMBERS = rb"/[/*]|-?\d\w*\W{1,6}\d"
-_SHORT_WORD = b"(?!" + _COMMENT_OR_NUMBERS + rb")[\w+/-]{1,23}(?![\w+/-])"
-_LONG_PIECE = rb"(?P<piece>[\w+/-]{24,100})"
+_SHORT_WORD = b"(?!" + _COMMENT_OR_NUMBERS + rb")[\w+/-]{1,%d}(?![\w+/-])" % (NARROWEST_LINE - 1)
+_LONG_PIECE = rb"(?P<piece>[\w+/-]{%d,100})" % NARROWEST_LINE
 _ENDS_A_QUOTED_KEY = rb"""(?(quote)\\*["'] ?:|(?!))"""
 _GOES_ON_AS_CODE_OR_PROSE = rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])"
 _OPENS_A_VALUE = rb"""[^\n,;"'`\[{\\]{0,80}(?:(?:\n|\\+n) *)?\\*["'`\[{]"""  # Then the word may be a filler.
 _ENDS_A_KEY = either(_ENDS_A_QUOTED_KEY, _GOES_ON_AS_CODE_OR_PROSE + b"(?!" + _OPENS_A_VALUE + b")")
 _OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
-_NEXT_TOKEN = _REST_OF_WORD + b"(?:" + _GAP + _SHORT_WORD + b"){0,8}?" + _GAP + either(_LONG_PIECE, _OTHER_KEY)
+_NEXT_TOKEN = _REST_OF_WORD + b"(?:" + _GAP + _SHORT_WORD + b"){0,8}?" + _GAP + either(_OTHER_KEY, _LONG_PIECE)
 _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
 
 _NEXT_LINE = 100  # Bytes from the start of a value to its second line, if its first is short.
@@ -73,8 +73,10 @@ def _reach(after: bytes) -> int:
     while token := pattern(_NEXT_TOKEN).match(after, at):
         at = token.end()
         piece = token["piece"] or b""
-        if len(piece) >= SHORTEST_BLOB or may_be_a_value(piece):
+        if len(piece) >= SHORTEST_BLOB:
             return at
+        if may_be_a_value(piece):  # It may be a line of the value.
+            return KEY_REACH
         if token["key"] and normal(token["key"]) not in _NO_KEYS:
             return 0
     return KEY_REACH
@@ -84,7 +86,7 @@ def _started_values(text: bytes, words: Sequence[int]) -> Iterator[Span]:
     """Each word ends after the first characters of a plain value, or where an oddly spelled one goes on."""
     for word in words:
         is_plain = not bytes_before(text, word, SHORTEST_PIECE).strip(BASE64)
-        yield word - SHORTEST_PIECE, word if is_plain else word + KEY_REACH
+        yield word - SHORTEST_PIECE, word + (_NEXT_LINE if is_plain else KEY_REACH)
 
 
 def _pieces_that_start(text: bytes, words: Sequence[int], depth: int) -> Iterator[Span]:
