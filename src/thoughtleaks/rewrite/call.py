@@ -1,4 +1,4 @@
-"""What all files of one call share: the settings, what git holds, and the vaults."""
+"""What is the same for all files of one call: the settings, what git holds, and the vaults."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from ..jobs.large_files import divide_for
 from ..parallel.progress import Progress
 from ..records import Outcome, Policy
 from ..scanner.findings import Located
-from ..scrubber import blobs_in, scrubbed
+from ..scrubber import Keep, blobs_in, scrubbed
 from ..settings.options import Options
 from ..sources.git.matching import Index, git_directory
 from .vault import Vault
@@ -17,6 +17,7 @@ class Call:
     def __init__(self, options: Options, policy: Policy) -> None:
         self.options = options
         self.policy = policy
+        self.keeps_blobs = not (options.force or options.dry_run)
         self.index = Index()
         self._vaults: dict[str | None, Vault] = {}
 
@@ -29,9 +30,8 @@ class Call:
     def blobs_in(self, content: Content, name: str, outcome: Outcome) -> list[Located]:
         """What is to be replaced. If that is nothing, `outcome` gets the findings that stay."""
         found = Outcome()
-        blobs = blobs_in(
-            content, name, self.policy, found, low_too=self.options.all, divide=divide_for(content, self.options.jobs)
-        )
+        divide = divide_for(content, self.options.jobs)
+        blobs = blobs_in(content, name, self.policy, found, low_too=self.options.all, divide=divide)
         if blobs:
             found.findings = []
         outcome.add(found)
@@ -44,10 +44,9 @@ class Call:
         name: str,
         outcome: Outcome,
         progress: Progress,
-        vault: Vault | None = None,
+        keep: Keep | None = None,
     ) -> Content:
         """The clean content, for the caller to close. `outcome` gets the findings that are left in it."""
-        keep = vault.save if vault and not (self.options.force or self.options.dry_run) else None
         return scrubbed(
             content,
             blobs,
@@ -55,7 +54,7 @@ class Call:
             self.policy,
             remove=self.options.remove,
             progress=progress,
-            keep=keep,
+            keep=keep if self.keeps_blobs else None,
             left=outcome,
             divide=divide_for(content, self.options.jobs),
         )

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from functools import partial
 
 from ..containers.content import Content
@@ -11,11 +10,11 @@ from ..parallel.progress import Progress
 from ..records import Outcome, Problem, ThoughtleaksError
 from ..settings.exclusion import Exclusion
 from ..sources.git import filters, index, lfs, stage
-from ..sources.git.objects import GitObject, contents
+from ..sources.git.objects import GitObject
 from ..sources.git.run import top_level
-from ..sources.snapshot import opened
 from . import companions, databases, each, staging, stash
 from .call import Call
+from .git_objects import scrub_objects
 from .records import Change, Result
 
 _STASH_IN_EFFECT = (
@@ -50,49 +49,27 @@ def scrub_staged(paths: Sequence[str], call: Call, exclusion: Exclusion) -> Resu
 
 def _scrub(objects: list[GitObject], call: Call, exclusion: Exclusion, outcome: Outcome) -> Result:
     objects = [found for found in objects if not exclusion.covers(found.path)]
-    task = partial(_scrub_objects, frozenset(stage.listed()), call)
+    task = partial(_scrub_batch, frozenset(stage.listed()), call)
     changes = each.in_batches(task, lfs.with_content(objects), call.options.jobs, outcome)
     if changes and not call.options.dry_run:
         changes = _staged(changes, outcome)
     return Result(outcome, changes)
 
 
-def _scrub_objects(in_index: frozenset[str], call: Call, progress: Progress, objects: Sequence[GitObject]) -> Result:
+def _scrub_batch(in_index: frozenset[str], call: Call, progress: Progress, objects: Sequence[GitObject]) -> Result:
     result = Result(Outcome(), [])
-    with closing(_read(objects)) as read:
-        for found, content in read:
-            with each.attempt(found.path, result.outcome), closing(content):
-                content.seekable()
-                if change := _scrub_object(found, content, in_index, call, result.outcome, progress):
-                    result.changes.append(change)
+    for source, outcome, fingerprints, new_id, _ in scrub_objects(call, objects, progress, partial(_check, in_index)):
+        result.outcome.add(outcome)
+        if fingerprints:
+            result.changes.append(Change(source.path, len(fingerprints), ids=(source.id, new_id)))
     return result
 
 
-def _read(objects: Sequence[GitObject]) -> Generator[tuple[GitObject, Content], None, None]:
-    yield from contents([found for found in objects if not found.stored])
-    for found in objects:
-        if found.stored:
-            with opened(found.stored) as content:
-                yield found, content
-
-
-def _scrub_object(
-    found: GitObject, content: Content, in_index: frozenset[str], call: Call, outcome: Outcome, progress: Progress
-) -> Change | None:
-    path = found.path
-    blobs = call.blobs_in(content, path, outcome)
-    if not blobs:
-        return None
+def _check(in_index: frozenset[str], path: str, content: Content) -> None:
+    """Raises if a new entry would harm the file, or leave another that no longer fits it."""
     if any(path + suffix in in_index for suffix in databases.SUFFIXES):
         raise ThoughtleaksError("is staged with its journal, which would no longer fit it; scrub the files instead")
     companions.refuse_to_outdate(path, content.head)
-    _refuse_to_endanger_the_file(path)
-    with closing(call.scrubbed(content, blobs, path, outcome, progress, call.vault_of(None))) as clean:
-        new_id = "" if call.options.dry_run else staging.stored(clean.chunks(), in_lfs=bool(found.stored))
-    return Change(path, len(blobs), ids=(found.id, new_id))
-
-
-def _refuse_to_endanger_the_file(path: str) -> None:
     if stash.is_in_effect():
         raise ThoughtleaksError(_STASH_IN_EFFECT)
     # A tracked file does not stay modified, since git compares it after the filter.

@@ -47,8 +47,8 @@ def _scrub_file(call: Call, file: each.File, outcome: Outcome, progress: Progres
                 return None
             in_place.refuse_the_place(path)
             companions.refuse_to_outdate(path, content.head)
-            vault = None if call.options.force else _vault_for(path, journals, call)
-            clean = stack.enter_context(closing(call.scrubbed(content, blobs, path, outcome, progress, vault)))
+            keep = None if call.options.force else _vault_for(path, journals, call).save
+            clean = stack.enter_context(closing(call.scrubbed(content, blobs, path, outcome, progress, keep)))
         notes = in_place.rewrite(path, journals, old, clean, dry_run=call.options.dry_run)
     return Change(path, count, tuple(notes))
 

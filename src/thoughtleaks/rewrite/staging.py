@@ -3,33 +3,14 @@
 from __future__ import annotations
 
 import os
-import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
-from ..sources.git.run import GitError, git, started
+from ..sources.git.run import git
 from ..sources.git.stage import INDEX_FILE, listed
 
 # A sparse index has one entry for a whole folder, and git would add the file's entry beside that one.
 _UPDATE_INDEX = ("-c", "index.sparse=false", "update-index")
-
-
-def stored(chunks: Iterable[bytes], *, in_lfs: bool) -> str:
-    """The id of a new object. No filter runs, since what is staged has been through them already."""
-    if in_lfs:
-        chunks = [_fed(("lfs", "clean"), chunks)]
-    return _fed(("hash-object", "-w", "--no-filters", "--stdin"), chunks).decode().strip()
-
-
-def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
-    with started(command, subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin is not None
-        with suppress(BrokenPipeError):  # The exit status tells.
-            process.stdin.writelines(chunks)
-        output, _ = process.communicate()
-    if process.returncode:
-        raise GitError(f"git: {command[0]} could not store the new content")
-    return output
 
 
 def exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
@@ -51,6 +32,16 @@ def _exchange(ids: Mapping[str, tuple[str, str]]) -> set[str]:
     if outside_the_checkout := [path for path, entry in due.items() if entry.skips_work_tree]:
         git(*_UPDATE_INDEX, "--skip-worktree", "-z", "--stdin", lines=outside_the_checkout, end="\0")
     return set(due)
+
+
+def rename(new_paths: Mapping[str, str]) -> None:
+    """The paths start at the top of the work tree."""
+    lines = []
+    for entry in listed().values():
+        if entry.full_name in new_paths and not entry.in_conflict:
+            lines.append(f"0 {entry.id}\t{entry.full_name}")
+            lines.append(f"{entry.mode} {entry.id}\t{new_paths[entry.full_name]}")
+    git(*_UPDATE_INDEX, "-z", "--index-info", lines=lines, end="\0")
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from identify.identify import tags_from_filename
 
@@ -20,13 +20,13 @@ _LANGUAGES = (
     "c c# c++ clojure dart elixir erlang f# go groovy haskell java javascript jsx julia kotlin lua objective-c ocaml "
     "perl php powershell python r ruby rust scala shell svelte swift ts tsx vue zig"
 )
-_MOST_SOURCES = 10
+MOST_LISTED = 10
 
 
 def summary(result: Result, options: Options, *, colour: bool) -> Iterator[str]:
     outcome, changed = result.outcome, [change for change in result.changes if change.blobs]
     verb = "remove" if options.remove else "replace"
-    did = _done(verb, options)
+    did = done(verb, options)
     yield from _each_file(result.changes, did)
     yield from left_alone(outcome, colour=colour)
     yield from _passed_over(outcome, options)
@@ -40,7 +40,7 @@ def summary(result: Result, options: Options, *, colour: bool) -> Iterator[str]:
 
 def summary_of_restoring(result: Result, options: Options) -> Iterator[str]:
     changed = [change for change in result.changes if change.blobs]
-    did = _done("restore", options)
+    did = done("restore", options)
     yield from _each_file(result.changes, did)
     if lacking := sum(change.lacking for change in result.changes):
         yield f"Left {counted(lacking, 'placeholder')} that this clone's vault has no blob for."
@@ -53,8 +53,13 @@ def summary_of_restoring(result: Result, options: Options) -> Iterator[str]:
         yield "To keep the blobs out of git from now on, `thoughtleaks track` the files."
 
 
-def _done(verb: str, options: Options) -> str:
+def done(verb: str, options: Options) -> str:
     return f"would {verb}" if options.dry_run else f"{verb}d"
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_LISTED:,} more" if len(names) > MOST_LISTED else ""
+    return ", ".join(map(printable, names[:MOST_LISTED])) + more
 
 
 def _each_file(changes: list[Change], did: str) -> Iterator[str]:
@@ -99,10 +104,9 @@ def _where(options: Options) -> str:
 
 def _source_files(changes: list[Change]) -> Iterator[str]:
     languages = set(_LANGUAGES.split())
-    paths = sorted(printable(change.path) for change in changes if tags_from_filename(change.path) & languages)
+    paths = sorted(change.path for change in changes if tags_from_filename(change.path) & languages)
     if paths:
-        more = f" and {len(paths) - _MOST_SOURCES:,} more" if len(paths) > _MOST_SOURCES else ""
-        yield f"Source code is among them: {', '.join(paths[:_MOST_SOURCES])}{more}."
+        yield f"Source code is among them: {some_of(paths)}."
         yield "If that code sends the value to a live API, the call will fail without the real one."
 
 

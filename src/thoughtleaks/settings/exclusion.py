@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from ..records import ThoughtleaksError
 
@@ -33,7 +34,7 @@ class Exclusion:
         """A folder's path ends with `/`. `named` is the folder in which a walk found it."""
         if not self:
             return False
-        slash = "/" * path.endswith("/")
+        slash = "/" if path.endswith("/") else ""
         full = os.path.normpath(os.path.join(self._here, path))
         if self._configured and (inner := _below(full, self._folder)) and self._configured(inner + slash):
             return True
@@ -43,6 +44,10 @@ class Exclusion:
         outside = os.path.normpath(os.path.join(self._here, named)) if named else os.path.dirname(full)
         inner = _below(full, self._here) or _below(full, outside)
         return bool(inner and self._given(inner + slash))
+
+    def for_commits(self, top: str) -> Callable[[str], bool] | None:
+        """The test for the paths in commits, which start at `top`. None if nothing is excluded."""
+        return cache(lambda path: self.covers(os.path.join(top, path))) if self else None
 
 
 def _below(path: str, folder: str) -> str | None:

@@ -11,11 +11,12 @@ from ...parallel.work import get_ready
 from ...records import Outcome, Problem
 from ...sources.git import databases, history
 from ...sources.git.history import IsExcluded
+from ..call import Call
+from ..store import Store
 from .choice import chosen
-from .cleaning import Cleaned, Cleaner, cleaned
+from .cleaning import Cleaned, cleaned
 from .graph import Graph
 from .moving import Move, WorkTree, move_refs, refs_left_behind, work_trees_of
-from .store import Store
 
 
 class Rewritten(NamedTuple):
@@ -30,9 +31,7 @@ class Rewritten(NamedTuple):
     left_behind: Sequence[str] = ()  # The refs that still lead to a commit that was rewritten.
 
 
-def scrub_commits(
-    revisions: Sequence[str], cleaner: Cleaner, is_excluded: IsExcluded | None, jobs: int | None
-) -> Rewritten:
+def scrub_commits(revisions: Sequence[str], call: Call, is_excluded: IsExcluded | None) -> Rewritten:
     choice = chosen(revisions)
     reached = history.reach(choice.range, is_excluded, get_ready)
     if reached.gaps:
@@ -40,8 +39,7 @@ def scrub_commits(
         outcome.errors += (Problem(".", gap) for gap in reached.gaps)
         return Rewritten(outcome, Cleaned())
     objects = databases.paired(objects_in(reached, with_notes=True), "HEAD", is_excluded)
-    clean = cleaned(objects, reached.names, cleaner, jobs)
-    outcome = clean.outcome()
+    clean, outcome = cleaned(objects, reached.names, call)
     outcome.excluded = len(reached.excluded)
     if outcome.errors or not clean.replaced:
         return Rewritten(outcome, clean)
@@ -49,7 +47,7 @@ def scrub_commits(
         graph = Graph(store, clean, is_excluded, choice)
         moves = graph.moves()
         work_trees = work_trees_of(moves)
-        if not cleaner.dry_run:
+        if not call.options.dry_run:
             store.save()
             outcome.errors += move_refs(moves, work_trees, clean.names)
     left_behind = refs_left_behind(graph.first_changed, moves)

@@ -1,213 +1,145 @@
-"""Makes a clean version of each file, message and file name that holds a blob."""
+"""Makes a clean version of each file, message and file name in some commits."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
 
 from ...containers.content import Content
 from ...jobs.file_names import scan_names
 from ...jobs.git_objects import in_batches, scanned
 from ...jobs.sightings import label
-from ...records import Finding, Outcome, Policy, Problem, ThoughtleaksError
+from ...parallel.progress import silent
+from ...records import Finding, Outcome, Problem, ThoughtleaksError
 from ...scanner import scan
-from ...scrubber import Keep, Original, blobs_in, scrubbed
 from ...sources.git.history import Arrival
 from ...sources.git.objects import GitObject
-from .. import staging
-from ..vault import Vault
-from . import companions
-from .store import Store
-
-_MOST_BYTES_UNSAVED = 8 * 1024 * 1024
-
-
-class _Saver:
-    """Gives the vault each blob once, and many at a time, since every saving waits for the disk."""
-
-    def __init__(self, vault: Vault | None) -> None:
-        self._vault = vault
-        self._seen: set[str] = set()
-        self._unsaved: list[Original] = []
-        self._bytes_unsaved = 0
-
-    def keep(self, originals: Iterable[Original]) -> None:
-        for original in originals:
-            if original.key not in self._seen:
-                self._seen.add(original.key)
-                self._unsaved.append(original)
-                self._bytes_unsaved += len(original.written)
-            if self._bytes_unsaved > _MOST_BYTES_UNSAVED:
-                self.save()
-
-    def save(self) -> None:
-        if self._vault and self._unsaved:
-            self._vault.save(self._unsaved)
-        self._unsaved, self._bytes_unsaved = [], 0
-
-
-class Cleaner(NamedTuple):
-    """How to clean."""
-
-    policy: Policy
-    vault: Vault | None
-    remove: bool
-    low_too: bool
-    dry_run: bool
-
-    def clean(self, keep: Keep, content: Content, name: str, outcome: Outcome) -> tuple[Content, list[Finding]] | None:
-        """The clean content and what it has lost, if anything. `outcome` gets the findings that are left."""
-        content.seekable()
-        blobs = blobs_in(content, name, self.policy, outcome, low_too=self.low_too)
-        if not blobs:
-            return None
-        outcome.findings.clear()
-        clean = scrubbed(content, blobs, name, self.policy, remove=self.remove, keep=keep, left=outcome)
-        return clean, [blob.finding for blob in blobs]
+from .. import companions
+from ..call import Call
+from ..git_objects import Scrubbed, scrub_objects
 
 
 class Cleaned:
-    def __init__(self) -> None:
+    """What takes the place of what."""
+
+    def __init__(self, results: Iterable[Scrubbed] = ()) -> None:
         self.files: dict[str, str] = {}  # The id of the clean version, by that of the old one.
         self.messages: dict[str, bytes] = {}  # By the id of the commit or the tag.
         self.names: dict[str, str] = {}  # The clean path, by the old one.
-        self.replaced: dict[str, set[str]] = {}  # The fingerprints, by the path as a report gives it.
-        self.in_lfs: set[str] = set()  # Some of those paths.
-        self.left: dict[GitObject, list[Finding]] = {}
-        self.failures: list[tuple[GitObject, str]] = []
-        self.not_inspected: list[Problem] = []
-        self.objects = 0
+        self.replaced: dict[str, set[str]] = defaultdict(set)  # The fingerprints, by the path as a report gives it.
+        for result in results:
+            if result.fingerprints:
+                self._add(result)
 
-    def add(self, other: Cleaned) -> None:
-        self.files |= other.files
-        self.messages |= other.messages
-        for path, fingerprints in other.replaced.items():
-            self.replaced.setdefault(path, set()).update(fingerprints)
-        self.in_lfs |= other.in_lfs
-        self.left |= other.left
-        self.failures += other.failures
-        self.not_inspected += other.not_inspected
-
-    def note(self, path: str, findings: list[Finding]) -> None:
-        self.replaced.setdefault(path, set()).update(finding.fingerprint for finding in findings)
-
-    def note_problems(self, source: GitObject, outcome: Outcome) -> None:
-        self.failures += ((source, error.reason) for error in outcome.errors)
-        self.not_inspected += (problem._replace(path=label(source)) for problem in outcome.not_inspected)
-        if outcome.findings and not outcome.errors:
-            self.left[source] = outcome.findings
-
-    @property
-    def fingerprints(self) -> set[str]:
-        return set().union(*self.replaced.values())
-
-    def outcome(self) -> Outcome:
-        """Names each value that is left once, and each file that failed once, at its first commit."""
-        outcome = Outcome()
-        outcome.files, outcome.not_inspected = self.objects, self.not_inspected
-        left: dict[str, Finding] = {}
-        for source in sorted(self.left, key=_age):
-            for finding in self.left[source]:
-                left.setdefault(finding.fingerprint, finding._replace(path=label(source)))
-        outcome.findings = list(left.values())
-        errors: dict[tuple[str, str], Problem] = {}
-        for source, reason in sorted(self.failures, key=lambda failure: _age(failure[0])):
-            where = f" (in commit {source.commit[:12]})" if source.commit else ""
-            errors.setdefault((label(source), reason), Problem(label(source), reason + where))
-        outcome.errors = list(errors.values())
-        return outcome
+    def _add(self, result: Scrubbed) -> None:
+        source = result.source
+        self.replaced[label(source)].update(result.fingerprints)
+        if source.kind != "blob":
+            self.messages[source.id] = result.text
+        elif source.id:
+            self.files[source.id] = result.new_id
+        else:
+            self.names[source.path] = os.fsdecode(result.text)
 
 
-def _age(source: GitObject) -> tuple[int, str, str]:
-    return source.order, source.path, source.id
+def cleaned(objects: Sequence[GitObject], names: Mapping[str, Arrival], call: Call) -> tuple[Cleaned, Outcome]:
+    """The outcome has the findings that are left, and an error for each file that cannot be made clean."""
+    results = [*_of_objects([found for found in objects if not found.log], call), *_of_names(names, call)]
+    results = _without_keyless_copies(results, call)
+    results += _of_databases([found for found in objects if found.log], call)
+    changed = [result.source for result in results if result.new_id]
+    results += (_refused(source, reason) for source, reason in companions.in_commits(changed))
+    outcome = _merged(results)
+    outcome.files = len(objects)
+    return Cleaned(results), outcome
 
 
-def cleaned(objects: Sequence[GitObject], names: Mapping[str, Arrival], cleaner: Cleaner, jobs: int | None) -> Cleaned:
-    result = Cleaned()
-    result.objects = len(objects)
-    _clean_objects([found for found in objects if not found.log], cleaner, jobs, result)
-    _clean_names(names, cleaner, result)
-    _clean_copies(cleaner, jobs, result)
-    _check_databases([found for found in objects if found.log], cleaner, result)
-    result.failures += companions.in_the_way(found for found in objects if found.id in result.files)
-    return result
+def _of_objects(objects: Sequence[GitObject], call: Call) -> Iterator[Scrubbed]:
+    return chain.from_iterable(in_batches(partial(_of_a_batch, call), objects, call.options.jobs))
 
 
-def _clean_objects(objects: Sequence[GitObject], cleaner: Cleaner, jobs: int | None, result: Cleaned) -> None:
-    for batch in in_batches(partial(_clean_batch, cleaner), objects, jobs):
-        result.add(batch)
+def _of_a_batch(call: Call, objects: Sequence[GitObject]) -> list[Scrubbed]:
+    """Leaves out the clean objects, of which a history may have millions."""
+    return [result for result in scrub_objects(call, objects) if result.fingerprints or _has_news(result.outcome)]
 
 
-def _clean_copies(cleaner: Cleaner, jobs: int | None, result: Cleaned) -> None:
+def _has_news(outcome: Outcome) -> bool:
+    return bool(outcome.findings or outcome.errors or outcome.not_inspected)
+
+
+def _of_names(names: Mapping[str, Arrival], call: Call) -> Iterator[Scrubbed]:
+    """A name stands as an object with no id."""
+    options = copy(call.options)
+    options.remove = False  # Without their placeholders, two names could be the same.
+    call = Call(options, call.policy._replace(unpack=False))
+    for path in dict.fromkeys(finding.path for finding in scan_names(names, call.policy).findings):
+        source, name, outcome = GitObject("", "blob", 0, *names[path]), Content(os.fsencode(path)), Outcome()
+        try:
+            blobs = call.blobs_in(name, "", outcome)
+            clean = call.scrubbed(name, blobs, "", outcome, silent, call.vault_of(None).save)
+        except ThoughtleaksError as error:
+            yield _refused(source, f"its name {error}")
+        else:
+            fingerprints = [blob.finding.fingerprint for blob in blobs]
+            yield Scrubbed(source, outcome, fingerprints, text=b"".join(clean.chunks()))
+
+
+def _without_keyless_copies(results: list[Scrubbed], call: Call) -> list[Scrubbed]:
     """A blob that stands without its key in another file is of low confidence there, and just as real."""
-    real = result.fingerprints
-    holders = [source for source, left in result.left.items() if source.id and not real.isdisjoint(_fingerprints(left))]
+    real = {fingerprint for result in results for fingerprint in result.fingerprints}
+    left = {result.source: result.outcome.findings for result in results if result.source.id}
+    holders = {source: findings for source, findings in left.items() if real & _fingerprints(findings)}
     if not holders:
-        return
-    left = {source: result.left.pop(source) for source in holders}
-    others = set().union(*map(_fingerprints, left.values())) - real
-    policy = cleaner.policy._replace(allowed=cleaner.policy.allowed | others)
-    _clean_objects(holders, cleaner._replace(policy=policy, low_too=True), jobs, result)
-    for source, findings in left.items():
-        result.left[source] = [finding for finding in findings if finding.fingerprint in others]
+        return results
+    # They are scrubbed anew as by --all, with every other low-confidence value allowed.
+    others = _fingerprints(chain.from_iterable(holders.values())) - real
+    options = copy(call.options)
+    options.all = True
+    again = list(_of_objects(list(holders), Call(options, call.policy._replace(allowed=call.policy.allowed | others))))
+    for result in again:
+        result.outcome.findings = [finding for finding in holders[result.source] if finding.fingerprint in others]
+    return [*(result for result in results if result.source not in holders), *again]
 
 
-def _check_databases(with_logs: Sequence[GitObject], cleaner: Cleaner, result: Cleaned) -> None:
-    """These are only scanned, since a write-ahead log would no longer fit a database that was rewritten."""
-    for source, outcome, _ in scanned(with_logs, lambda content, name, into: scan(content, name, cleaner.policy, into)):
-        result.note_problems(source, outcome)
-        if any(finding.confidence == "high" for finding in outcome.findings):
-            result.failures.append((source, "cannot be scrubbed: the database is committed with its write-ahead log"))
-
-
-def _fingerprints(findings: list[Finding]) -> set[str]:
+def _fingerprints(findings: Iterable[Finding]) -> set[str]:
     return {finding.fingerprint for finding in findings}
 
 
-def _clean_batch(cleaner: Cleaner, objects: Sequence[GitObject]) -> Cleaned:
-    result, saver = Cleaned(), _Saver(cleaner.vault)
-    with closing(Store()) as store:
-        for source, outcome, change in scanned(objects, partial(cleaner.clean, saver.keep)):
-            result.note_problems(source, outcome)
-            if isinstance(change, tuple):
-                clean, findings = change
-                result.note(label(source), findings)
-                with closing(clean):
-                    _record(source, clean, store, result, dry_run=cleaner.dry_run)
-        if not (cleaner.dry_run or result.failures):
-            saver.save()
-            store.save()
-    return result
+def _of_databases(with_logs: Sequence[GitObject], call: Call) -> Iterator[Scrubbed]:
+    """These are only scanned, since a write-ahead log would no longer fit a database that was rewritten."""
+    for source, outcome, _ in scanned(with_logs, lambda content, name, into: scan(content, name, call.policy, into)):
+        if any(finding.confidence == "high" for finding in outcome.findings):
+            yield _refused(source, "cannot be scrubbed: the database is committed with its write-ahead log")
+        else:
+            yield Scrubbed(source, outcome)
 
 
-def _record(source: GitObject, clean: Content, store: Store, result: Cleaned, *, dry_run: bool) -> None:
-    if source.kind != "blob":
-        result.messages[source.id] = b"".join(clean.chunks())
-    elif source.stored and not dry_run:
-        result.files[source.id] = staging.stored(clean.chunks(), in_lfs=True)
-        result.in_lfs.add(source.path)
-    else:
-        size = clean.size()
-        result.files[source.id] = store.add_chunks("blob", clean.chunks(), size)
+def _refused(source: GitObject, reason: str) -> Scrubbed:
+    outcome = Outcome()
+    outcome.errors.append(Problem(source.path, reason))
+    return Scrubbed(source, outcome)
 
 
-def _clean_names(names: Mapping[str, Arrival], cleaner: Cleaner, result: Cleaned) -> None:
-    """A name always gets a placeholder, since without the blob two names could be the same."""
-    cleaner = cleaner._replace(policy=cleaner.policy._replace(unpack=False), remove=False)
-    saver = _Saver(cleaner.vault)
-    for path in dict.fromkeys(finding.path for finding in scan_names(names, cleaner.policy).findings):
-        source, outcome = GitObject("", "blob", 0, *names[path]), Outcome()
-        try:
-            change = cleaner.clean(saver.keep, Content(os.fsencode(path)), "", outcome)
-        except ThoughtleaksError as error:
-            result.failures.append((source, f"its name {error}"))
-            continue
-        result.left[source] = outcome.findings
-        if change:
-            clean, findings = change
-            result.names[path] = os.fsdecode(b"".join(clean.chunks()))
-            result.note(path, findings)
-    saver.save()
+def _merged(results: list[Scrubbed]) -> Outcome:
+    """Names each value that is left once, and each file that failed once, at its first commit."""
+    outcome = Outcome()
+    left: dict[str, Finding] = {}
+    errors: dict[tuple[str, str], Problem] = {}
+    for source, its, *_ in sorted(results, key=_age):
+        path = label(source)
+        where = f" (in commit {source.commit[:12]})" if source.commit else ""
+        for finding in its.findings:
+            left.setdefault(finding.fingerprint, finding._replace(path=path))
+        for _, reason in its.errors:
+            errors.setdefault((path, reason), Problem(path, reason + where))
+        outcome.not_inspected += (Problem(path, reason) for _, reason in its.not_inspected)
+    outcome.findings, outcome.errors = list(left.values()), list(errors.values())
+    return outcome
+
+
+def _age(result: Scrubbed) -> tuple[int, str, str]:
+    return result.source.order, result.source.path, result.source.id

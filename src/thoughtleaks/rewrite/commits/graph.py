@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from ...sources.git import history, refs
-from ...sources.git.history import IsExcluded, Range
+from ...sources.git.history import IsExcluded
+from ..store import Store
 from .choice import Choice
 from .cleaning import Cleaned
 from .moving import Move
-from .store import Store
 from .trees import Entry, Trees
 
 _NOTES = "refs/notes/"
@@ -40,7 +40,7 @@ class Graph:
         # The notes on the chosen commits were cleaned too, wherever they are.
         other_notes = [tip for ref, tip in self._notes.items() if ref not in choice.refs]
         self._range = choice.range._replace(tips=[*(choice.range.tips or ()), *other_notes])
-        self._trees = Trees(store, clean, is_excluded, _all_but_files(self._range))
+        self._trees = Trees(store, clean, is_excluded)
         self._new_ids: dict[str, str] = {}
 
     def moves(self) -> list[Move]:
@@ -115,10 +115,6 @@ class Graph:
         tree = self._trees.moved(_LINK.findall(headers)[0][1].decode(), notes, new_paths)
         links = f"tree {tree}\nparent {tip}\n".encode()
         return self._store.add(kind, links + b"".join(_PEOPLE.findall(headers)) + b"\nMove notes to new commits\n")
-
-
-def _all_but_files(commits: Range) -> set[str]:
-    return {row.partition(" ")[0] for row in commits.listed("--objects", "--filter=blob:none")}
 
 
 def _spread_like(path: str, object_id: str) -> str:

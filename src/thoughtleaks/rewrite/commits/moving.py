@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ...records import Problem, ThoughtleaksError
-from ...sources.git import refs, stage
+from ...sources.git import history, refs
 from ...sources.git.run import GitError, answer, entered, git, records, top_level
 from .. import staging
 
@@ -33,7 +33,7 @@ class WorkTree:
         self.top = top
         self.move = move
         self.changed: list[str] = []  # The paths whose content the new commit has changed, once it has moved.
-        self.renamed: list[str] = []
+        self.has_renamed = False
 
 
 def work_trees_of(moves: Sequence[Move]) -> list[WorkTree]:
@@ -72,42 +72,23 @@ def move_refs(moves: Sequence[Move], work_trees: Sequence[WorkTree], new_paths: 
             with entered(work_tree.top):
                 _follow(work_tree, new_paths)
         except GitError as error:
-            reason = f"the commits are clean, but the index still has the blobs ({error}); `git reset` drops them"
-            problems.append(Problem(work_tree.top, reason))
+            reason = f"the commits are clean, but the index still has the blobs ({error})"
+            problems.append(Problem(work_tree.top, f"{reason}; run `thoughtleaks scrub --staged` there"))
     return problems
 
 
 def _follow(work_tree: WorkTree, new_paths: Mapping[str, str]) -> None:
-    """An entry that differs from the old commit is staged work, and stays."""
-    changes = {path: (old, new) for path, old, new in _differences(work_tree.move)}
-    work_tree.renamed = [path for path in changes if path in new_paths]
-    ids = {path: pair for path, pair in changes.items() if all(object_id.strip("0") for object_id in pair)}
-    work_tree.changed = list(ids)
-    if ids:
-        staging.exchange(ids)
-    if work_tree.renamed:
-        _rename(work_tree.renamed, new_paths, changes)
-
-
-def _differences(move: Move) -> Iterator[tuple[str, str, str]]:
-    """Each path with its old and its new id. That of a file that is not there is all zeros."""
-    rows = iter(records(git("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", move.old, move.new)))
-    for row in rows:
-        _, _, old, new, _ = row.split(" ")
-        yield next(rows), old, new
-
-
-def _rename(paths: Sequence[str], new_paths: Mapping[str, str], changes: Mapping[str, tuple[str, str]]) -> None:
-    entries = stage.listed()
-    lines = []
-    for path in paths:
-        entry, new_path = entries.get(path), new_paths[path]
-        if entry and not entry.in_conflict and new_path in changes:
-            is_staged_work = entry.id != changes[path][0]
-            lines.append(f"0 {entry.id}\t{path}")
-            lines.append(f"{entry.mode} {entry.id if is_staged_work else changes[new_path][1]}\t{new_path}")
-    # In a sparse index, an entry outside the cone would be written twice.
-    git("-c", "index.sparse=false", "update-index", "-z", "--index-info", lines=lines, end="\0")
+    """An entry that differs from the old commit is staged work, and keeps its content."""
+    old_ids = history.files_of(work_tree.move.old)
+    new_ids = history.files_of(work_tree.move.new)
+    ids = {path: (old, new_ids.get(new_paths.get(path, path), old)) for path, old in old_ids.items()}
+    changed = {path: (old, new) for path, (old, new) in ids.items() if old != new}
+    renamed = {path: new_paths[path] for path in old_ids if path in new_paths}
+    staging.exchange(changed)
+    if renamed:
+        staging.rename(renamed)
+    work_tree.changed = [path for path in changed if path not in renamed]
+    work_tree.has_renamed = bool(renamed)
 
 
 def refs_left_behind(first_changed: Sequence[str], moves: Sequence[Move]) -> list[str]:

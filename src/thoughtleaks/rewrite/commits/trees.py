@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from ...records import ThoughtleaksError
 from ...sources.git.history import IsExcluded
+from ..store import Store
 from .cleaning import Cleaned
-from .store import Store
 
 _FOLDER_MODES = (b"40000", b"040000")  # Some old programs wrote the second.
 
@@ -34,12 +34,10 @@ class _Folder(dict[bytes, bytes]):
 
 
 class Trees:
-    def __init__(self, store: Store, clean: Cleaned, is_excluded: IsExcluded | None, new: Collection[str]) -> None:
-        """Only the `new` trees, which the chosen commits brought in, can hold anything that was cleaned."""
+    def __init__(self, store: Store, clean: Cleaned, is_excluded: IsExcluded | None) -> None:
         self._store = store
         self._clean = clean
         self._is_excluded = is_excluded or (lambda _: False)
-        self._new = new
         # A mode and a name, and then an id's raw bytes.
         self._row = re.compile(rb"[^\0]+\0.{%d}" % store.id_size, re.DOTALL)
         self._folders: dict[str, _Folder] = {}  # By their paths.
@@ -61,8 +59,6 @@ class Trees:
         return self._written(self._changed(top, changes))
 
     def _rebuilt(self, tree: str, folder: str) -> str:
-        if tree not in self._new:
-            return tree
         if folder not in self._folders:
             self._folders[folder] = _Folder(partial(self._rebuilt_row, folder))
         _, old = self._store.read(tree)

@@ -7,20 +7,21 @@ import os
 import struct
 import subprocess
 import zlib
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import chain
 from tempfile import TemporaryFile
 
-from ...containers.content import chunks_between
-from ...sources.git.run import GitError, answer, started, top_level
+from ..containers.content import Content, chunks_between
+from ..sources.git.run import GitError, answer, started, top_level
 
 # The layout is that of gitformat-pack(5).
 _PACK_HEADER = struct.Struct(">4sII")
 _PACK_VERSION = 2
 _KIND_NUMBERS = {"commit": 1, "tree": 2, "blob": 3, "tag": 4}
 _MORE = 0x80
+_MOST_LOOSE = 100  # As after a fetch, fewer objects than this are kept loose, so that packs do not pile up.
 
 
 class Store:
@@ -50,10 +51,19 @@ class Store:
         return kind, data
 
     def add(self, kind: str, data: bytes) -> str:
-        return self.add_chunks(kind, (data,), len(data))
-
-    def add_chunks(self, kind: str, chunks: Iterable[bytes], size: int) -> str:
         """Returns the new object's id."""
+        return self._add(kind, (data,), len(data))
+
+    def add_file(self, content: Content) -> str:
+        """No filter runs, since what git holds has been through them already."""
+        size = content.size()
+        return self._add("blob", content.chunks(), size)
+
+    def add_to_lfs(self, content: Content) -> str:
+        """Git LFS gets the content at once. Returns the id of its pointer."""
+        return self.add("blob", _fed(("lfs", "clean"), content.chunks()))
+
+    def _add(self, kind: str, chunks: Iterable[bytes], size: int) -> str:
         digest = hashlib.new(self._hash, f"{kind} {size}\0".encode())
         # A tree is mostly ids, which do not compress.
         compressor = zlib.compressobj(zlib.Z_NO_COMPRESSION if kind == "tree" else zlib.Z_BEST_SPEED)
@@ -74,22 +84,32 @@ class Store:
         """No ref leads to the objects yet, so git collects them as garbage if none ever does."""
         if not self._added:
             return
+        command = ("unpack-objects", "-q") if len(self._added) < _MOST_LOOSE else ("index-pack", "--stdin")
+        # Below the top of a work tree, index-pack would make a new `.git` folder there.
+        _fed(("-C", top_level(), *command), self._pack())
+
+    def _pack(self) -> Iterator[bytes]:
         header = _PACK_HEADER.pack(b"PACK", _PACK_VERSION, len(self._added))
         checksum = hashlib.new(self._hash)
-        # Below the top of a work tree, index-pack would make a new `.git` folder there.
-        command = ("-C", top_level(), "index-pack", "--stdin")
-        with started(command, subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            assert process.stdin is not None
-            for chunk in chain([header], chunks_between(self._entries, 0, self._entries.seek(0, os.SEEK_END))):
-                checksum.update(chunk)
-                process.stdin.write(chunk)
-            process.communicate(checksum.digest())
-        if process.returncode:
-            raise GitError("git could not store the new objects")
+        for chunk in chain([header], chunks_between(self._entries, 0, self._entries.seek(0, os.SEEK_END))):
+            checksum.update(chunk)
+            yield chunk
+        yield checksum.digest()
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
         return self._stack.enter_context(started(("cat-file", "--batch"), subprocess.PIPE, stderr=subprocess.DEVNULL))
+
+
+def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
+    with started(command, subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        assert process.stdin is not None
+        with suppress(BrokenPipeError):  # The exit status tells.
+            process.stdin.writelines(chunks)
+        output, _ = process.communicate()
+    if process.returncode:
+        raise GitError("git could not store the new content")
+    return output
 
 
 def _entry_header(kind: str, size: int) -> bytes:
