@@ -27,21 +27,16 @@ def test_a_blob_that_the_base_has_is_not_a_finding(cli, repo, change):
     assert cli("history", f"{base}..HEAD", "--format", "json").column("commit") == [new]
 
 
-@pytest.mark.parametrize(
-    ("year", "many", "content", "status"),
-    [(2025, 0, LEAK, 0), (2020, 0, LEAK, 1), (2020, 1000, LEAK, 0), (2020, 0, opaque(300), 0)],
-    ids=["recent", "too old", "in a short history", "of low confidence"],
-)
-def test_a_long_base_is_read_only_from_when_there_were_blobs(cli, repo, monkeypatch, year, many, content, status):
-    monkeypatch.setattr("thoughtleaks.jobs.audit._MANY_COMMITS", many)
-    with monkeypatch.context() as patch:
-        patch.setenv("GIT_COMMITTER_DATE", "2019-01-01T00:00:00Z")
-        commit()
-        patch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
-        commit({"a": content})
-        base = commit({"a": None})
+@pytest.mark.parametrize("content", [LEAK, opaque(300)], ids=["high", "low"])
+def test_the_whole_base_is_read_whatever_its_dates(cli, repo, content):
+    def old_commit(change):
+        return f"commit refs/heads/main\ncommitter Test <test@example.com> 1000000000 +0000\ndata 0\n{change}\n"
+
+    added = f"M 644 inline a\ndata {len(content)}\n{content}"
+    git("fast-import", stdin="".join(map(old_commit, (added, "D a", *[""] * 1001))).encode())
+    base = git("rev-parse", "HEAD")
     commit({"b": "\n" + content})
-    assert cli("history", f"{base}..HEAD").status == status
+    assert cli("history", f"{base}..HEAD").status == 0
 
 
 def test_the_refs_that_reach_a_finding(cli, repo):

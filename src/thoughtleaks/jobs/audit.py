@@ -17,10 +17,6 @@ if TYPE_CHECKING:  # A clean push never loads it.
     from ..sources.git.origins import Ranks, Reaching
 
 
-_BEFORE_ANY_BLOB = "2024-01-01T00:00:00Z"  # No provider handed out encrypted reasoning yet.
-_MANY_COMMITS = 1000
-
-
 class Audit(NamedTuple):
     range: Range
     policy: Policy
@@ -94,19 +90,11 @@ class Survey:
 
     def outcome(self) -> Outcome:
         if self._new and self.audit.range.base:
-            base = history.reach(self._base_worth_reading())
+            base = history.reach(Range(self.audit.range.base))
             unread = [found for found in base.objects if found.id not in self._reached.replaced]
             self._new -= self._reader.held_by(unread, base.names)
         self._outcome.findings = list(self._attributed()) if self._new else []
         return self._outcome
-
-    def _base_worth_reading(self) -> Range:
-        """Leaving out a commit with a wrong date can only report a blob that the base has, and never miss one."""
-        base = Range(self.audit.range.base)
-        if any(self._sightings.first[fingerprint].finding.confidence == "low" for fingerprint in self._new):
-            return base
-        too_old = base.listed(f"--until={_BEFORE_ANY_BLOB}")
-        return base.without(too_old) if len(too_old) > _MANY_COMMITS else base
 
     def _note_names(self) -> None:
         for finding in self._reader.in_names(self._reached.names):
