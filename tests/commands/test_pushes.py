@@ -12,7 +12,6 @@ from hooked import add_remote, holds
 from make import blob, transcript
 from make import run as opaque
 
-from thoughtleaks.jobs import pushes
 from thoughtleaks.sources.git import remote as asking
 
 pytestmark = posix
@@ -147,20 +146,20 @@ def questions(monkeypatch):
     return asked
 
 
-def test_the_remote_is_asked_only_when_its_answer_can_matter(hook, questions, monkeypatch):
+def test_the_remote_is_asked_only_when_its_answer_can_matter(hook, questions):
     add_remote()
-    publish({"b": "clean"})
-    commit({"b": "edited"})
+    commit({"b": "clean"})
     assert (hook(), questions) == ((0, "", ""), [])
+    old = publish({})
+    commit({"b": "edited"})
+    assert (hook(ref="refs/heads/main", old=old), questions) == ((0, "", ""), [])
     old = publish({"a": LEAK})
     commit({"a": LEAK + "more\n"})
     assert (hook(ref="refs/heads/main", old=old), questions) == ((0, "", ""), [])
     assert (hook(), questions) == ((0, "", ""), ["ls-remote"])
 
 
-@pytest.mark.parametrize("limit", ["_FEW_COMMITS", "_FEW_PACKED_BYTES"])
-def test_a_long_history_is_not_scanned_for_a_new_branch(hook, questions, monkeypatch, limit):
-    monkeypatch.setattr(pushes, limit, 0)
+def test_the_published_history_is_not_scanned_for_a_new_branch(hook, questions):
     add_remote()
     publish({"b": "clean"})
     commit()
@@ -187,6 +186,15 @@ def test_the_address_that_is_pushed_to_is_the_one_asked(hook):
     assert "from another remote" in hook().out
     git("config", f"url.{private}.insteadOf", public)
     assert "another address" in hook(url=str(public)).err
+
+
+@pytest.mark.parametrize("url", ["../remote", "../remote/", "../work/../remote"])
+def test_a_remote_is_known_however_its_folder_is_written(hook, url):
+    remote, start = add_remote(), commit()
+    publish({"a": LEAK})
+    purge(remote, start)
+    refused = hook(url=url)
+    assert ("scrub --commits" in refused.out, "another remote" in refused.out) == (True, False)
 
 
 def test_a_hook_that_is_given_only_the_remotes_name(cli, repo):

@@ -14,10 +14,6 @@ from ..sources.git.push import Push, those_here
 from ..sources.git.run import GitError
 from .audit import Audit, Survey, outcome_of
 
-# Scanning this much takes about as long as a question over the network does.
-_FEW_COMMITS = 100
-_FEW_PACKED_BYTES = 2 * 1024 * 1024
-
 
 class Checked(NamedTuple):
     outcome: Outcome
@@ -35,12 +31,12 @@ def check_received(push: Push, audit: Audit) -> Checked:
 
 
 def check_push(push: Push, audit: Audit) -> Checked:
-    """Asks the remote only if the push does not look clean without that, or to spare a long scan."""
+    """Asks the remote if tracking refs say that it has some of the commits, and before any refusal."""
     if not push.tips:
         return Checked(Outcome(), Range(()))
     receiver = _Receiver(push)
     new = Range(push.tips).without(those_here(update.old for update in push.updates))
-    if _is_much_of_it_tracked(new):
+    if _has_tracked_commits(new):
         new = new.without(receiver.tips())
     survey = Survey(audit._replace(range=new))
     if survey.is_clean:
@@ -52,22 +48,10 @@ def check_push(push: Push, audit: Audit) -> Checked:
     return Checked(survey.outcome(), new, receiver.unanswered)
 
 
-def _is_much_of_it_tracked(new: Range) -> bool:
+def _has_tracked_commits(new: Range) -> bool:
     """As for a new branch, where the push alone does not tell which part of the history the remote has."""
-    untracked = _count(new, "--count", "--not", "--remotes")
-    tracked = _count(new, "--count", f"--max-count={untracked + _FEW_COMMITS + 1}") - untracked
-    if not tracked:
-        return False
-    if tracked > _FEW_COMMITS:
-        return True
-    try:
-        return _count(new, "--objects", "--disk-usage") > _FEW_PACKED_BYTES
-    except GitError:  # In a partial clone, or before git 2.31.
-        return True
-
-
-def _count(commits: Range, *options: str) -> int:
-    return int(commits.listed(*options)[0])
+    (untracked,) = new.listed("--count", "--not", "--remotes")
+    return bool(new.listed(f"--skip={untracked}", "--max-count=1"))
 
 
 class _Receiver:

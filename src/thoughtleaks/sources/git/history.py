@@ -70,7 +70,9 @@ def _ids_for(revision: str) -> list[str]:
     return ids
 
 
-def reach(wanted: Range, is_excluded: IsExcluded | None = None, on_size: Callable[[int], object] = int) -> Reach:
+def reach(
+    wanted: Range, is_excluded: IsExcluded | None = None, on_size: Callable[[int], object] | None = None
+) -> Reach:
     """rev-list says which objects there are, and diff-tree where each of them stood. The two run side by side.
 
     `on_size` is told the size of the objects while diff-tree, which takes longer, is still at work.
@@ -78,7 +80,8 @@ def reach(wanted: Range, is_excluded: IsExcluded | None = None, on_size: Callabl
     reached = Reach()
     with piped((*wanted.walk, "--date-order", "--reverse"), _CHANGES, wanted.lines) as changes:
         described = _described(wanted, reached)
-        on_size(sum([size for _, _, size, _ in described]))
+        if on_size:
+            on_size(sum(size for _, _, size, _ in described))
         try:
             arrivals = _arrivals(changes(), is_excluded, reached, has_base=bool(wanted.base))
         except GitError as error:  # A partial clone may lack trees.

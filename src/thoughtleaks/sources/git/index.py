@@ -11,8 +11,6 @@ from .objects import GitObject, present
 from .run import SUBMODULE_MODE, GitError, entries, git, is_partial_clone, records, top_level
 
 _Entry = tuple[str, str, str]  # A mode, an object's id, and a path from the top of the work tree.
-_NO_CLEANING = ("unspecified", "unset", "set", "lfs")  # Values of the `filter` attribute.
-_OWN_FILTER = "thoughtleaks"
 
 
 def staged(paths: Sequence[str], outcome: Outcome | None = None) -> list[GitObject]:
@@ -51,15 +49,16 @@ def _changed() -> Iterator[_Entry]:
 
 def cleaned_on_staging(paths: Sequence[str]) -> list[str]:
     """The paths whose staged content is what a clean filter, other than LFS, makes of them."""
+    from . import filters  # Only a commit with findings gets here.
+
+    cleaned = {path: name for path, name in filters.of(paths).items() if name != "lfs"}
+    if not cleaned:
+        return []
+    # A transcript that our own filter cleans may grow while the hook runs, so an edit tells nothing there.
+    others = [path for path, name in cleaned.items() if name != filters.OURS]
     try:
-        rows = records(git("check-attr", "-z", "--stdin", "filter", lines=paths, end="\0"))
-        filters = {path: name for path, name in zip(rows[::3], rows[2::3], strict=True) if name not in _NO_CLEANING}
-        if not filters:
-            return []
-        tracked = set(records(git("ls-files", "-z", "--", *filters)))
-        # A transcript that our own filter cleans may grow while the hook runs, so an edit tells nothing there.
-        others = [path for path, name in filters.items() if name != _OWN_FILTER]
+        tracked = set(records(git("ls-files", "-z", "--", *cleaned)))
         edited = records(git("diff", "--name-only", "--relative", "-z", "--", *others)) if others else []
     except GitError:
         return []
-    return sorted(tracked.intersection(filters).difference(edited))
+    return sorted(tracked.intersection(cleaned).difference(edited))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -78,5 +79,8 @@ def fetches_from(remote: str, url: str) -> bool:
 
 
 def _place(url: str) -> str:
-    """The host and path, which are the same whether a repository is reached by SSH or by HTTPS."""
+    """What stays the same however an address is written: a folder's real path, or else the host and the path."""
+    folder = url.removeprefix("file://")
+    if os.path.isdir(folder):
+        return os.path.realpath(folder).removesuffix(f"{os.sep}.git")
     return re.sub(_HOST_IN_A_URL, r"\1/", url).rstrip("/").removesuffix(".git")
