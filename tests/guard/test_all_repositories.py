@@ -20,7 +20,8 @@ from hooked import (
     use_own_home,
 )
 
-from thoughtleaks.guard import git_setup, released_scripts
+from thoughtleaks.guard import git_setup
+from thoughtleaks.guard.hook_files import released
 
 pytestmark = posix
 PUSH_COMMAND = "hook.thoughtleaks-pre-push.command"
@@ -125,11 +126,9 @@ def test_a_command_that_was_changed_by_hand_stays(cli, as_new_git):
 def test_released_commands_are_recognised_and_upgraded(cli, repo, as_new_git):
     cli("install", "--global")
     current = git("config", PUSH_COMMAND)
-    git("config", "--global", PUSH_COMMAND, released_scripts.configured_command("pre-push", str(BIN / "thoughtleaks")))
+    git("config", "--global", PUSH_COMMAND, released.configured_command("pre-push", str(BIN / "thoughtleaks")))
     track_in_lfs()
     commit({"a.big": "This is clean."})
-    assert cli("install", "--check").status == 0
-    git("config", "lfs.storage", "lfs")
     assert list(open_ways(cli("install", "--check"))) == ["Git LFS"]
     cli("install", "--global")
     assert (git("config", PUSH_COMMAND), cli("install", "--check").status) == (current, 0)

@@ -25,8 +25,7 @@ from hooked import (
 )
 from manual import blocks, shell
 
-from thoughtleaks.guard import pre_commit
-from thoughtleaks.guard.recipes import FOR_JUJUTSU
+from thoughtleaks.guard.check import jujutsu, pre_commit
 from thoughtleaks.guard.repository import guard_commits
 
 pytestmark = posix
@@ -104,7 +103,7 @@ def test_install_does_not_say_checked_when_a_line_turns_the_hook_off(cli, check)
         ("thoughtleaks scan --staged 2>&1 || exit 1\ntrue", False),
         ("set -e\nthoughtleaks scan --staged\ntrue", False),
         ("exec thoughtleaks scan \\\n  --staged\ntrue", False),
-        ("if ! thoughtleaks scan --staged; then\n  exit 1\nfi\ntrue", False),
+        ("if true; then\n  true\nfi\nthoughtleaks scan --staged", False),
         ("env thoughtleaks scan --staged", False),
         ("# thoughtleaks scan --staged", True),
         ("echo run thoughtleaks scan --staged", True),
@@ -115,11 +114,35 @@ def test_install_does_not_say_checked_when_a_line_turns_the_hook_off(cli, check)
         ("thoughtleaks scan --staged &", True),
         ("thoughtleaks scan --staged --warn-only", True),
         ("exec true\nthoughtleaks scan --staged", True),
+        ("if false; then\nthoughtleaks scan --staged || exit\nfi", True),
+        ("if false; then thoughtleaks scan --staged; fi", True),
+        ("unused() {\n  thoughtleaks scan --staged || exit\n}", True),
+        ("true || thoughtleaks scan --staged", True),
+        ("false || exit 0\nthoughtleaks scan --staged", True),
     ],
 )
 def test_a_commit_hook_by_hand_is_judged_as_git_runs_it(check, lines, is_open):
     hook(".git/hooks/pre-commit", lines)
     assert ("commit" in check()) == (try_commit({"a": LEAK}).status == 0) == is_open
+
+
+def test_a_call_that_the_check_cannot_follow_is_open_until_install(cli, check):
+    hook(".git/hooks/pre-commit", "if ! thoughtleaks scan --staged; then\n  exit 1\nfi")
+    assert "cannot follow" in check()["commit"]
+    assert cli("install").status == 0
+
+
+def test_hooks_that_an_editor_gave_crlf_line_ends(cli, check):
+    cli("install")
+    add_line(".git/hooks/pre-commit", "if true; then true; fi", 1)
+    installed = snapshot(".git")
+    for command in (["install"], ["install", "--undo"]):
+        for path in map(Path, (".git/hooks/pre-commit", ".git/hooks/pre-push")):
+            write(path, path.read_text().replace("\n", "\r\n"))
+        assert {way: "CRLF" in reason for way, reason in check().items()} == {"commit": True, "push": True}
+        assert cli(*command).status == 0
+        assert (snapshot(".git") == installed) == (command == ["install"])
+    assert Path(".git/hooks/pre-commit").read_bytes() == b"#!/usr/bin/env sh\nif true; then true; fi\n"
 
 
 @pytest.mark.parametrize("call", ['thoughtleaks history --pre-push "$@"', PUSH_LINES.splitlines()[1]])
@@ -238,8 +261,8 @@ def test_jujutsu_is_open_and_gets_the_manuals_recipe(cli, check):
     Path(".jj").mkdir()
     result = cli("install")
     assert (result.status, list(open_ways(result)), "now checked" in result.out) == (1, ["jj git push"], False)
-    assert FOR_JUJUTSU in result.out
-    assert FOR_JUJUTSU in blocks("docs/hooks.md", "sh")
+    assert jujutsu.RECIPE in result.out
+    assert jujutsu.RECIPE in blocks("docs/hooks.md", "sh")
 
 
 @pytest.mark.parametrize("is_real", [False, True], ids=["its call of git", "jj"])
@@ -256,7 +279,7 @@ def test_the_recipe_guards_jujutsu(cli, check, monkeypatch, is_real):
         push = "jj git push --bookmark main"
     else:
         pytest.skip("needs Jujutsu")
-    assert (shell(FOR_JUJUTSU).status, check()) == (0, {})
+    assert (shell(jujutsu.RECIPE).status, check()) == (0, {})
     for text in ("This is clean.", LEAK):
         commit({"a": text})
         result = shell(push)

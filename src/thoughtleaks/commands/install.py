@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from ..guard import all_repositories, git_setup, repository
+from ..guard.check.ways import OLDER_REPOSITORIES, report, ways_of
 from ..guard.managers import manager_of
-from ..guard.ways import OLDER_REPOSITORIES, report, ways_of
 from ..records import ThoughtleaksError, reason_of
 from ..settings.discovery import shown
 from ..settings.options import CLEAN, ERROR, FINDINGS, Options
@@ -26,18 +24,18 @@ def run(options: Options) -> int:
 
 def _check(options: Options) -> int:
     ways = ways_of(_setup(options))
-    _print(report(ways))
+    console.lines(report(ways))
     return FINDINGS if any(way.is_open for way in ways) else CLEAN
 
 
 def _install(options: Options) -> int:
     scope = all_repositories if options.globally else repository
-    _print([*scope.install(_setup(options)), ""])
+    console.lines([*scope.install(_setup(options)), ""])
     setup = _setup(options)
     ways = ways_of(setup)
-    _print(report(ways))
+    console.lines(report(ways))
     if not any(way.is_open for way in ways):
-        _print(["", "Commits and pushes are now checked."])
+        console.lines(["", "Commits and pushes are now checked."])
         return CLEAN
     # With an older git, that is as much as a global install can do.
     if all(way.name == OLDER_REPOSITORIES for way in ways if way.is_open):
@@ -47,13 +45,9 @@ def _install(options: Options) -> int:
 
 def _undo(options: Options) -> int:
     said = all_repositories.remove() if options.globally else repository.remove(_setup(options))
-    _print(said or ["There were no hooks to remove."])
+    console.lines(said or ["There were no hooks to remove."])
     return CLEAN
 
 
 def _setup(options: Options) -> git_setup.GitSetup:
     return git_setup.of_user() if options.globally else git_setup.of_repository()
-
-
-def _print(lines: Iterable[str]) -> None:
-    console.out("".join(f"{line}\n" for line in lines))

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import filecmp
-import os
 import shutil
 from pathlib import Path
 
 from ..records import ThoughtleaksError
 from ..sources.git.run import answer, git
 from .git_setup import GitSetup
-from .hook_folder import add_hooks, has_hooks, named, remove_hooks
-from .hook_scripts import HOOKS, configured_command
-from .hook_text import is_our_command
+from .hook_files.additions import is_our_command
+from .hook_files.folder import add_hooks, has_hooks, remove_hooks
+from .hook_files.scripts import HOOKS, configured_command
 from .managers import manager_of
 from .program import this_program
+from .reading import config_home, named
 
 _TEMPLATE_SETTING = "init.templateDir"
 
@@ -105,7 +105,7 @@ def _users_template() -> Path | None:
 
 
 def _own_template() -> Path:
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "thoughtleaks", "git-template")
+    return config_home() / "thoughtleaks" / "git-template"
 
 
 def _default_template() -> Path:

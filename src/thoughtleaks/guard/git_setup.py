@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..sources.git.run import answer, git, records
-from . import jujutsu
+from .check import jujutsu
 
 FIRST_WITH_CONFIGURED_HOOKS = (2, 54)
 _FALSE = ("false", "no", "off", "0", "")

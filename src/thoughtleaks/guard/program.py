@@ -1,4 +1,4 @@
-"""How a hook or a filter finds the `thoughtleaks` command."""
+"""How a hook or a filter finds the `thoughtleaks` command, and whether what it finds would start."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from functools import cache
 
 from ..records import ThoughtleaksError
+from ..report.wording import printable
+from .reading import output_of
 
 NAME = "thoughtleaks"
 
@@ -45,7 +48,30 @@ def recorded_in(script: str) -> str:
     return next((path for path in paths if NAME in path), "")
 
 
-def is_there(path: str) -> bool:
+def why_the_recorded_one_fails(script: str) -> str:
+    program = recorded_in(script)
+    falls_back = f"command -v {NAME}" in script
+    if falls_back and not _is_there(program) and shutil.which(NAME):
+        program = NAME
+    return why_it_fails(program)
+
+
+def why_it_fails(program: str) -> str:
+    found = shutil.which(program)
+    if not found:
+        return f"calls {printable(program)}, which is {'gone' if '/' in program else 'not on PATH'}"
+    if not _starts(found, os.path.getmtime(found)):
+        return f"calls {printable(found)}, which does not start"
+    return ""
+
+
+@cache
+def _starts(program: str, _changed_at: float) -> bool:
+    """It may be there and still be broken, as after an upgrade of Python."""
+    return output_of(program, "--version").startswith(NAME)
+
+
+def _is_there(path: str) -> bool:
     """The test that `find_program` makes before it turns to PATH."""
     if not shutil.which(path):
         return False

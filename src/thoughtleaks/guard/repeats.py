@@ -14,7 +14,7 @@ from pathlib import Path
 from ..records import Outcome
 from ..settings.options import under_pre_commit
 from ..sources.git.run import answer
-from .other_programs import output_of
+from .reading import output_of
 
 _NOTE = "thoughtleaks-last-refusal"
 _FARTHEST_GIT = 6  # Processes between git and this one: shells, a hook runner and a launcher.

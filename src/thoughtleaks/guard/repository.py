@@ -6,11 +6,12 @@ from pathlib import Path
 
 from ..sources.git.run import answer, common_folder
 from . import git_setup
+from .check.ways import report, way_of
 from .git_setup import GitSetup
-from .hook_folder import add_hooks, named, remove_hooks
-from .hook_scripts import COMMIT
+from .hook_files.folder import add_hooks, remove_hooks
+from .hook_files.scripts import COMMIT
 from .managers import manager_of
-from .ways import report, way_of
+from .reading import named
 
 
 def install(setup: GitSetup) -> list[str]:

@@ -12,31 +12,16 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from ..records import ThoughtleaksError
-from ..report.wording import printable
-from ..settings.discovery import shown
+from ...records import ThoughtleaksError
+from ..program import NAME, this_program
+from ..reading import named, text_of
 from . import links
-from .hook_scripts import HOOKS, KEPT, PUSH, hook_lines, without_the_check
-from .hook_text import (
-    NO_ADDITIONS,
-    Additions,
-    additions_in,
-    belongs_to_entire,
-    belongs_to_pre_commit,
-    is_ours,
-    joined,
-    text_of,
-)
-from .program import NAME, this_program
+from .additions import NO_ADDITIONS, Additions, additions_in, joined
+from .owners import BEHIND_ENTIRE, BEHIND_LEFTHOOK, BEHIND_PRE_COMMIT, belongs_to_entire, belongs_to_pre_commit, is_ours
+from .scripts import HOOKS, KEPT, PUSH, hook_lines, without_the_check
 
-# pre-commit and prek, entire and lefthook each rename a hook that is in their way.
-LEGACY, BEFORE_ENTIRE, BEFORE_LEFTHOOK = ".legacy", ".pre-entire", ".old"
 _EXECUTABLE = 0o755
 _OUR_VARIABLES = re.compile(r"\$\{?(refs|kept)\b|\blist_refs\b")
-
-
-def named(path: Path) -> str:
-    return printable(shown(str(path)))
 
 
 def add_hooks(folder: Path) -> list[str]:
@@ -63,23 +48,27 @@ def add_hooks(folder: Path) -> list[str]:
 
 def remove_hooks(folder: Path, *, uses_lfs: bool = False) -> list[str]:
     """Returns the lines to print, and none if there were no hooks."""
-    ours = [(place, hook) for hook in HOOKS for place in _places_of_ours(folder, hook)]
-    edited = [place for place, hook in ours if not _removable_additions(place, hook).is_empty]
-    for place, hook in ours:
+    ours = {place: hook for hook in HOOKS for place in _places_of_ours(folder, hook)}
+    edited = [place for place, hook in ours.items() if not _removable_additions(place, hook).is_empty]
+    for place, hook in ours.items():
         _remove(place, hook, uses_lfs=uses_lfs)
-    for place, hook in ours:
+    for place, hook in ours.items():
         if place not in edited:
             links.redirect(folder, _kept_for(place, hook), place)
     _remove_if_unused(folder.parent / KEPT, folder)
     if not ours:
         return []
-    said = [f"Removed the hooks from {named(folder)}."]
-    said += (f"The lines that were added to {named(place)} are still there, and still run." for place in edited)
-    for hook in HOOKS:
-        kept = folder.parent / KEPT / hook
-        if os.path.lexists(kept) and KEPT not in text_of(_place_for(folder, hook)):
-            said.append(f"{named(kept)} was not moved back, since another hook has taken its place.")
-    return said
+    return [
+        f"Removed the hooks from {named(folder)}.",
+        *(f"The lines that were added to {named(place)} are still there, and still run." for place in edited),
+        *(f"{named(kept)} was not moved back, since another hook has taken its place." for kept in _stranded(folder)),
+    ]
+
+
+def _stranded(folder: Path) -> list[Path]:
+    """The kept hooks that nothing runs."""
+    kept = (folder.parent / KEPT / hook for hook in HOOKS if KEPT not in text_of(_place_for(folder, hook)))
+    return list(filter(os.path.lexists, kept))
 
 
 def _remove_if_unused(kept: Path, folder: Path) -> None:
@@ -101,11 +90,11 @@ def has_changes_by_hand(folder: Path, hook: str) -> bool:
 
 def _place_for(folder: Path, hook: str) -> Path:
     """pre-commit and prek rewrite their own file at will, and run the one named `.legacy` before their hooks."""
-    return folder / (hook + LEGACY if belongs_to_pre_commit(folder / hook) else hook)
+    return folder / (hook + BEHIND_PRE_COMMIT if belongs_to_pre_commit(folder / hook) else hook)
 
 
 def _places_of_ours(folder: Path, hook: str) -> list[Path]:
-    places = (folder / (hook + ending) for ending in ("", LEGACY, BEFORE_ENTIRE, BEFORE_LEFTHOOK))
+    places = (folder / (hook + ending) for ending in ("", BEHIND_PRE_COMMIT, BEHIND_ENTIRE, BEHIND_LEFTHOOK))
     return [place for place in places if is_ours(place)]
 
 
@@ -121,14 +110,19 @@ def _refuse_to_lose_a_hook(folder: Path, hook: str) -> None:
     """There is room for one kept hook of each name."""
     place = _place_for(folder, hook)
     kept = _kept_for(place, hook)
-    if not (os.path.lexists(kept) and _is_anothers(place, hook)) or text_of(kept) == text_of(place) != "":
+    if not (os.path.lexists(kept) and _is_anothers(place, hook)):
         return
-    if belongs_to_entire(place):
-        behind = _places_of_ours(folder, hook)
-        moves_back = behind and _removable_additions(behind[0], hook).is_empty
-        if moves_back or belongs_to_entire(kept):
-            return
+    if text_of(kept) and text_of(kept) == text_of(place):
+        return
+    if belongs_to_entire(place) and (belongs_to_entire(kept) or _moves_behind_entire(folder, hook)):
+        return
     raise ThoughtleaksError(f"{named(place)} has replaced our hook; merge {named(kept)} into it or delete that")
+
+
+def _moves_behind_entire(folder: Path, hook: str) -> bool:
+    """Whether the kept hook makes room, by taking the place that entire has moved ours to."""
+    behind = _places_of_ours(folder, hook)
+    return bool(behind) and _removable_additions(behind[0], hook).is_empty
 
 
 def _keep_what_is_there(place: Path, hook: str) -> None:

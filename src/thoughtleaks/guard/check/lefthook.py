@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import script_reading
-from .hook_scripts import PUSH
-from .hook_text import text_of
-from .other_programs import output_of
-from .steps import LFS, Miss, Step, Upload
+from ..hook_files.scripts import PUSH
+from ..reading import output_of, text_of
+from . import shell
+from .steps import LFS, Check, Miss, Step, Upload
 
 _WHERE = "lefthook"
 _RECORDED = re.compile(r"^\s*elif (/.+) -h >/dev/null", re.MULTILINE)
+_FROM_NPM = "node_modules/.bin/lefthook"
 _CONDITIONS = ("skip", "only", "glob", "exclude", "exclude_tags", "files", "file_types", "root")
 
 Settings = dict[str, Any]
@@ -35,15 +35,17 @@ def steps_of(script: str, hook: str, top: Path) -> Iterator[Step]:
     if hook == PUSH and not config.get("skip_lfs"):
         yield Upload(LFS, _WHERE)
     section = config.get(hook) or {}
+    scripts = top / config.get("source_dir", ".lefthook") / hook
     for job in _jobs_of(section):
-        steps = list(_steps_of_job(job, hook, top / config.get("source_dir", ".lefthook"), top))
+        code = text_of(scripts / job["script"]) if "script" in job else job.get("run", "")
         fault = _fault_of(section | job, hook)
-        yield from (Miss(f"lefthook {fault}") if fault and not isinstance(step, Upload) else step for step in steps)
+        for step in shell.steps_of(code, hook, _WHERE, top):
+            yield Miss(f"lefthook {fault}") if fault and isinstance(step, Check) else step
 
 
 def _config(script: str, top: Path) -> Settings | None:
-    places = (os.environ.get("LEFTHOOK_BIN", ""), "lefthook", *_RECORDED.findall(script))
-    program = next(filter(None, map(shutil.which, (*places, str(top / "node_modules/.bin/lefthook")))), "")
+    places = (os.environ.get("LEFTHOOK_BIN", ""), "lefthook", *_RECORDED.findall(script), f"{top}/{_FROM_NPM}")
+    program = next(filter(None, map(shutil.which, places)), "")
     try:
         config: Settings = json.loads(output_of(program, "dump", "--format", "json", folder=top))
     except ValueError:
@@ -61,11 +63,6 @@ def _jobs_of(section: Settings) -> Iterator[Settings]:
             yield from (job | member for member in _jobs_of(job["group"]))
         else:
             yield job
-
-
-def _steps_of_job(job: Settings, hook: str, source: Path, top: Path) -> Iterator[Step]:
-    script = text_of(source / hook / job["script"]) if "script" in job else job.get("run", "")
-    return script_reading.steps_of(script, hook, _WHERE, top)
 
 
 def _fault_of(job: Settings, hook: str) -> str:

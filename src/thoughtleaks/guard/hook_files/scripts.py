@@ -1,12 +1,12 @@
 """The shell code that `install` writes.
 
 Each line of a hook file has a name, so that a line which a person adds keeps its place through an upgrade.
-Installed hooks are a stored format: before you change a line, copy its present form to released_scripts.py.
+Installed hooks are a stored format: before you change a line, copy its present form to released.py.
 """
 
 from __future__ import annotations
 
-from .program import find_program
+from ..program import find_program
 
 COMMIT, MERGE, PUSH = HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 # pre-commit on Windows looks the interpreter up by name, and would find no /bin/sh.

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..git_setup import GitSetup
+from ..hook_files.folder import has_changes_by_hand, has_hooks
+from ..hook_files.owners import belongs_to_entire, is_ours
+from ..hook_files.scripts import COMMIT, KEPT, MERGE, PUSH
+from ..managers import manager_of
+from ..reading import named, text_of
 from . import jujutsu
-from .git_setup import GitSetup
-from .hook_folder import has_changes_by_hand, has_hooks, named
-from .hook_scripts import COMMIT, KEPT, MERGE, PUSH
-from .hook_text import belongs_to_entire, is_ours, text_of
-from .managers import manager_of
 from .steps import ENTIRE, LFS, Check, Miss, Step, Upload
 from .tracing import INSTALL_GLOBALLY, steps_for
 

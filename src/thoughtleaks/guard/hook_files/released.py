@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from .hook_scripts import PUSH, Lines
+from .scripts import PUSH, Lines
 
 _USES_LFS = '[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null'
 _COMMIT = {

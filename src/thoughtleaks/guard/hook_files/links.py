@@ -6,8 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from .hook_scripts import HOOKS
-from .hook_text import is_ours
+from .owners import is_ours
+from .scripts import HOOKS
 
 
 def redirect(folder: Path, old: Path, new: Path) -> None:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
 from typing import NamedTuple
 
-from . import hook_scripts, released_scripts
-from .hook_scripts import ENTIRE_CALL, MARK, SHEBANG, Lines
-from .program import NAME, recorded_in
+from ..program import NAME, recorded_in
+from . import released, scripts
+from .scripts import MARK, SHEBANG, Lines
 
 _TOP = "top"
-_LARGEST_SCRIPT = 1024 * 1024  # A larger hook is a compiled program.
 
 
 class Additions(NamedTuple):
@@ -32,43 +29,23 @@ class Additions(NamedTuple):
 NO_ADDITIONS = Additions(SHEBANG, {})
 
 
-def text_of(path: Path) -> str:
-    """A script, or nothing if there is none."""
-    if not path.is_file() or path.stat().st_size > _LARGEST_SCRIPT:
-        return ""
-    return path.read_bytes().decode(sys.getfilesystemencoding(), "surrogateescape")
-
-
-def is_ours(hook: Path) -> bool:
-    return MARK in text_of(hook)
-
-
-def belongs_to_pre_commit(hook: Path) -> bool:
-    """Or to prek, which writes the same call."""
-    text = text_of(hook)
-    return "hook-impl" in text and "--hook-dir" in text
-
-
-def belongs_to_entire(hook: Path) -> bool:
-    return ENTIRE_CALL in text_of(hook) and not is_ours(hook)
-
-
-def belongs_to_lefthook(hook: Path) -> bool:
-    return "call_lefthook" in text_of(hook)
-
-
 def additions_in(text: str, hook: str) -> Additions | None:
     """None if the text is not one of our hooks, or if one of our own lines has been changed or deleted."""
+    if text.partition("\n")[0].endswith("\r"):  # An editor has changed every line end, and sh cannot read those.
+        text = text.replace("\r\n", "\n")
+    for form in _forms_for(text, hook):
+        if additions := _added_to(form, text):
+            return additions
+    return None
+
+
+def _forms_for(text: str, hook: str) -> list[Lines]:
+    """Each form that our lines can have there."""
     program = recorded_in(text) or NAME
-    current = hook_scripts.hook_lines(hook, program)
-    forms = [
-        current,
-        hook_scripts.hook_lines(hook, program, runs_entire=True),
-        released_scripts.hook_lines(hook, program),
-    ]
+    current = scripts.hook_lines(hook, program)
     if MARK not in text:  # What `--undo` has left around a person's lines.
-        forms = [hook_scripts.without_the_check(current)]
-    return next(filter(None, (_added_to(form, text) for form in forms)), None)
+        return [scripts.without_the_check(current)]
+    return [current, scripts.hook_lines(hook, program, runs_entire=True), released.hook_lines(hook, program)]
 
 
 def _added_to(ours: Lines, text: str) -> Additions | None:
@@ -87,7 +64,7 @@ def _added_to(ours: Lines, text: str) -> Additions | None:
 def joined(hook: str, ours: Lines, additions: Additions) -> str:
     """A hook of our lines, which may be only some of them, with a person's in their places."""
     lines = [additions.shebang]
-    for name in (_TOP, *hook_scripts.hook_lines(hook, NAME)):
+    for name in (_TOP, *scripts.hook_lines(hook, NAME)):
         if name in ours:
             lines.append(ours[name])
         lines += additions.after.get(name, [])
@@ -97,4 +74,4 @@ def joined(hook: str, ours: Lines, additions: Additions) -> str:
 def is_our_command(command: str, hook: str) -> bool:
     """Whether a configured hook is just as some version of `install --global` wrote it."""
     program = recorded_in(command) or NAME
-    return any(command == scripts.configured_command(hook, program) for scripts in (hook_scripts, released_scripts))
+    return command in (scripts.configured_command(hook, program), released.configured_command(hook, program))

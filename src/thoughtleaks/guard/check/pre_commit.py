@@ -12,8 +12,8 @@ from typing import Any
 
 import yaml
 
-from .hook_folder import named
-from .hook_scripts import COMMIT, MERGE, PUSH
+from ..hook_files.scripts import COMMIT, MERGE, PUSH
+from ..reading import named
 from .steps import Check, Miss, Step
 
 if sys.version_info >= (3, 11):
