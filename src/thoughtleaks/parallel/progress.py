@@ -45,10 +45,5 @@ def progress_bar() -> Iterator[Progress]:
             bar.close()
 
 
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """For a step that takes the job from `start` to `end`."""
-    return lambda fraction: progress(start + (end - start) * fraction)
-
-
 def _has_a_terminal() -> bool:
     return sys.stderr is not None and sys.stderr.isatty()
