@@ -7,6 +7,7 @@ import make
 import pytest
 import yaml
 from make import blob, php, placeholder, transcript
+from round_trip import Trip
 
 from thoughtleaks import ThoughtleaksError, scrub_bytes
 
@@ -54,6 +55,16 @@ def test_a_recorded_length_follows_its_body(writer, recording, spell, remove):
     clean = scrub_bytes(WRITERS[writer](recording(spell(BODY))).encode(), remove=remove)
     loaded = json.loads(clean) if writer.startswith("json") else yaml.safe_load(clean)
     assert loaded == recording(BODY.replace(BLOB, "" if remove else placeholder(BLOB)))
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+@pytest.mark.parametrize("recording", [cassette, har])
+def test_a_recorded_length_follows_its_body_when_that_is_restored(writer, recording):
+    cut = BODY + transcript(blob(seed=1)[:12] + "...")  # Its placeholder is longer than it.
+    trip, data = Trip(), WRITERS[writer](recording(cut)).encode()
+    clean = trip.scrub(data, low_too=True)
+    assert len(clean) > len(data)
+    assert trip.restore(clean).replace(b"\\/", b"/") == data.replace(b"\\/", b"/")
 
 
 def test_lengths_are_corrected_across_the_steps_of_a_large_text(monkeypatch):

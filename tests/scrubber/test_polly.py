@@ -5,6 +5,7 @@ import json
 
 import pytest
 from make import blob, placeholder, transcript
+from round_trip import Trip
 
 from thoughtleaks import ThoughtleaksError, scrub_bytes
 
@@ -41,7 +42,9 @@ def without(mapping, *names):
     ids=["default", "no headers", "no body", "only the body", "some headers"],
 )
 def test_a_changed_request_gets_its_new_id(matched):
-    assert scrub_bytes(recording(BLOB, matched)) == recording(placeholder(BLOB), matched)
+    trip = Trip()
+    assert trip.scrub(recording(BLOB, matched)) == recording(placeholder(BLOB), matched)
+    assert trip.restore(recording(placeholder(BLOB), matched)) == recording(BLOB, matched)
 
 
 def test_an_id_that_cannot_be_worked_out_is_refused_unless_nothing_is_replayed():

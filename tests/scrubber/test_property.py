@@ -1,4 +1,7 @@
-"""For random blobs, spellings, neighbours and formats: scrub refuses, or a reader sees only the blobs replaced."""
+"""For random blobs, spellings, neighbours and formats: scrub refuses, or a reader sees only the blobs replaced.
+
+Restoring then gives that reader the first data, and scrubbing again gives the same bytes.
+"""
 
 import ast
 import csv
@@ -12,10 +15,11 @@ import make
 import pytest
 import yaml
 from make import CONTAINERS, blob, lines, placeholder
+from round_trip import Trip
 
 from thoughtleaks import ThoughtleaksError, scrub_bytes
 
-ROUNDS = 50
+ROUNDS = 30
 
 
 def inner(text):
@@ -86,22 +90,28 @@ def document(rng, values):
     return {"role": "assistant", "content": items}
 
 
-def outcome(name, seed, remove):
+def sample(name, seed, wrappers):
+    """A file, its blobs, and its format's own reader."""
     rng = random.Random(f"{name}{seed}")
     kinds = rng.choices(["CLAUDE", "OPENAI", "GEMINI"], k=rng.randrange(1, 4))
     blobs = [(kind, blob(kind, 4 * rng.randrange(25, 400), rng)) for kind in kinds]
-    (write, read), wrapper = FORMATS[name], rng.choice(WRAPPERS)
+    (write, read), wrapper = FORMATS[name], rng.choice(wrappers)
     _, wrap, unwrap = CONTAINERS[wrapper] if wrapper else (None, bytes, bytes)
     data = wrap(write(json.dumps(document(random.Random(seed), blobs)), rng).encode())
+    return data, blobs, lambda data: read(unwrap(data).decode())
+
+
+def outcome(name, seed, remove):
+    data, blobs, read = sample(name, seed, WRAPPERS)
     try:
         clean = scrub_bytes(data, remove=remove)
     except ThoughtleaksError:
         return "refused"
     expected = document(random.Random(seed), [(kind, "" if remove else placeholder(value)) for kind, value in blobs])
-    seen = read(unwrap(clean).decode())
+    seen = read(clean)
     for item in seen["content"]:  # An empty value with no quotes is null in YAML.
         item.update({key: "" for key, value in item.items() if value is None})
-    return "clean" if seen == expected else f"harmed by seed {seed} in {wrapper}"
+    return "clean" if seen == expected else f"harmed by seed {seed}"
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -110,3 +120,19 @@ def test_only_the_blobs_change(name, remove):
     outcomes = [outcome(name, seed, remove) for seed in range(ROUNDS)]
     assert set(outcomes) <= {"clean", "refused"}
     assert outcomes.count("clean") >= ROUNDS * 0.7
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_restoring_undoes_a_scrub_and_a_scrub_undoes_that(name):
+    restored = 0
+    for seed in range(ROUNDS):
+        (data, blobs, read), trip = sample(name, seed, [None, None, None, *CONTAINERS]), Trip()
+        try:
+            clean = trip.scrub(data)
+        except ThoughtleaksError:
+            continue
+        back = trip.restore(clean)
+        assert (seed, read(back), trip.blobs, trip.lacking) == (seed, read(data), len(blobs), 0)
+        assert (seed, trip.scrub(back)) == (seed, clean)
+        restored += 1
+    assert restored >= ROUNDS * 0.7

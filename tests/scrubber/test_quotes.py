@@ -8,6 +8,8 @@ import pytest
 from make import blob, placeholder, transcript
 from round_trip import Trip
 
+from thoughtleaks import ThoughtleaksError
+
 BLOB, REST = blob(length=301), blob("RANDOM", 900)
 
 
@@ -76,6 +78,14 @@ def test_the_run_after_a_truncation_mark_is_overwritten_though_no_whole_blob_is_
 
     filled = "".join("A" if character.isalnum() else character for character in rest)
     assert Trip().scrub(quoted(BLOB, rest)) == quoted(placeholder(BLOB), filled)
+
+
+def test_a_cut_blob_before_a_random_line_is_refused_unless_the_file_has_it_whole():
+    whole = blob(length=600)
+    quote = tool_result(f'"thoughtSignature": "{whole[:300]}\n{REST[:30]} and then {REST[40:70]}\n{REST[80:110]} ok')
+    with pytest.raises(ThoughtleaksError, match=r"hides where it ends|may stand beside it"):
+        Trip().scrub(quote.encode())
+    assert not make.leaks(Trip().scrub((transcript(whole) + quote).encode()).decode(), whole)
 
 
 @pytest.mark.parametrize("written", [100, 200])

@@ -5,21 +5,30 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 from ..detector import Match, fingerprint_of, placeholder_of, replacement, spelled_like
 from ..scanner.findings import Located
 from . import neighbours
 from .edits import Room, Target
-from .escapes import Unit, core_of, has_escapes, letters, unfolded, units
+from .escapes import Unit, core_of, has_escapes, letters, unfolded
 from .originals import KEY_DIGITS, Original, Originals
 from .patches import Patch, Window, applied
 from .refusal import refusal
 
 _LONGEST_REST = 1024 * 1024
+_LONGEST_COMMON_START = 200  # Of two different blobs, which may both name a model and an account.
 _FILLER = b"A"
-_SHORTEST_PLACEHOLDER = len(placeholder_of("0", 0))
 # A placeholder may be longer than what can be seen of it before a blob.
 _ENDS_IN_A_PLACEHOLDER = re.compile(rb"(?:SCRUBBED[ABEFQRUV]{20}|\AA{100})A*\Z")
+
+
+class _Doubt(NamedTuple):
+    """A blob that may go on past the end that was found for it."""
+
+    key: str
+    start: bytes  # Its letters, as far as they are sure.
+    reason: str
 
 
 class Replacing:
@@ -27,19 +36,21 @@ class Replacing:
 
     def __init__(self, originals: Originals, *, remove: bool) -> None:
         self._originals, self._remove = originals, remove
-        self._doubts: dict[bytes, str] = {}  # By their letters, the blobs that may go on, and the words for that.
+        self._doubts: dict[str, _Doubt] = {}
 
     def targets(self, blobs: list[Located]) -> list[Target]:
         return [Target(blob.route, blob.match.start, partial(self._patches, blob)) for blob in blobs]
 
     def refuse_doubts(self) -> None:
         """Once all are replaced. What only quotes the start of another blob has a rest that is a piece of that."""
-        for original in self._originals if self._doubts else ():
+        doubts = list(self._doubts.values())
+        for original in self._originals:
+            if not doubts:
+                return
             whole = letters(original.written)
-            for start in [start for start in self._doubts if len(start) < len(whole) and whole.startswith(start)]:
-                del self._doubts[start]
-        for reason in self._doubts.values():
-            raise refusal(reason)
+            doubts = [doubt for doubt in doubts if doubt.key == original.key or not whole.startswith(doubt.start)]
+        if doubts:
+            raise refusal(doubts[0].reason)
 
     def _patches(self, blob: Located, window: Window, room: Room) -> list[Patch]:
         match = blob.match
@@ -49,23 +60,21 @@ class Replacing:
         before = window.read(min(max(room.start, match.start - neighbours.REACH), match.start), match.start)
         rest, doubt = self._rest(blob, before, written, partial(_after, window, match, room))
         if doubt:
-            self._doubts.setdefault(letters(original.written), doubt)
-        if before.endswith(_FILLER) and _ENDS_IN_A_PLACEHOLDER.search(before):
-            # A kill has stopped an earlier scrub in the middle of this blob, so its placeholder only lacks the end.
-            own = [patch.moved(match.start) for patch in _filled(written, match)]
-        else:
-            own = [Patch(match.start, match.end, self._new_text(written, match, original))]
-        return own + [patch.moved(match.end) for patch in rest]
+            self._doubts.setdefault(original.key, _Doubt(original.key, _sure_start(written, match), doubt))
+        own = Patch(match.start, match.end, self._new_text(before, written, match, original))
+        return [own, *(patch.moved(match.end) for patch in rest)]
 
-    def _new_text(self, written: bytes, match: Match, original: Original) -> bytes:
-        is_plain = original.form == "base64" and written.startswith(original.written) and not has_escapes(written)
-        if is_plain and not self._remove:  # As nearly every blob is. Only its padding follows.
-            return placeholder_of(match.fingerprint, len(original.written)) + written[len(original.written) :]
-        new = replacement(written, match, remove=self._remove)
-        if self._remove or match.length >= _SHORTEST_PLACEHOLDER:
-            return new
-        # A cut blob may be too short to show the key. Then its placeholder is longer than it.
-        return new + placeholder_of(match.fingerprint, 0)[match.length :]
+    def _new_text(self, before: bytes, written: bytes, match: Match, original: Original) -> bytes:
+        if self._remove:
+            return replacement(written, match, remove=True)
+        if original.form != "base64" or has_escapes(written) or not written.startswith(original.written):
+            # A cut blob may be too short to show the key. Then its placeholder is longer than it.
+            return replacement(written, match) + placeholder_of(match.fingerprint, 0)[match.length :]
+        # Nearly every blob stands in one piece.
+        length, padding = len(original.written), written[len(original.written) :]
+        if before.endswith(_FILLER) and _ENDS_IN_A_PLACEHOLDER.search(before):
+            return _FILLER * length + padding  # A kill has stopped an earlier scrub in the middle of this blob.
+        return placeholder_of(match.fingerprint, length) + padding
 
     def _rest(
         self, blob: Located, before: bytes, written: bytes, read_after: Callable[[int], bytes]
@@ -99,22 +108,26 @@ def overwritten(text: bytes, piece: list[Unit]) -> Iterator[Patch]:
 
 
 def _escaped_filler(escape: bytes) -> bytes:
-    return escape[:-2] + b"41" if escape[-4:-2] == b"\\x" else spelled_like(escape, ord(_FILLER))
+    if escape[-4:-2] == b"\\x":  # No blob is written with these, and so the detector does not know them.
+        return escape[:-2] + _FILLER.hex().encode()
+    return spelled_like(escape, ord(_FILLER))
 
 
-def _filled(written: bytes, match: Match) -> Iterator[Patch]:
+def _sure_start(written: bytes, match: Match) -> bytes:
+    """A blob's letters. Where a line has cut it, the first word of the next may have been taken for its end."""
+    pieces = [letters(piece) for piece in _pieces(written, match)]
+    start = b"".join(pieces[:-1])
+    return start if len(start) >= _LONGEST_COMMON_START else start + pieces[-1]
+
+
+def _pieces(written: bytes, match: Match) -> list[bytes]:
     shift = match.base - match.start
-    for start, end in match.value.pieces:
-        for unit in units(written, start + shift, end + shift):
-            filler = _escaped_filler(written[unit.start : unit.end]) if unit.is_escape else None
-            yield Patch(unit.start, unit.end, filler or _FILLER * len(unit.characters))
+    return [written[start + shift : end + shift] for start, end in match.value.pieces if start < end]
 
 
 def _original(written: bytes, match: Match) -> Original:
-    shift = match.base - match.start
-    pieces = [written[start + shift : end + shift] for start, end in match.value.pieces if start < end]
     joint = b"," if match.value.form == "numbers" else b""
-    original = Original(match.fingerprint[:KEY_DIGITS], match.value.form, unfolded(joint.join(pieces)))
+    original = Original(match.fingerprint[:KEY_DIGITS], match.value.form, unfolded(joint.join(_pieces(written, match))))
     if original.form == "base64" and fingerprint_of(core_of(original.written)) != match.fingerprint:
         raise refusal(match.value.doubt or "a blob is written in a way that could not be undone")
     return original
