@@ -66,6 +66,14 @@ def test_each_blob_is_kept_once_however_many_save_at_once(tmp_path):
     assert os.path.getsize(Vault(tmp_path).path) < 1.1 * sum(map(len, BLOBS))
 
 
+def test_known_and_new_blobs_may_come_in_any_order(tmp_path):
+    vault = Vault(tmp_path)
+    vault.save(ORIGINALS[::2])
+    vault.save(ORIGINALS)
+    assert [vault.load(original.key) for original in ORIGINALS] == ORIGINALS
+    assert Path(vault.path).read_bytes().count(b"\n") == len(ORIGINALS)
+
+
 def test_one_save_waits_for_the_disk_once_and_a_repeated_one_not_at_all(tmp_path, monkeypatch):
     vault, syncs = Vault(tmp_path), []
     vault.save(ORIGINALS[:1])

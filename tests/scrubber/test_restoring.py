@@ -156,8 +156,9 @@ def test_a_cut_placeholder_takes_nothing_from_the_next(trip):
     assert trip.restore(CLEAN[:200] + b"...\n" + CLEAN) == CLEAN[:200] + b"...\n" + LEAK
 
 
-def test_a_binary_file_is_left(trip):
-    assert trip.restore(b"\0\1" + CLEAN) == b"\0\1" + CLEAN
+@pytest.mark.parametrize("data", [b"\0\1" + CLEAN, gzip.compress(b"\0\1" + CLEAN)], ids=["plain", "compressed"])
+def test_a_binary_file_is_left(trip, data):
+    assert trip.restore(data) == data
 
 
 @pytest.mark.parametrize("before_the_edge", [0, 20, 100, 8192, 8200])

@@ -42,8 +42,8 @@ class Vault:
     def save(self, originals: Iterable[Original], *, durable: bool = True) -> None:
         """When this returns, each blob is in the vault and undamaged. If `durable`, it also survives a power cut."""
         try:
-            with self._opened_to_append() as file, _locked(file):
-                self._append(file, originals)
+            with self._opened_to_append() as file, _locked(file), open(self.path, "rb") as reader:
+                self._append(file, reader, originals)
                 file.flush()
                 if durable:
                     self._sync(file)
@@ -93,13 +93,14 @@ class Vault:
             self._offsets[line[:KEY_DIGITS]] = self._indexed
             self._indexed += len(line)
 
-    def _append(self, file: IO[bytes], originals: Iterable[Original]) -> None:
-        self._index(file)
-        if file.seek(0, os.SEEK_END) > self._indexed:  # A kill or a full disk has cut the last line short.
+    def _append(self, file: IO[bytes], reader: IO[bytes], originals: Iterable[Original]) -> None:
+        self._index(reader)
+        if reader.seek(0, os.SEEK_END) > self._indexed:  # A kill or a full disk has cut the last line short.
             file.write(b"\n")
-            self._index(file)
+            file.flush()
+            self._index(reader)
         for original in originals:
-            if not self._holds(file, original.key):
+            if not self._holds(reader, original.key):
                 line = _line(original)
                 file.write(line)
                 self._offsets[original.key.encode()] = self._indexed
@@ -133,7 +134,7 @@ class Vault:
 
     def _opened_to_append(self) -> IO[bytes]:
         os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
-        return open(self.path, "a+b", opener=lambda path, flags: os.open(path, flags, 0o600))
+        return open(self.path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600))
 
 
 def _line(original: Original) -> bytes:

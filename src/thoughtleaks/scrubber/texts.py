@@ -55,4 +55,4 @@ class TextWalk(SectionWalk):
 def is_binary_file(place: Place) -> bool:
     """As opposed to one message in a body or a cell."""
     kinds = [KINDS.get(step.kind) for step in place.route]
-    return place.is_binary and all(kind and (kind.archive or kind.module == "compressed") for kind in kinds)
+    return place.is_binary and all(kind and (kind.archive or kind.compression) for kind in kinds)
