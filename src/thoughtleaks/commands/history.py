@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import cache
 
 from ..jobs.audit import Audit, outcome_of
+from ..jobs.bare import settings_at_head
 from ..jobs.pushes import check_push, check_received
 from ..jobs.remedies import remedy_for_sender, remedy_from_server
 from ..parallel.work import problem_for
@@ -31,14 +31,9 @@ def run(options: Options) -> int:
         return _of_what_is_received(top, options)
     policy, exclusion = settings_for(options)
     if options.pre_push:
-        return _of_a_push(policy, exclusion_test(exclusion, top), options)
-    outcome = _of_revisions(".", policy, exclusion_test(exclusion, top), options)
+        return _of_a_push(policy, exclusion.for_commits(top), options)
+    outcome = _of_revisions(".", policy, exclusion.for_commits(top), options)
     return finish(outcome, options, Context(history=True, advice=history_advice.after_history(outcome)))
-
-
-def exclusion_test(exclusion: Exclusion, top: str) -> IsExcluded | None:
-    """For the paths in commits, which start at `top`."""
-    return cache(lambda path: exclusion.covers(os.path.join(top, path))) if exclusion else None
 
 
 def _of_revisions(name: str, policy: Policy, is_excluded: IsExcluded | None, options: Options) -> Outcome:
@@ -56,7 +51,7 @@ def _of_repositories(names: list[str], options: Options) -> int:
             with entered(name):
                 top = top_level()
                 exclusion = Exclusion(loaded.exclude, top, options.exclude or ())
-                its = _of_revisions(name, policy, exclusion_test(exclusion, top), options)
+                its = _of_revisions(name, policy, exclusion.for_commits(top), options)
         except (ThoughtleaksError, OSError) as error:
             its = Outcome()
             its.errors.append(problem_for(".", error))
@@ -83,8 +78,8 @@ def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options)
 
 def _of_what_is_received(top: str, options: Options) -> int:
     offered = push.received()
-    loaded, allowed = settings_at_head(top, options)
-    is_excluded = exclusion_test(Exclusion(loaded.exclude, top, options.exclude or ()), top)
+    loaded, allowed = settings_at_head(top, options, _warn_of_broken_settings)
+    is_excluded = Exclusion(loaded.exclude, top, options.exclude or ()).for_commits(top)
     audit = Audit(Range(), policy_for(options, loaded, allowed), is_excluded, options.jobs, is_of_a_push=True)
     checked = check_received(offered, audit)
     if is_silent(checked.outcome, options):
@@ -93,15 +88,5 @@ def _of_what_is_received(top: str, options: Options) -> int:
     return finish(checked.outcome, options, Context(history=True, advice=advice))
 
 
-def settings_at_head(top: str, options: Options) -> tuple[config.Config, allowlist.Allowlist]:
-    """For a bare repository, where HEAD is the default branch. During a push, that has not moved yet."""
-    loaded = config.load(options.config) if options.config else config.Config()
-    allowed = allowlist.of(b"", allowlist.NAME)
-    try:
-        if not options.config:
-            loaded = config.in_folder(top, lambda path: history.file_at("HEAD", os.path.basename(path))) or loaded
-        allowed = allowlist.of(history.file_at("HEAD", allowlist.NAME) or b"", allowlist.NAME)
-    except ThoughtleaksError as error:
-        # Refusing every push would also refuse the one that mends the file.
-        console.err(history_advice.about_broken_settings(error))
-    return loaded, allowed
+def _warn_of_broken_settings(error: ThoughtleaksError) -> None:
+    console.err(history_advice.about_broken_settings(error))
