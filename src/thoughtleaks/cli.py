@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit as done:  # argparse, after the help or the version.
         return int(done.code or 0)
     except Exception as error:  # noqa: BLE001 - A traceback might quote a file.
-        from .parallel.work import problem_for
+        from .parallel import problem_for
         from .report.wording import printable
 
         console.err(f"thoughtleaks: error: {printable(problem_for('', error).reason)}")

@@ -9,9 +9,8 @@ import pytest
 from conftest import commit, git, write
 from make import blob, fingerprint, placeholder, transcript
 
-from thoughtleaks import scan_bytes
+from thoughtleaks import parallel, scan_bytes
 from thoughtleaks.jobs import sightings
-from thoughtleaks.parallel import work
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -106,7 +105,7 @@ def test_wherever_it_is(history, place):
 
 
 def test_a_blob_is_reported_once_with_its_first_commit(history, cli, monkeypatch):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000)
     with monkeypatch.context() as patch:
         patch.setenv("GIT_AUTHOR_NAME", "First Author")
         patch.setenv("GIT_AUTHOR_DATE", "2025-03-04T05:06:07-03:30")
@@ -178,7 +177,7 @@ def next_version(rng, lines):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_history_finds_what_a_scan_of_each_version_finds(history, monkeypatch, seed):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000 if seed % 3 == 0 else 10**9)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000 if seed % 3 == 0 else 10**9)
     rng, lines, commits, held = random.Random(seed), [], [], []
     for _ in range(25):
         lines = next_version(rng, lines)

@@ -12,8 +12,8 @@ from conftest import commit, git, posix, run, write
 from make import blob, fingerprint, transcript
 
 import thoughtleaks
+from thoughtleaks import parallel
 from thoughtleaks.jobs import paths as scan_job
-from thoughtleaks.parallel import work, workers
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -230,20 +230,20 @@ def test_a_legacy_encoding_on_standard_output(encoding):
 
 @pytest.fixture
 def large_job(monkeypatch):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000)
     for number in range(40):
         write(f"{number % 3}/{number}.jsonl", transcript(blob(seed=number)) * (number % 4))
 
 
-@pytest.mark.parametrize("method", ["spawn", workers.START_METHOD])
+@pytest.mark.parametrize("method", ["spawn", parallel.START_METHOD])
 def test_the_report_is_the_same_for_any_number_of_workers(scan, large_job, monkeypatch, method):
-    monkeypatch.setattr(workers, "START_METHOD", method)
+    monkeypatch.setattr(parallel, "START_METHOD", method)
     alone = scan("--jobs", 1)
     assert len(alone.report["findings"]) == 60
     assert alone == scan("--jobs", 2) == scan()
 
 
-@pytest.mark.skipif(workers.START_METHOD != "fork", reason="the fault reaches the worker by fork")
+@pytest.mark.skipif(parallel.START_METHOD != "fork", reason="the fault reaches the worker by fork")
 def test_a_worker_that_dies_is_an_error(cli, large_job, monkeypatch):
     monkeypatch.setattr(scan_job, "scan", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     result = cli("scan", "--jobs", 2, "--warn-only")
@@ -252,9 +252,9 @@ def test_a_worker_that_dies_is_an_error(cli, large_job, monkeypatch):
 
 
 def test_a_long_scan_on_a_terminal_has_a_progress_bar(cli, large_job, monkeypatch):
-    monkeypatch.setattr("thoughtleaks.parallel.progress._PATIENCE", -1)
+    monkeypatch.setattr("thoughtleaks.progress._PATIENCE", -1)
     assert "%|" not in cli("scan", "--jobs", 1).err
-    monkeypatch.setattr("thoughtleaks.parallel.progress._has_a_terminal", lambda: True)
+    monkeypatch.setattr("thoughtleaks.progress._has_a_terminal", lambda: True)
     assert "%|" in cli("scan", "--jobs", 1).err
 
 

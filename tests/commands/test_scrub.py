@@ -10,7 +10,7 @@ from make import blob, fingerprint, leaks, placeholder, thinking, transcript
 from make import run as opaque
 from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, contents, vaulted
 
-from thoughtleaks.parallel import progress, work
+from thoughtleaks import parallel, progress
 from thoughtleaks.rewrite.vault import Vault
 
 
@@ -30,7 +30,7 @@ def test_in_place(cli, repo):
 
 
 def test_in_parallel(cli, repo, monkeypatch):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000)
     commit({str(number): LEAK for number in range(20)})
     assert (cli("scrub", "--jobs", 2, ".").status, set(contents().values())) == (1, {CLEAN})
 
@@ -279,6 +279,6 @@ def test_memory_does_not_grow_with_the_file():
 def test_one_large_file_has_a_progress_bar(cli, monkeypatch):
     monkeypatch.setattr(progress, "_PATIENCE", -1)
     monkeypatch.setattr(progress, "_has_a_terminal", lambda: True)
-    monkeypatch.setattr("thoughtleaks.parallel.work.LARGE_FILE", 1)
+    monkeypatch.setattr("thoughtleaks.parallel.LARGE_FILE", 1)
     write("a", LEAK + "The apples are counted.\n" * 100_000)
     assert "%|" in cli("scrub", "--force", "a").err

@@ -13,7 +13,7 @@ from hooked import add_remote, needs_lfs, track_in_lfs
 from make import blob, fingerprint, leaks, parquet, placeholder, transcript
 from make import run as opaque
 
-from thoughtleaks.parallel import work
+from thoughtleaks import parallel
 from thoughtleaks.rewrite.vault import Vault
 
 BLOB, OTHER = blob(), blob(seed=1)
@@ -268,7 +268,7 @@ def test_ways_to_name_commits(scrub, revision):
 
 
 def test_a_mirror_is_purged_whole(scrub, cli, monkeypatch):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000)
     for number in range(4):
         git("update-ref", f"refs/pull/{number}/head", commit({f"a{number}": transcript(blob(seed=number))}))
     git("reset", "-q", "--hard", "HEAD~2")

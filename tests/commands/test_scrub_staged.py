@@ -10,7 +10,7 @@ from conftest import commit, git, posix, run, write
 from make import blob, transcript
 from scrubbing import CLEAN, LEAK, UNKNOWN_BINARY, contents, vaulted
 
-from thoughtleaks.parallel import work, workers
+from thoughtleaks import parallel
 from thoughtleaks.rewrite import staging
 
 LATER = "a later line\n"
@@ -38,10 +38,10 @@ def test_only_the_index_changes_even_if_the_file_has_grown(cli, repo):
     assert (cli("scan", "--staged").status, cli("scrub", "--staged").out) == (0, "Nothing to replace in 2 files.\n")
 
 
-@pytest.mark.parametrize("method", ["spawn", workers.START_METHOD])
+@pytest.mark.parametrize("method", ["spawn", parallel.START_METHOD])
 def test_in_parallel(cli, repo, monkeypatch, method):
-    monkeypatch.setattr(work, "_LARGE_JOB", 1000)
-    monkeypatch.setattr(workers, "START_METHOD", method)
+    monkeypatch.setattr(parallel, "_LARGE_JOB", 1000)
+    monkeypatch.setattr(parallel, "START_METHOD", method)
     names = [f"{number:02}" for number in range(20)]
     stage_files({**dict.fromkeys(names, LEAK), "binary": UNKNOWN_BINARY})
     os.unlink(names[7])

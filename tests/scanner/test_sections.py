@@ -11,10 +11,9 @@ import pytest
 from conftest import write
 from make import blob, transcript
 
-from thoughtleaks import scan_bytes
+from thoughtleaks import parallel, scan_bytes
 from thoughtleaks.cli import main
 from thoughtleaks.containers.content import CHUNK
-from thoughtleaks.parallel import workers
 from thoughtleaks.records import Policy
 from thoughtleaks.scanner.sections import SectionWalk, can_be_divided, joined
 from thoughtleaks.sources import files
@@ -87,8 +86,8 @@ def test_the_parts_of_a_container_are_divided(kind):
 def count_divided_runs(monkeypatch):
     """Makes any file large enough to be divided. The list gets an item for each that is."""
     runs = []
-    monkeypatch.setattr("thoughtleaks.parallel.work.LARGE_FILE", 1000)
-    monkeypatch.setattr("thoughtleaks.parallel.work._LARGE_JOB", 1000)
+    monkeypatch.setattr("thoughtleaks.parallel.LARGE_FILE", 1000)
+    monkeypatch.setattr("thoughtleaks.parallel._LARGE_JOB", 1000)
     monkeypatch.setattr("thoughtleaks.jobs.large_files.joined", lambda sections: runs.append(1) or joined(sections))
     return runs
 
@@ -121,7 +120,7 @@ def test_the_command_divides_a_file_on_standard_input_that_has_a_path(scan, monk
     assert (capsysbinary.readouterr().out.decode(), divided_runs) == (piped.out, [] if is_deleted else [1])
 
 
-@pytest.mark.parametrize("method", ["spawn", workers.START_METHOD])
+@pytest.mark.parametrize("method", ["spawn", parallel.START_METHOD])
 @pytest.mark.parametrize("kind", ["text", "quoting", "parquet"])
 def test_a_scrub_on_all_cores_writes_the_same(cli, monkeypatch, method, kind):
     data = session(random.Random(1), "\n") + b"\n" + transcript(blob()).encode()
@@ -130,7 +129,7 @@ def test_a_scrub_on_all_cores_writes_the_same(cli, monkeypatch, method, kind):
     write("a", make.parquet({"row": data.decode().splitlines()}) if kind == "parquet" else data)
     assert cli("scrub", "--jobs", 1, "--output", "alone", "a").status == 0
     divided_runs = count_divided_runs(monkeypatch)
-    monkeypatch.setattr(workers, "START_METHOD", method)
+    monkeypatch.setattr(parallel, "START_METHOD", method)
     monkeypatch.setattr("thoughtleaks.scrubber.originals._MOST_IN_MEMORY", 0)
     assert cli("scrub", "--jobs", 2, "--output", "together", "a").status == 0
     assert len(divided_runs) == (1 if kind == "quoting" else 2)

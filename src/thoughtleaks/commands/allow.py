@@ -6,7 +6,7 @@ import os
 import re
 
 from ..jobs.paths import scan_paths
-from ..parallel.work import problem_for
+from ..parallel import problem_for
 from ..records import Outcome, ThoughtleaksError
 from ..report.text import finding_lines
 from ..report.wording import counted, printable, problem_line

@@ -6,7 +6,7 @@ import sys
 from contextlib import ExitStack, closing
 
 from ..guard.filter_protocol import Connection, Request
-from ..parallel.work import problem_for
+from ..parallel import problem_for
 from ..records import Policy, ThoughtleaksError
 from ..report.wording import printable
 from ..rewrite.filter import Filter

@@ -8,7 +8,7 @@ from ..jobs.audit import Audit, outcome_of
 from ..jobs.bare import settings_at_head
 from ..jobs.pushes import check_push, check_received
 from ..jobs.remedies import remedy_for_sender, remedy_from_server
-from ..parallel.work import problem_for
+from ..parallel import problem_for
 from ..records import Outcome, Policy, Problem, ThoughtleaksError
 from ..report import Audited, Context, history_advice
 from ..report.allowlist_warning import about_the_allowlist

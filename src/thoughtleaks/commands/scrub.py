@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 
 from ..containers.content import Content
 from ..jobs.bare import settings_in_a_mirror
-from ..parallel.progress import progress_bar
+from ..progress import progress_bar
 from ..records import Outcome, Policy, ThoughtleaksError
 from ..report.history_advice import about_broken_settings
 from ..rewrite import databases

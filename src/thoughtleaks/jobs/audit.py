@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..parallel.work import get_ready
+from ..parallel import get_ready
 from ..records import Finding, Origin, Outcome, Policy, Problem
 from ..sources.git import databases, history, lfs
 from ..sources.git.history import IsExcluded, Range, Reach

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..containers.content import Content
 from ..formats.sqlite_pairs import Scan, scan_pair
-from ..parallel.work import cores, problem_for, spread
+from ..parallel import cores, problem_for, spread
 from ..records import Outcome
 from ..sources import files
 from ..sources.git.objects import GitObject, contents

@@ -7,10 +7,10 @@ from contextlib import closing, suppress
 from functools import partial
 from math import ceil
 
+from .. import parallel
 from ..containers.content import CHUNK, Content
 from ..containers.kinds import kind_of
-from ..parallel import work
-from ..parallel.work import get_ready, spread, workers_for
+from ..parallel import get_ready, spread, workers_for
 from ..records import Outcome, Policy
 from ..scanner.findings import Findings
 from ..scanner.sections import Divide, Scanned, SectionWalk, can_be_divided, joined
@@ -26,7 +26,7 @@ NewWalk = Callable[[], SectionWalk]
 
 def too_large_for_one(sizes: Sequence[int], jobs: int | None) -> int:
     """From this size on, a file would keep one process busy after all others are done."""
-    return max(work.LARGE_FILE, sum(sizes) // (2 * workers_for(jobs)))
+    return max(parallel.LARGE_FILE, sum(sizes) // (2 * workers_for(jobs)))
 
 
 def without_largest(listed: list[files.File], policy: Policy, jobs: int | None, outcome: Outcome) -> list[files.File]:
@@ -53,7 +53,7 @@ def in_sections(file: files.File, name: str, policy: Policy, jobs: int | None) -
 
 def divide_for(content: Content, jobs: int | None = None) -> Divide | None:
     """What the scrubber takes to use all cores, if `content` is large enough for that."""
-    if content.size() < work.LARGE_FILE or workers_for(jobs) == 1:
+    if content.size() < parallel.LARGE_FILE or workers_for(jobs) == 1:
         return None
     return partial(_divide, jobs)
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 
+from .. import parallel
 from ..containers.content import Content
 from ..formats.kinds import SQLITE_MARK
 from ..formats.sqlite_pairs import LOG_SUFFIX, scan_pair
-from ..parallel import work
-from ..parallel.work import merged, problem_for, spread
+from ..parallel import merged, problem_for, spread
 from ..records import Outcome, Policy
 from ..scanner import scan
 from ..settings.exclusion import Exclusion
@@ -25,11 +25,11 @@ def scan_paths(options: Options, policy: Policy, exclusion: Exclusion) -> Outcom
     if files.STDIN in options.paths:
         from .standard_input import scan_standard_input
 
-        outcome = scan_standard_input(policy, options.jobs, work.LARGE_FILE)
+        outcome = scan_standard_input(policy, options.jobs, parallel.LARGE_FILE)
     paths = [path for path in options.paths or ["."] if path != files.STDIN]
     listed = files.list_files(paths, exclusion, outcome, ignore=not options.no_ignore)
     listed = _with_databases_for_logs(listed, exclusion)
-    if any(size >= work.LARGE_FILE for _, size in listed):
+    if any(size >= parallel.LARGE_FILE for _, size in listed):
         from .large_files import without_largest
 
         listed = without_largest(listed, policy, options.jobs, outcome)

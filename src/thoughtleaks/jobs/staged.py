@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..parallel.work import merged
+from ..parallel import merged
 from ..records import Outcome, Policy
 from ..scanner import scan
 from ..settings.exclusion import Exclusion

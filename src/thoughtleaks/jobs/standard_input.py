@@ -10,7 +10,7 @@ from contextlib import closing
 from typing import IO
 
 from ..containers.content import CHUNK, Content
-from ..parallel.work import problem_for
+from ..parallel import problem_for
 from ..records import Outcome, Policy
 from ..scanner import scan
 from ..sources import files

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..containers.content import Content
 from ..jobs.large_files import divide_for
-from ..parallel.progress import Progress
+from ..progress import Progress
 from ..records import Outcome, Policy
 from ..scanner.findings import Located
 from ..scrubber import Keep, blobs_in, scrubbed

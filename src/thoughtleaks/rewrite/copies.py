@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 
 from ..jobs.file_names import scan_names
-from ..parallel.progress import Progress
+from ..progress import Progress
 from ..records import Outcome, Problem, ThoughtleaksError
 from ..settings.exclusion import Exclusion
 from ..sources.snapshot import Snapshot, opened

@@ -9,8 +9,8 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ..jobs.large_files import too_large_for_one
-from ..parallel.progress import Progress, progress_bar, silent
-from ..parallel.work import problem_for, spread
+from ..parallel import problem_for, spread
+from ..progress import Progress, progress_bar, silent
 from ..records import Outcome, Problem
 from ..settings.exclusion import Exclusion
 from ..settings.options import Options

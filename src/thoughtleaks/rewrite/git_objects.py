@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..containers.content import Content
 from ..jobs.git_objects import scanned
-from ..parallel.progress import Progress, silent
+from ..progress import Progress, silent
 from ..records import Outcome
 from ..sources.git.objects import GitObject
 from .call import Call

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..containers.content import Content
-from ..parallel.progress import Progress
+from ..progress import Progress
 from ..records import Outcome, Problem, ThoughtleaksError
 from ..settings.exclusion import Exclusion
 from ..sources.git import filters, index, lfs, stage

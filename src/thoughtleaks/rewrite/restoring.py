@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack, closing
 from functools import partial
 
-from ..parallel.progress import Progress
+from ..progress import Progress
 from ..records import Outcome, ThoughtleaksError
 from ..scrubber import restored
 from ..settings.exclusion import Exclusion

@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ...jobs.audit import objects_in
-from ...parallel.work import get_ready
+from ...parallel import get_ready
 from ...records import Outcome, Problem
 from ...sources.git import databases, history
 from ...sources.git.history import IsExcluded

@@ -13,7 +13,7 @@ from ...containers.content import Content
 from ...jobs.file_names import scan_names
 from ...jobs.git_objects import in_batches, scanned
 from ...jobs.sightings import label
-from ...parallel.progress import silent
+from ...progress import silent
 from ...records import Finding, Outcome, Problem, ThoughtleaksError
 from ...scanner import scan
 from ...sources.git.history import Arrival

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from ..settings.options import under_pre_commit
+from .settings.options import under_pre_commit
 
 # Called with how much of a job is done, from 0 to 1.
 Progress = Callable[[float], None]
