@@ -124,11 +124,10 @@ class Reader:
         """A wrapped value's first line may be too short to be noticed. Then it stands between a key and `piece`."""
         text, start = self._text, piece[0]
         for first in self._pieces_before(start):
-            # YAML may fold a line inside an escape, and then the first piece holds this one.
-            if first[1] <= start and not may_go_on(text, first[1], piece[1] + _AFTER_A_PIECE):
+            if not _may_be_a_first_line(text, first, piece):
                 continue
             keys = self._keys(*first)
-            if _may_start_a_blob(text[first[0] : first[1]], keys):
+            if _may_hold_a_blob(keys, text[first[0] : first[1]]):
                 keys, value = self._value(keys, first)
                 if value.end > start:
                     return keys, value
@@ -183,9 +182,15 @@ def _names_its_value(key: Key) -> bool:
     return key.is_real and is_naming(key.name) and is_plain_name(key.name)
 
 
-def _may_start_a_blob(written: bytes, keys: list[Key]) -> bool:
-    if keys[0].holder == "nothing" and pattern(_WORD).fullmatch(written):
+def _may_be_a_first_line(text: bytes, first: Span, later: Span) -> bool:
+    start, end = first
+    if text[start - 1] not in b"\"'`" and pattern(_WORD).fullmatch(text, start, end):
         return False  # `signature: none` may stand before something else on the next line.
+    # YAML may fold a line inside an escape, and then the first piece holds the later one.
+    return end > later[0] or may_go_on(text, end, later[1] + _AFTER_A_PIECE)
+
+
+def _may_hold_a_blob(keys: list[Key], written: bytes) -> bool:
     return bool(keys[-1].fields) or is_id(keys[0].name) or INFIX in written or _is_enveloped(written)
 
 

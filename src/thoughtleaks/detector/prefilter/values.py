@@ -29,6 +29,7 @@ _ENDS_A_LINE = rb"""(?x)
   | \\*["'] (?:\ ?[+.\\,])? \s* (?:\n|\\+n)  # The end of one of several literals.
 """
 _ELLIPSES = (b"...", "\u2026".encode(), b"\\u2026")
+_LONGEST_ELLIPSIS = 3  # Outside a run.
 
 _FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
 _HIGH_BYTE = rb"\\(?:x[89a-f]|[23][0-7][0-7])"
@@ -43,27 +44,28 @@ _LIST_OF_BYTES = _OPENS_A_LIST + rb"(?:\s|- |\\+[nrt])*" + _ENOUGH_ITEMS
 
 def has_any_value(text: bytes) -> bool:
     """Every candidate is a long run, or one of the values of some place. So a text with neither has none."""
-    return any(values_in(text, 0, len(text))) or IN_RUN * OPAQUE_RUN in text.translate(MASK)
+    return IN_RUN * OPAQUE_RUN in text.translate(MASK) or bool(values_in(text, 0, len(text)))
 
 
-def values_in(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+def values_in(text: bytes, start: int, stop: int) -> list[Candidate]:
     """Those that reach into the span from `start` to `stop`. Whether one is a value never depends on the span."""
-    yield from _runs_of_values(text, run_start(text, start), stop)
-    yield from _cut_values(text, start, stop)
-    yield from _raw_bytes(text, start, stop)
-
-
-def _runs_of_values(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
-    place = text[start : _run_end(text, stop)]
+    start = run_start(text, start)
+    place = text[start : _run_end(text, stop) + _LONGEST_ELLIPSIS]
     if _BACKSLASH in place:  # The lines of a text in a string are no one run.
         place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
-    for first, last in runs_in(place, start, NARROWEST_LINE):
-        if last - first >= OPAQUE_RUN or _is_value(text, first, last):
-            yield first, last, "base64"
+    runs = runs_in(place, start, NARROWEST_LINE)
+    found: list[Candidate] = [(first, last, "base64") for first, last in runs if _is_value(text, first, last)]
+    for ellipsis in _ELLIPSES:
+        if ellipsis in place:
+            found += _cut_values(text, ellipsis, start, start + len(place))
+    if len(place) - len(place.translate(None, b"0123456789")) >= _FEWEST_DIGITS:
+        found += _raw_bytes(text, start, stop)
+    return found
 
 
 def _is_value(text: bytes, start: int, end: int) -> bool:
-    if text.startswith(NOTICED_STARTS, start):  # A stream's first chunk may hold no more than its header.
+    # A stream's first chunk may hold no more than its header.
+    if end - start >= OPAQUE_RUN or text.startswith(NOTICED_STARTS, start):
         return True
     if not may_be_a_value(text[start:end]):
         return False
@@ -85,20 +87,16 @@ def may_be_a_value(run: bytes) -> bool:
     return run.isupper() or not is_name(run) or bool(pattern(_LONG_HEX).search(run))
 
 
-def _cut_values(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
+def _cut_values(text: bytes, ellipsis: bytes, at: int, stop: int) -> Iterator[Candidate]:
     """A few characters before an ellipsis may be all that is left of a blob."""
-    for ellipsis in _ELLIPSES:
-        at = start
-        while (at := text.find(ellipsis, at + 1, stop + SHORTEST_BLOB)) >= 0:
-            if pattern(rb"(?<=[\w+/-]{%d})" % SHORTEST_CUT).match(text, at):
-                yield run_start(text, at), at, "base64"
+    while (at := text.find(ellipsis, at + 1, stop)) >= 0:
+        start = run_start(text, at)
+        if at - start >= SHORTEST_CUT:
+            yield start, at, "base64"
 
 
 def _raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:
-    place = text[start:stop]
-    if len(place) - len(place.translate(None, b"0123456789")) < _FEWEST_DIGITS:
-        return
-    if _BACKSLASH in place:
+    if text.find(_BACKSLASH, start, stop) >= 0:
         for escape in pattern(_HIGH_BYTE).finditer(text, start, stop):
             yield *escape.span(), "literal"
     for opening in pattern(_THREE_NUMBERS).finditer(text, start, stop):

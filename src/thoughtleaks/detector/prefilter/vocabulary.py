@@ -101,9 +101,9 @@ def _head(key: str) -> str:
 
 
 def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
-    keys = {key for field in all_fields(extra_keys) for key in _keys_of(field)}
-    catalogs_signing = {SIGNING_KEY, SIGNING_KEY + "s"}.difference(map(str.lower, extra_keys))
-    heads = set(map(_head, keys.difference(COMMON_KEYS.split(), catalogs_signing)))
+    keys = {key for field in all_fields(extra_keys) for key in _keys_of(field)}.difference(COMMON_KEYS.split())
+    signing = {SIGNING_KEY, SIGNING_KEY + "s"}.difference(map(str.lower, extra_keys))
+    heads = set(map(_head, keys - signing))
     yield "keys", Pattern(spellings(shortest(heads)))
     yield "signing", Pattern(spellings([_head(SIGNING_KEY)]))
     tails = spellings(key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL)

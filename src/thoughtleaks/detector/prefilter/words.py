@@ -9,17 +9,16 @@ from typing import NamedTuple
 from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import SHORTEST_PIECE, SUPPORT_REACH
 from ..catalog.words import COMMON_KEYS
-from ..randomness import BASE64
 from ..records import Search, Span
-from ..search import Pattern, Searcher
-from ..slices import bytes_before
+from ..search import Pattern, Searcher, pattern
 from ..traffic import Traffic
 from .runs import is_suspect, long_runs, outside_of
 from .vocabulary import key_searcher, signing_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
-_HEX_DIGITS = b"0123456789abcdefABCDEFx"
+# Most values of the common keys are ids or names in one letter case. Hex may be raw bytes.
+_STARTS_AN_ID = rb"(?![\da-fA-Fx]+\Z)(?:[a-z\d+/_-]+|[A-Z\d+/_-]+)"
 _Found = dict[str, list[int]]  # Where the words end, by their meaning.
 
 
@@ -72,20 +71,15 @@ def _words(text: bytes, spans: list[Span], found: _Found) -> Words:
     value_starts = set(found["tails"])
     for key in found.keys() & _COMMON_KEYS:
         value_starts.update(_uses(text, spans, key, found[key]))
+    is_id = pattern(_STARTS_AN_ID).fullmatch
     return Words(
         keys=sorted({*found["keys"], *found["signing"]}),
-        value_starts=sorted(end for end in value_starts if not _is_id(bytes_before(text, end, SHORTEST_PIECE))),
+        value_starts=sorted(end for end in value_starts if not is_id(text, end - SHORTEST_PIECE, end)),
         declarations=found["declarations"],
         blob_starts=sorted(found["blob_starts"]),
         body_starts=found["body_starts"],
         hunks=found["hunks"],
     )
-
-
-def _is_id(start: bytes) -> bool:
-    """Most values of the common keys are ids or names in one letter case. Hex may be raw bytes."""
-    is_one_case = start.islower() or start.isupper()
-    return is_one_case and not start.strip(BASE64) and bool(start.strip(_HEX_DIGITS))
 
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
