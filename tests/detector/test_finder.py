@@ -86,7 +86,7 @@ def test_a_long_text_is_never_held_whole(monkeypatch):
 
 def test_the_window_stays_as_it_is_while_nothing_crosses_its_edge(monkeypatch):
     sizes, read = [], finder.runs_and_words
-    monkeypatch.setattr(finder, "runs_and_words", lambda text, *rest: sizes.append(len(text)) or read(text, *rest))
+    monkeypatch.setattr(finder, "runs_and_words", lambda text, *rest, **_: sizes.append(len(text)) or read(text, *rest))
     monkeypatch.setattr(finder, "WINDOW", 2 * SUPPORT_REACH)
     assert list(Finder(Search(), Traffic()).matches([b"word " * 1000] * 1000)) == []
     assert max(sizes) <= finder.WINDOW + 2 * SUPPORT_REACH + 5000

@@ -57,7 +57,9 @@ def test_a_strict_scan_reads_a_named_value_whole(pack):
 
 def test_an_ordinary_file_is_read_once(monkeypatch):
     texts, read = [], finder.runs_and_words
-    monkeypatch.setattr(finder, "runs_and_words", lambda text, *rest: texts.append(text) or read(text, *rest))
+    monkeypatch.setattr(
+        finder, "runs_and_words", lambda text, *rest, **more: texts.append(text) or read(text, *rest, **more)
+    )
     claims = json.dumps({"sub": "someone " * 9}).encode()
     data = json.dumps({"signature": blob("RANDOM"), "claims": b64(claims)}).encode()
     assert (scan_bytes(data), texts) == ([], [data, claims])

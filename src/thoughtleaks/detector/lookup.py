@@ -57,6 +57,7 @@ def shortest(words: set[str]) -> set[str]:
     return {word for word in words if not any(other in word for other in words - {word})}
 
 
+@lru_cache(maxsize=8)
 def all_fields(extra_keys: tuple[str, ...]) -> tuple[Field, ...]:
     """The user's own keys, and then the catalog."""
     extra = [Field("encrypted-reasoning", None, key, (), alone="always") for key in extra_keys]

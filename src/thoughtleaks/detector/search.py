@@ -3,8 +3,6 @@
 Both give the same answers. Where Hyperscan is missing or cannot run, a large job is only slower.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -12,14 +10,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from ..search_library import Database, Hit
+    from ..search_library import Database
 
 # Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
 WORTH_LOADING = 640 * 1024
-_WORTH_COMPILING = WORTH_LOADING // 4  # Once it is loaded, a few more patterns take a quarter of that time.
+# Once it is loaded, compiling takes as long as `re` takes to search this many bytes for one literal.
+_WORTH_COMPILING = 4 * 1024 * 1024
 _COMMON_START = 6  # Many literals are spellings of one word, and have this many first letters in common.
 
 _expected = 0
+Hit = tuple[int, int]  # Where a match ends, and the index of its pattern.
 
 
 @lru_cache(maxsize=512)
@@ -62,13 +62,15 @@ class Searcher:
         self._patterns = patterns
         self._database: Database | None = None
         self._is_compiled = False
+        self._literals = sum(len(one.literals) for one in patterns)
         self._searched = 0
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[Hit]:
         """The matches in the text or in its `spans`, from left to right."""
-        self._searched += len(text)
-        if not self._is_compiled and self._searched >= _WORTH_COMPILING:
-            self.compile()
+        if not self._is_compiled:
+            self._searched += len(text)
+            if self._searched * self._literals >= _WORTH_COMPILING:
+                self.compile()
         search = self._database.hits if self._database else self._with_re
         hits = search(text, spans or [(0, len(text))])
         hits.sort()

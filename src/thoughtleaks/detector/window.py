@@ -40,10 +40,13 @@ def read_window(
     places = places_of_values(text, _in_reach_of(window.start, words), runs)
     places += [(one.start - 1, one.end) for one in collections]
     places = merged(places) if search.prefilter else [(0, len(text))]
+    stop = _stop_before_collections(window, collections)
+    found = candidates(text, runs, places)
+    if not found and not search.strict:
+        return [], window._replace(stop=stop)
 
     reader = Reader(text, search, places, collections, window.start, _moved(window.last, -window.base))
-    stop = _stop_before_collections(window, collections)
-    judged, stop, last = _read(reader, candidates(text, runs, places), stop)
+    judged, stop, last = _read(reader, found, stop)
     if search.strict:
         judged = with_strict(text, judged, (window.start, stop))
     return list(_matches(window, judged, cursor)), window._replace(stop=stop, last=_moved(last, window.base))

@@ -21,6 +21,9 @@ class Field(NamedTuple):
     alone: Literal["always", "in traffic", "enveloped in traffic", "never"] = "never"
 
 
+# Caches hash a key's entries for every blob, and each entry exists only once.
+Field.__hash__ = object.__hash__  # type: ignore[method-assign]
+
 _GOOGLE_TOOLS = "google_search google_maps url_context code_execution file_search tool_search retrieval processing"
 
 # Among the entries for one key, the nearest support wins, and then the earlier entry.

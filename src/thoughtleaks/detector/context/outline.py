@@ -14,7 +14,8 @@ from ..view import View
 from .brackets import ONLY_BRACES, Brackets, Half, brackets_around
 from .indentation import Indentation, indentation_at
 
-_REACHES = (1024, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
+_NEAR = 1024  # Within this, another use of the key may belong to an object inside.
+_REACHES = (256, 2048, 8192, SUPPORT_REACH)  # Most objects are small, so the search widens step by step.
 # Between a key and its value. A formatter may move the whole string to the next line, which is no noise.
 _NOISE = rb"\n(?![ *#/]* \\?[\"'][\w+/-])|[\x1b<&%]|\\u00"
 
@@ -57,7 +58,7 @@ def _reaches_back(view: View, written_key: bytes, reaches: tuple[int, ...]) -> I
     """The widest step stops at another use of the key, which keeps the work linear."""
     text, start, _ = view
     for reach in reaches:
-        use = text.rfind(written_key, max(0, start - reach), start - reaches[0]) if reach == SUPPORT_REACH else -1
+        use = text.rfind(written_key, max(0, start - reach), start - _NEAR) if reach == SUPPORT_REACH else -1
         yield reach if use < 0 else start - use
         if reach >= start:
             return
@@ -66,7 +67,7 @@ def _reaches_back(view: View, written_key: bytes, reaches: tuple[int, ...]) -> I
 def _reaches_on(view: View, written_key: bytes, reaches: tuple[int, ...]) -> Iterator[int]:
     text, _, end = view
     for reach in reaches:
-        use = text.find(written_key, end + reaches[0], end + reach) if reach == SUPPORT_REACH else -1
+        use = text.find(written_key, end + _NEAR, end + reach) if reach == SUPPORT_REACH else -1
         yield reach if use < 0 else use - end
         if end + reach >= len(text):
             return

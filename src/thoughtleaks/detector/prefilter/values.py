@@ -28,6 +28,7 @@ _ENDS_A_LINE = rb"""(?x)
   | \ *[|\xe2] | \ \                      # A border, or the padding before one.
   | \\*["'] (?:\ ?[+.\\,])? \s* (?:\n|\\+n)  # The end of one of several literals.
 """
+_ENDS_A_NAME = b"(),.:[]"
 _ELLIPSES = (b"...", "\u2026".encode(), b"\\u2026")
 _LONGEST_ELLIPSIS = 3  # Outside a run.
 
@@ -67,10 +68,14 @@ def _is_value(text: bytes, start: int, end: int) -> bool:
     # A stream's first chunk may hold no more than its header.
     if end - start >= OPAQUE_RUN or text.startswith(NOTICED_STARTS, start):
         return True
-    if not may_be_a_value(text[start:end]):
-        return False
-    # So short a run is only worth reading as a line of a longer value.
-    return end - start >= SHORTEST_PIECE or bool(pattern(_ENDS_A_LINE).match(text, end))
+    if end - start >= SHORTEST_PIECE:
+        return may_be_a_value(text[start:end])
+    return text[end : end + 1] not in _ENDS_A_NAME and may_be_a_value(text[start:end]) and _ends_a_line(text, end)
+
+
+def _ends_a_line(text: bytes, end: int) -> bool:
+    """So short a run is only worth reading as a line of a longer value."""
+    return bool(pattern(_ENDS_A_LINE).match(text, end))
 
 
 @lru_cache(maxsize=2048)

@@ -7,7 +7,7 @@ from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VAL
 from ..catalog.envelopes import ENCODED_ENVELOPES, ENVELOPES, GATEWAY_PREFIXES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
-from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, SIGNING_KEY
+from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS, SIGNING_KEY
 from ..lookup import all_fields, shortest, spellings, support_names, supporting_words
 from ..search import Pattern, Searcher, either
 from ..traffic import TRAFFIC
@@ -49,8 +49,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     rows = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        *(("blob_starts", one) for one in envelope_starts()),
-        *(("blob_starts", _in_either_alphabet(envelope.split())) for envelope in ENCODED_ENVELOPES),
+        ("reasoning word", Pattern(spellings(REASONING_WORDS.split()), once=True)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -58,6 +57,12 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
         *((key, one) for key in COMMON_KEYS.split() for one in _supports(_fields_with(key))),
     ]
     return Searcher([one for _, one in rows]), [meaning for meaning, _ in rows]
+
+
+@cache
+def envelope_searcher() -> Searcher:
+    encoded = (_in_either_alphabet(envelope.split()) for envelope in ENCODED_ENVELOPES)
+    return Searcher([*envelope_starts(), *encoded])
 
 
 @cache
@@ -93,7 +98,8 @@ def _keys_of(field: Field) -> set[str]:
 
 
 def _fields_with(key: str) -> list[Field]:
-    return [field for field in FIELDS if key in _keys_of(field)]
+    """Without those whose values the envelopes find."""
+    return [field for field in FIELDS if key in _keys_of(field) and not field.needs_envelope]
 
 
 def _head(key: str) -> str:

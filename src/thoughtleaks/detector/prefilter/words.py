@@ -13,9 +13,10 @@ from ..records import Search, Span
 from ..search import Pattern, Searcher, pattern
 from ..traffic import Traffic
 from .runs import is_suspect, long_runs, outside_of
-from .vocabulary import key_searcher, signing_searcher, word_searcher
+from .vocabulary import envelope_searcher, key_searcher, signing_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
+_SIGNS = {"traffic", "reasoning word", "codings"}  # These say something of the text, and point to no place.
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
 # Most values of the common keys are ids or names in one letter case. Hex may be raw bytes.
 _STARTS_AN_ID = rb"(?![\da-fA-Fx]+\Z)(?:[a-z\d+/_-]+|[A-Z\d+/_-]+)"
@@ -36,18 +37,25 @@ class Words(NamedTuple):
 _NO_WORDS = Words()
 
 
-def runs_and_words(text: bytes, search: Search, traffic: Traffic) -> tuple[list[Span], Words]:
+def runs_and_words(
+    text: bytes, search: Search, traffic: Traffic, *, is_whole_file: bool = False
+) -> tuple[list[Span], Words]:
     """The long runs that are suspect, and the words. Tells `traffic` if it passes a word for that."""
     runs = long_runs(text)
     spans = outside_of(text, runs) if runs else []
     found = _found(text, search, spans)
     if runs:
         runs = _suspects(text, runs, may_be_compressed="codings" in found)
-    if found.pop("traffic", None):
+    if "traffic" in found:
         traffic.is_known = True
     elif "signing" in found and not runs and not signing_searcher().ends(text, spans):
         del found["signing"]
-    return runs, _words(text, spans, found) if found else _NO_WORDS
+    # An envelope alone makes no finding, and is as slow to search for as all the other words together.
+    if is_whole_file and not found and not runs:
+        return runs, _NO_WORDS
+    for end, _ in envelope_searcher().ends(text, spans):
+        found["blob_starts"].append(end)
+    return runs, _NO_WORDS if found.keys() <= _SIGNS else _words(text, spans, found)
 
 
 def _found(text: bytes, search: Search, spans: list[Span]) -> _Found:
