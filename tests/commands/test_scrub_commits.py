@@ -283,6 +283,22 @@ def test_a_mirror_is_purged_whole(scrub, cli, monkeypatch):
     assert (git("for-each-ref", "--format=%(refname)"), shown("refs/pull/3/head:a0")) == (names, CLEAN)
 
 
+@pytest.mark.parametrize("commits", [20, 120])  # git keeps a few new objects loose, and many in a pack.
+def test_a_folder_that_changes_in_every_commit(scrub, commits):
+    def imported(branch, text):
+        stream = ""
+        for number in range(commits):
+            stream += f"commit refs/heads/{branch}\ncommitter A <a@example.com> 1 +0000\ndata 0\n"
+            stream += f"M 644 inline logs/{number * 37 % 101}{'x' * number}\ndata {len(text)}\n{text}\n"
+            stream += f"D logs/{(number - 7) * 37 % 101}{'x' * (number - 7)}\n" if number % 5 == 0 else ""
+        git("fast-import", "--quiet", stdin=stream.encode())
+
+    imported("topic", LEAK)
+    assert scrub("topic").status == 0
+    imported("expected", CLEAN)
+    assert git("rev-parse", "topic") == git("rev-parse", "expected")
+
+
 def test_a_repository_with_sha256_ids(scrub):
     git("init", "-q", "--object-format=sha256", "../long")
     os.chdir("../long")

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from ..records import ThoughtleaksError
 from ..settings.discovery import upwards
 from ..sources.files import tidy
-from ..sources.git.objects import GitObject
-from ..sources.git.run import git, records
 
 _SUMMARY = "_metadata"  # At the top of a Parquet data set. It names each part by its relative path.
 _PARQUET = b"PAR1"
@@ -35,15 +33,10 @@ def refuse_to_outdate(path: str, head: bytes) -> None:
         raise ThoughtleaksError(f"left as it is, because {stale[0]} would no longer fit it; delete that file first")
 
 
-def in_commits(changed: Iterable[GitObject]) -> Iterator[tuple[GitObject, str]]:
-    """Each of these files that has a companion in its commit, with the reason to refuse it."""
-    files = [found for found in changed if found.commit and "\n" not in found.path]  # git is asked in lines.
-    asked = [(found, companion) for found in files for companion in _possible(found.path)]
-    lines = [f"{found.commit}:{companion}" for found, companion in asked]
-    answers = records(git("cat-file", "--batch-check", "--buffer", lines=lines), b"\n")
-    for (found, companion), answer in zip(asked, answers, strict=True):
-        if not answer.endswith(" missing"):
-            yield found, f"cannot be scrubbed: {companion} would no longer fit it"
+def among(paths: Collection[str], changed: Iterable[str]) -> dict[str, str]:
+    """For files in commits, which cannot be read in place: a companion of each changed file that has one."""
+    folders = {os.path.dirname(path) for path in paths}
+    return {path: other for path in changed for other in _possible(path) if other in paths or other in folders}
 
 
 def _possible(path: str) -> Iterator[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import struct
 import subprocess
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,16 +11,22 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import chain
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
 from ..containers.content import Content, chunks_between
 from ..sources.git.run import GitError, answer, started, top_level
+from .packs import DELTA, Delta, entry_header, pack_header
 
-# The layout is that of gitformat-pack(5).
-_PACK_HEADER = struct.Struct(">4sII")
-_PACK_VERSION = 2
-_KIND_NUMBERS = {"commit": 1, "tree": 2, "blob": 3, "tag": 4}
-_MORE = 0x80
 _MOST_LOOSE = 100  # As after a fetch, fewer objects than this are kept loose, so that packs do not pile up.
+_MOST_DELTAS_IN_A_ROW = 50  # As in git's own packs.
+_LARGEST_DELTA = 4096  # Each stays in memory.
+
+
+class Version(NamedTuple):
+    """A tree that was added to a store."""
+
+    id: str
+    data: bytes
 
 
 class Store:
@@ -30,15 +35,19 @@ class Store:
         self.id_size = hashlib.new(self._hash).digest_size  # In bytes, as a tree holds an id.
         self._stack = ExitStack()
         self._entries = self._stack.enter_context(TemporaryFile())  # noqa: SIM115 - `close` ends it.
-        self._added: dict[str, tuple[str, int, int]] = {}  # Each one's kind, and where its data starts and ends.
+        self._whole: dict[str, tuple[str, int, int]] = {}  # Each one's kind, and where its data starts and ends.
+        self._deltas: dict[str, tuple[str, Delta, int]] = {}  # Each with its base, and how many there are in a row.
 
     def close(self) -> None:
         self._stack.close()
 
     def read(self, object_id: str) -> tuple[str, bytes]:
         """The kind and the data of an object that is in the repository, or was added here."""
-        if object_id in self._added:
-            kind, start, end = self._added[object_id]
+        if object_id in self._deltas:
+            base, delta, _ = self._deltas[object_id]
+            return "tree", delta.applied_to(self.read(base)[1])
+        if object_id in self._whole:
+            kind, start, end = self._whole[object_id]
             return kind, zlib.decompress(b"".join(chunks_between(self._entries, start, end)))
         requests, replies = self._reader.stdin, self._reader.stdout
         assert requests is not None and replies is not None
@@ -54,6 +63,22 @@ class Store:
         """Returns the new object's id."""
         return self._add(kind, (data,), len(data))
 
+    def add_tree(self, data: bytes, last: Version | None) -> Version:
+        """Keeps only what differs from the folder's `last` version, since a large folder seldom changes much."""
+        if last is None:
+            return Version(self.add("tree", data), data)
+        delta = Delta.between(last.data, data)
+        in_a_row = self._deltas[last.id][2] + 1 if last.id in self._deltas else 1
+        if len(delta.middle) > _LARGEST_DELTA or in_a_row > _MOST_DELTAS_IN_A_ROW:
+            return self.add_tree(data, None)
+        tree = hashlib.new(self._hash, b"tree %d\0" % len(data) + data).hexdigest()
+        if not self._has(tree):
+            packed = delta.packed(len(last.data))
+            self._entries.seek(0, os.SEEK_END)
+            self._entries.write(entry_header(DELTA, len(packed)) + bytes.fromhex(last.id) + zlib.compress(packed))
+            self._deltas[tree] = last.id, delta, in_a_row
+        return Version(tree, data)
+
     def add_file(self, content: Content) -> str:
         """No filter runs, since what git holds has been through them already."""
         size = content.size()
@@ -68,28 +93,31 @@ class Store:
         # A tree is mostly ids, which do not compress.
         compressor = zlib.compressobj(zlib.Z_NO_COMPRESSION if kind == "tree" else zlib.Z_BEST_SPEED)
         before = self._entries.seek(0, os.SEEK_END)
-        start = before + self._entries.write(_entry_header(kind, size))
+        start = before + self._entries.write(entry_header(kind, size))
         for chunk in chunks:
             digest.update(chunk)
             self._entries.write(compressor.compress(chunk))
         self._entries.write(compressor.flush())
         object_id = digest.hexdigest()
-        if object_id in self._added:
+        if self._has(object_id):
             self._entries.truncate(before)
         else:
-            self._added[object_id] = kind, start, self._entries.tell()
+            self._whole[object_id] = kind, start, self._entries.tell()
         return object_id
+
+    def _has(self, object_id: str) -> bool:
+        return object_id in self._whole or object_id in self._deltas
 
     def save(self) -> None:
         """No ref leads to the objects yet, so git collects them as garbage if none ever does."""
-        if not self._added:
+        count = len(self._whole) + len(self._deltas)
+        if not count:
             return
-        command = ("unpack-objects", "-q") if len(self._added) < _MOST_LOOSE else ("index-pack", "--stdin")
+        command = ("unpack-objects", "-q") if count < _MOST_LOOSE else ("index-pack", "--stdin")
         # Below the top of a work tree, index-pack would make a new `.git` folder there.
-        _fed(("-C", top_level(), *command), self._pack())
+        _fed(("-C", top_level(), *command), self._pack(pack_header(count)))
 
-    def _pack(self) -> Iterator[bytes]:
-        header = _PACK_HEADER.pack(b"PACK", _PACK_VERSION, len(self._added))
+    def _pack(self, header: bytes) -> Iterator[bytes]:
         checksum = hashlib.new(self._hash)
         for chunk in chain([header], chunks_between(self._entries, 0, self._entries.seek(0, os.SEEK_END))):
             checksum.update(chunk)
@@ -110,14 +138,3 @@ def _fed(command: Sequence[str], chunks: Iterable[bytes]) -> bytes:
     if process.returncode:
         raise GitError("git could not store the new content")
     return output
-
-
-def _entry_header(kind: str, size: int) -> bytes:
-    """The kind and the size's lowest four bits, and then seven bits a byte."""
-    header = bytearray([_KIND_NUMBERS[kind] << 4 | size & 0x0F])
-    size >>= 4
-    while size:
-        header[-1] |= _MORE
-        header.append(size & 0x7F)
-        size >>= 7
-    return bytes(header)

@@ -39,7 +39,7 @@ def scrub_commits(revisions: Sequence[str], call: Call, is_excluded: IsExcluded 
         outcome.errors += (Problem(".", gap) for gap in reached.gaps)
         return Rewritten(outcome, Cleaned())
     objects = databases.paired(objects_in(reached, with_notes=True), "HEAD", is_excluded)
-    clean, outcome = cleaned(objects, reached.names, call)
+    clean, outcome = cleaned(objects, reached, call)
     outcome.excluded = len(reached.excluded)
     if outcome.errors or not clean.replaced:
         return Rewritten(outcome, clean)

@@ -16,7 +16,7 @@ from ...jobs.sightings import label
 from ...progress import silent
 from ...records import Finding, Outcome, Problem, ThoughtleaksError
 from ...scanner import scan
-from ...sources.git.history import Arrival
+from ...sources.git.history import Arrival, Reach
 from ...sources.git.objects import GitObject
 from .. import companions
 from ..call import Call
@@ -46,13 +46,12 @@ class Cleaned:
             self.names[source.path] = os.fsdecode(result.text)
 
 
-def cleaned(objects: Sequence[GitObject], names: Mapping[str, Arrival], call: Call) -> tuple[Cleaned, Outcome]:
+def cleaned(objects: Sequence[GitObject], reached: Reach, call: Call) -> tuple[Cleaned, Outcome]:
     """The outcome has the findings that are left, and an error for each file that cannot be made clean."""
-    results = [*_of_objects([found for found in objects if not found.log], call), *_of_names(names, call)]
+    results = [*_of_objects([found for found in objects if not found.log], call), *_of_names(reached.names, call)]
     results = _without_keyless_copies(results, call)
     results += _of_databases([found for found in objects if found.log], call)
-    changed = [result.source for result in results if result.new_id]
-    results += (_refused(source, reason) for source, reason in companions.in_commits(changed))
+    results += _with_companions([result.source for result in results if result.new_id], reached)
     outcome = _merged(results)
     outcome.files = len(objects)
     return Cleaned(results), outcome
@@ -116,6 +115,14 @@ def _of_databases(with_logs: Sequence[GitObject], call: Call) -> Iterator[Scrubb
             yield _refused(source, "cannot be scrubbed: the database is committed with its write-ahead log")
         else:
             yield Scrubbed(source, outcome)
+
+
+def _with_companions(changed: list[GitObject], reached: Reach) -> Iterator[Scrubbed]:
+    """A companion changes whenever its file does, so the same commits have brought it in."""
+    stale = companions.among(reached.names.keys() | reached.excluded, {found.path for found in changed})
+    for found in changed:
+        if found.path in stale:
+            yield _refused(found, f"cannot be scrubbed: {stale[found.path]} would no longer fit it")
 
 
 def _refused(source: GitObject, reason: str) -> Scrubbed:

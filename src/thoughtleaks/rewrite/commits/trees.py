@@ -6,12 +6,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from ...records import ThoughtleaksError
 from ...sources.git.history import IsExcluded
-from ..store import Store
+from ..store import Store, Version
 from .cleaning import Cleaned
 
 _FOLDER_MODES = (b"40000", b"040000")  # Some old programs wrote the second.
@@ -23,14 +23,15 @@ class Entry(NamedTuple):
 
 
 class _Folder(dict[bytes, bytes]):
-    """The new form of each row that any version of one folder has. Most rows recur in the next version."""
+    """The new form of each group of rows that any version of one folder has. Most recur in the next version."""
 
     def __init__(self, rebuild: Callable[[bytes], bytes]) -> None:
         self._rebuild = rebuild
+        self.last: Version | None = None
 
-    def __missing__(self, row: bytes) -> bytes:
-        self[row] = self._rebuild(row)
-        return self[row]
+    def __missing__(self, rows: bytes) -> bytes:
+        self[rows] = self._rebuild(rows)
+        return self[rows]
 
 
 class Trees:
@@ -38,8 +39,11 @@ class Trees:
         self._store = store
         self._clean = clean
         self._is_excluded = is_excluded or (lambda _: False)
-        # A mode and a name, and then an id's raw bytes.
-        self._row = re.compile(rb"[^\0]+\0.{%d}" % store.id_size, re.DOTALL)
+        row = rb"[^\0]+\0.{%d}" % store.id_size  # A mode and a name, and then an id's raw bytes.
+        self._row = re.compile(row, re.DOTALL)
+        # One id in 16 ends a group, by its last byte. So a new row changes its own group, and shifts no other.
+        self._group = re.compile(rb"(?:%s(?<![\0-\x0f]))*(?:%s)?" % (row, row), re.DOTALL)
+        self._rebuilt_row = cache(self._new_row)
         self._folders: dict[str, _Folder] = {}  # By their paths.
         self._misnamed = {""} if clean.names else set()  # The folders above a file whose path holds a blob.
         self._misnamed.update(path[: slash.end()] for path in clean.names for slash in re.finditer("/", path))
@@ -58,14 +62,21 @@ class Trees:
                 raise ThoughtleaksError(f"two files would both be named {new_paths[path]}; no ref has moved")
         return self._written(self._changed(top, changes))
 
-    def _rebuilt(self, tree: str, folder: str) -> str:
-        if folder not in self._folders:
-            self._folders[folder] = _Folder(partial(self._rebuilt_row, folder))
+    def _rebuilt(self, tree: str, path: str) -> str:
+        if path not in self._folders:
+            self._folders[path] = _Folder(partial(self._rebuilt_group, path))
+        folder = self._folders[path]
         _, old = self._store.read(tree)
-        new = b"".join(map(self._folders[folder].__getitem__, self._row.findall(old)))
-        return tree if new == old else self._store.add("tree", new)
+        new = b"".join(map(folder.__getitem__, self._group.findall(old)))
+        if new == old:
+            return tree
+        folder.last = self._store.add_tree(new, folder.last)
+        return folder.last.id
 
-    def _rebuilt_row(self, folder: str, row: bytes) -> bytes:
+    def _rebuilt_group(self, folder: str, rows: bytes) -> bytes:
+        return b"".join(self._rebuilt_row(folder, row) for row in self._row.findall(rows))
+
+    def _new_row(self, folder: str, row: bytes) -> bytes:
         name, entry = _parsed(row)
         path = folder + os.fsdecode(name)
         if entry.mode in _FOLDER_MODES:
