@@ -86,7 +86,7 @@ def test_what_expands_too_far_is_refused_before_it_takes_the_memory(name):
 
 
 def test_raising_the_limit_lets_such_a_row_be_read(scan):
-    write("a.arrow", make.arrow({**one_row(repeated(TEXT, 15)), "b": [transcript(blob())]}))
+    write("a.arrow", make.arrow({**one_row(repeated(TEXT, 10)), "b": [transcript(blob())]}))
     assert scan().status == 2
     write(".thoughtleaks.toml", f"max-unpacked-bytes = {2**32}")
     assert scan("a.arrow").column("fingerprint") == [fingerprint(blob())]
@@ -99,7 +99,7 @@ def test_rows_that_repeat_one_value_are_read_one_at_a_time(kind):
 
 
 def test_an_array_that_packs_well_is_read():
-    assert scan_bytes(gzip.compress(pickle.dumps({"weights": bytes(1_500_000)}), 1)) == []
+    assert scan_bytes(gzip.compress(pickle.dumps({"weights": bytes(5_000_000)}), 1)) == []
 
 
 def test_a_likely_bomb_is_measured_and_then_read_on(monkeypatch, scan):

@@ -153,6 +153,7 @@ class Kind(NamedTuple):
     rewritable: bool = True
     encoding: bool = False  # A text encoding: always opened, and no layer.
     compression: bool = False  # It packs one file, or one body.
+    may_be_one_value: bool = False  # Nearly all of it may have to be held, before its reader can tell.
     stream: bool = False  # If it is cut short, it still gives all that stands before the cut.
 
 
@@ -194,6 +195,10 @@ class Limits:
 
     def count_row(self, values: int, memory: int) -> None:
         """A row is about to be written out. It takes the place of all that was held."""
+
+    def has_room_for(self, size: int) -> bool:
+        """Whether so much could be held at once."""
+        return True
 
     def release(self) -> None:
         """What was held has been let go."""

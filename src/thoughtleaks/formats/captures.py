@@ -6,13 +6,13 @@ Every value is a typed netstring: its size, a colon, its bytes, and one characte
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 from ..containers.content import Content, Edits, Limits, Part
 from .changes import changes_by
-from .rows import Batch, batches_of, row_parts
-from .values import SIZE_OF_A_COLLECTION, HttpBody, exactly, record, text_or_bytes
+from .rows import Rows, gathered, row_parts
+from .values import SIZE_OF_A_COLLECTION, Applied, HttpBody, exactly, record, text_or_bytes
 
 _LIST, _DICT, _BYTES, _TEXT = b"]", b"}", b",", b";"
 _OTHER_TYPES = b"#^!~"  # An integer, a float, a boolean and None.
@@ -26,18 +26,18 @@ class _Value(NamedTuple):
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
-    yield from row_parts(_batches(content.seekable(), limits), limits)
+    yield from row_parts(_all_rows(content.seekable(), limits), limits)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     file = content.seekable()
-    with changes_by(edits, _batches(file, Limits())) as changes:
+    with changes_by(edits, _all_rows(file, Limits())) as changes:
         for flow, _ in _flows(file, Limits()):
             yield _written(_changed(flow, changes.applied))
 
 
-def _batches(file: IO[bytes], limits: Limits) -> Iterator[Batch]:
-    return batches_of((_plain(flow), size) for flow, size in _flows(file, limits))
+def _all_rows(file: IO[bytes], limits: Limits) -> Iterator[Rows]:
+    return gathered((_plain(flow), size) for flow, size in _flows(file, limits))
 
 
 def _flows(file: IO[bytes], limits: Limits) -> Iterator[tuple[_Value, int]]:
@@ -103,7 +103,8 @@ def _plain(value: _Value) -> Any:
         headers = [(name.data.lower(), text.data) for name, text in _headers(fields)]
         row["headers"] = record(headers)
         row["content"] = body = HttpBody(fields[b"content"].data)
-        body.coding = dict(headers).get(b"content-encoding", b"").strip().lower().decode(errors="replace") or None
+        if coding := dict(headers).get(b"content-encoding"):
+            body.coding = coding.strip().lower().decode(errors="replace")
     return row
 
 
@@ -113,7 +114,7 @@ def _plain_scalar(value: _Value) -> str | bytes | None:
     return value.data if value.mark == _BYTES else None
 
 
-def _changed(value: _Value, applied: Callable[[bytes], bytes]) -> _Value:
+def _changed(value: _Value, applied: Applied) -> _Value:
     """With the Content-Length of a changed body corrected, since mitmproxy replays it as it is recorded."""
     new = _Value(value.mark, applied(value.data), [_changed(item, applied) for item in value.items])
     fields = _fields(new)

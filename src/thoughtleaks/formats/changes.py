@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from hashlib import sha256
 
 from ..containers.content import Content, Edits, Limits, UnopenedError
-from .rows import RAW_PREFIX, Batch, parts_and_cells
+from .rows import RAW_PREFIX, Rows, row_parts
 
 _SHORTEST_CHANGED = 16  # A shorter value, such as the last piece of a blob, may equal one that is no blob.
 
@@ -45,15 +45,18 @@ class Changes:
 
 
 @contextmanager
-def changes_by(edits: Edits, batches: Iterable[Batch]) -> Iterator[Changes]:
+def changes_by(edits: Edits, all_rows: Iterable[Rows]) -> Iterator[Changes]:
     with closing(sqlite3.connect("")) as store:
         changes = Changes(store)
-        for part, cell in parts_and_cells(batches, Limits()):
+        for part in row_parts(all_rows, Limits()):
             if part.index not in edits:
                 continue
             old = b"".join(part.chunks)
             new = b"".join(edits[part.index](Content(old)))
-            for old_value, new_value in _changed_values(old, new) if cell is None else [(old, new)]:
+            if part.is_cell:
+                changes.add(old, new)
+                continue
+            for old_value, new_value in _changed_values(old, new):
                 changes.add(old_value, new_value)
         yield changes
 

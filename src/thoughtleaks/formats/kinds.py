@@ -8,12 +8,13 @@ from ..containers.content import CHUNK, Kind
 
 FORMATS = {
     "sqlite": Kind("formats.sqlite"),
-    "sqlite-wal": Kind("formats.sqlite", rewritable=False),  # Each page in it has a running checksum.
-    "parquet": Kind("formats.parquet"),
-    "arrow": Kind("formats.arrow"),
+    # Each page in a log has a running checksum.
+    "sqlite-wal": Kind("formats.sqlite", rewritable=False, may_be_one_value=True),
+    "parquet": Kind("formats.parquet", may_be_one_value=True),
+    "arrow": Kind("formats.arrow", may_be_one_value=True),
     "pickle": Kind("formats.pickles"),
-    "msgpack": Kind("formats.messagepack"),
-    "mitmproxy": Kind("formats.captures"),
+    "msgpack": Kind("formats.messagepack", may_be_one_value=True),
+    "mitmproxy": Kind("formats.captures", may_be_one_value=True),
     "xlsx": Kind("formats.spreadsheets", archive=True),
     "ods": Kind("formats.spreadsheets", archive=True),
 }

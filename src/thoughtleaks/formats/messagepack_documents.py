@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 import msgpack
 
 from ..containers.content import Limits
-from .values import SIZE_OF_A_COLLECTION, record
+from .values import FEWEST_DIFFERENT_BYTES, LONG_LIST, SIZE_OF_A_COLLECTION, Applied, record
 
 # The first bytes of each family of values.
 ARRAYS = frozenset((*range(0x90, 0xA0), 0xDC, 0xDD))
@@ -104,10 +104,12 @@ def decoded(document: bytes, limits: Limits, depth: int = 0) -> object:
 
     def of_array(items: list[object]) -> object:
         limits.hold(SIZE_OF_A_COLLECTION)
-        return items
+        return [] if len(items) >= LONG_LIST and _are_plain_numbers(items) else items
 
     def of_extension(code: int, data: bytes) -> object:
-        return decoded(data, limits, depth + 1) if depth < _MOST_DEPTH and _is_one_collection(data) else data
+        if depth < _MOST_DEPTH and _is_one_collection(data):
+            return decoded(data, limits, depth + 1)
+        return data
 
     hooks = {"object_pairs_hook": of_map, "list_hook": of_array, "ext_hook": of_extension}
     try:
@@ -116,7 +118,15 @@ def decoded(document: bytes, limits: Limits, depth: int = 0) -> object:
         return msgpack.unpackb(document, strict_map_key=False, timestamp=_AS_NANOSECONDS, raw=True, **hooks)
 
 
-def rewritten(document: bytes, applied: Callable[[bytes], bytes]) -> bytes:
+def _are_plain_numbers(items: list[object]) -> bool:
+    """Embeddings and matrices have millions of numbers that cannot be a blob's bytes."""
+    kinds = set(map(type, items))
+    if kinds == {float}:
+        return True
+    return kinds <= {int, float, bool, type(None)} and len(set(items)) < FEWEST_DIFFERENT_BYTES
+
+
+def rewritten(document: bytes, applied: Applied) -> bytes:
     """Arrays and maps count items and not bytes, so all but the changed values can be copied."""
     pieces, copied = [], 0
     for start, end, value in _tokens(document):
@@ -127,7 +137,7 @@ def rewritten(document: bytes, applied: Callable[[bytes], bytes]) -> bytes:
     return b"".join([*pieces, document[copied:]])
 
 
-def _changed(value: object, applied: Callable[[bytes], bytes]) -> object:
+def _changed(value: object, applied: Applied) -> object:
     if isinstance(value, str):
         return applied(value.encode(errors=_KEEPING_BYTES)).decode(errors=_KEEPING_BYTES)
     if isinstance(value, bytes):

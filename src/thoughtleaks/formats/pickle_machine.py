@@ -42,15 +42,19 @@ class Machine:
         """The most frequent instructions come first."""
         if name in _PLAIN_VALUES:
             self.stack.append(argument)
+        elif name == "MEMOIZE":
+            self._memo[len(self._memo)] = self.stack[-1]
         elif name in _PUTS:
-            self._memo[len(self._memo) if argument is None else argument] = self.stack[-1]
+            self._memo[argument] = self.stack[-1]
         elif name in _GETS:
             self.stack.append(self._memo[argument])
         elif name == "MARK":
             self._marks.append(len(self.stack))
         elif name in _OPERATIONS:
             count, operation = _OPERATIONS[name]
-            operation(self, [argument, *self._take(count)] if name == "INST" else self._take(count))
+            operation(self, self._take(count))
+        elif name == "INST":
+            self._push_collection(Object(argument, self._take(_TO_THE_MARK)))
         elif name not in _WITHOUT_EFFECT:
             self.stack.append(_constant(name, argument))
 
@@ -75,9 +79,6 @@ class Machine:
     def _push_unnamed(self, taken: list[Any]) -> None:
         self._push_collection(Object(None, taken))
 
-    def _push_named(self, taken: list[Any]) -> None:
-        self._push_collection(Object(taken[0], taken[1:]))
-
     def _push_name(self, taken: list[Any]) -> None:
         name = ".".join(taken)
         self._limits.hold(len(name))
@@ -88,7 +89,8 @@ class Machine:
 
     def _append(self, taken: list[Any]) -> None:
         target = self.stack[-1]
-        (target if isinstance(target, list) else target.items).extend(taken)
+        items = target if isinstance(target, list) else target.items
+        items.extend(taken)
 
     def _duplicate(self, taken: list[Any]) -> None:
         self.stack += [*taken, *taken]
@@ -98,10 +100,11 @@ class Machine:
 
     def _pop(self, _: list[Any]) -> None:
         is_at_a_mark = self._marks[-1:] == [len(self.stack)]
-        self._drop(self._take(None if is_at_a_mark else 1))
+        self._drop(self._take(_TO_THE_MARK if is_at_a_mark else 1))
 
     def _call(self, taken: list[Any]) -> None:
-        function, arguments = taken[0], [*taken[1], *taken[2:]]
+        function, positional, *keywords = taken
+        arguments = [*positional, *keywords]
         self._limits.count_values(len(arguments))
         if function == "_codecs.encode" and arguments[1:] == ["latin1"]:  # Bytes, before protocol 3.
             self._limits.hold(len(arguments[0]))
@@ -125,13 +128,15 @@ class Machine:
 
 
 def _constant(name: str, argument: object) -> object:
-    if isinstance(argument, float) or (isinstance(argument, int) and abs(argument) >= _LARGEST_NUMBER):
+    if isinstance(argument, float):  # No blob is made of those.
+        return None
+    if isinstance(argument, int) and abs(argument) >= _LARGEST_NUMBER:
         return None
     return _BOOLEANS.get(name, argument)
 
 
-_PLAIN_VALUES = {"SHORT_BINUNICODE", "BINUNICODE", "NONE", "BINFLOAT", "BININT", "BININT1", "BININT2"}
-_PUTS = {"MEMOIZE", "BINPUT", "LONG_BINPUT", "PUT"}
+_PLAIN_VALUES = {"SHORT_BINUNICODE", "BINUNICODE", "NONE", "BININT", "BININT1", "BININT2"}
+_PUTS = {"BINPUT", "LONG_BINPUT", "PUT"}
 _GETS = {"BINGET", "LONG_BINGET", "GET"}
 _WITHOUT_EFFECT = {"PROTO", "FRAME", "STOP", "READONLY_BUFFER"}
 _BOOLEANS = {"NEWTRUE": True, "NEWFALSE": False}
@@ -155,7 +160,6 @@ _OPERATIONS: dict[str, tuple[int | None, Callable[[Machine, list[Any]], None]]] 
     "REDUCE": (2, Machine._call),
     "NEWOBJ": (2, Machine._call),
     "NEWOBJ_EX": (3, Machine._call),
-    "INST": (_TO_THE_MARK, Machine._push_named),
     "OBJ": (_TO_THE_MARK, Machine._push_unnamed),
     "BINPERSID": (1, Machine._push_unnamed),
     "DUP": (1, Machine._duplicate),

@@ -61,6 +61,7 @@ class _Unfolder:
         return plain
 
     def _admits(self, value: object, size: int) -> bool:
+        """Whether the value is new, or there is room to repeat it."""
         if id(value) not in self._seen:
             self._seen.add(id(value))
             return True
@@ -70,18 +71,20 @@ class _Unfolder:
         return True
 
     def _fields(self, value: Object) -> dict[str, object]:
-        """An instance's attributes stand directly in it, as they would in its JSON. pydantic nests them once more."""
+        """An instance's attributes stand directly in it, as they would in its JSON."""
         pairs = [(self.plain(key), self.plain(item)) for key, item in value.pairs]
         if value.name is None and not value.items:
             return record(pairs)
         pairs.append(("class", self.plain(value.name)))
         for item in map(self.plain, value.items):
-            if not isinstance(item, dict):
-                pairs.append(("", item))
-                continue
-            for key, field in item.items():
-                if key == "__dict__" and isinstance(field, dict):
-                    pairs += field.items()
-                else:
-                    pairs.append((key, field))
+            pairs += _attributes(item) if isinstance(item, dict) else [("", item)]
         return record(pairs)
+
+
+def _attributes(state: dict[str, object]) -> Iterator[tuple[object, object]]:
+    """pydantic nests them once more."""
+    for key, field in state.items():
+        if key == "__dict__" and isinstance(field, dict):
+            yield from field.items()
+        else:
+            yield key, field

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import errno
-from collections.abc import Iterable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
@@ -11,8 +12,14 @@ from ..containers.content import UnopenedError, chunks_between
 from ..records import ThoughtleaksError
 
 # The memory that a value takes on its way into a row, without its text or its items.
-SIZE_OF_A_VALUE = 64
-SIZE_OF_A_COLLECTION = 256
+SIZE_OF_A_VALUE = 96
+SIZE_OF_A_COLLECTION = 384
+SHORTEST_BINARY = 32  # Fewer raw bytes can neither be a blob nor hold one.
+# So many numbers are not a blob's bytes if they are floats, or if they are less varied than this.
+LONG_LIST, FEWEST_DIFFERENT_BYTES = 64, 8
+
+# From a stored text or bytes to what takes its place, which for most is the same.
+Applied = Callable[[bytes], bytes]
 
 
 class _RepeatedKey(str):
@@ -37,8 +44,10 @@ def record(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
             fields[key] = value
             continue
         name = text_or_bytes(key) if isinstance(key, bytes) else key
+        if isinstance(name, (bytes, list, dict)):  # Such a key may hold a blob itself.
+            value = [key, value]
         if not isinstance(name, str):
-            name, value = "", ([key, value] if isinstance(key, (bytes, list, dict)) else value)
+            name = ""
         fields[_RepeatedKey(name) if name in fields else name] = value
     return fields
 
@@ -104,4 +113,4 @@ def spliced(file: IO[bytes], splices: Iterable[Splice]) -> Iterator[bytes]:
         yield from chunks_between(file, at, splice.start)
         yield splice.data
         at = splice.end
-    yield from chunks_between(file, at, file.seek(0, 2))
+    yield from chunks_between(file, at, file.seek(0, io.SEEK_END))

@@ -11,7 +11,7 @@ from ..records import Policy, ThoughtleaksError
 _BYTES_SETTING = "max-unpacked-bytes"
 # A few bytes can stand for one huge row, or for millions of tiny values, and stay far below the limit on bytes.
 # So that limit also sets two smaller ones. Each grows with the file, so that no file is refused for being large.
-_HELD_DIVISOR, _HELD_PER_STORED_BYTE = 16, 100
+_HELD_DIVISOR, _HELD_PER_STORED_BYTE = 8, 200
 _VALUES_DIVISOR, _VALUES_PER_STORED_BYTE = 512, 10
 # A file is a likely bomb once it has unpacked to more than both of these.
 _SUSPECT_BYTES, _SUSPECT_PER_STORED_BYTE = 64 * CHUNK, 20
@@ -61,9 +61,14 @@ class Budget(Limits):
             raise LimitError("expands to more than {} bytes at once", _BYTES_SETTING, self._most_held)
 
     def count_row(self, values: int, memory: int) -> None:
-        self._held = 0
-        self.count_values(values)
-        self.hold(memory)
+        self._held = memory
+        self.values_left -= values
+        if self.values_left < 0 or memory > self._most_held:  # A call for each row would be slow.
+            self.count_values(0)
+            self.hold(0)
+
+    def has_room_for(self, size: int) -> bool:
+        return size <= self._most_held
 
     def release(self) -> None:
         self._held = 0

@@ -13,7 +13,6 @@ from ..containers import bodies
 from ..containers.content import Content, Part, UnopenedError
 from ..containers.kinds import KINDS, is_media, kind_of, module_for
 from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
-from ..formats.kinds import FORMATS
 from ..formats.values import is_damage
 from ..records import Policy, Problem
 from .findings import Findings, Place, Step, Unopened
@@ -106,7 +105,7 @@ class Walk:
         """Visits the container's parts: all of them, or with a `portion` of (k, n) every n-th from the k-th on."""
         if not KINDS[kind].encoding:
             self.budget.enter(_layers(place) + 1)
-        if kind in FORMATS:  # One value may be nearly all of it, and is read whole.
+        if KINDS[kind].may_be_one_value:
             self.budget.hold(content.size())
             self.budget.release()
         first, step = portion

@@ -1,120 +1,197 @@
-"""A range of an Arrow array as plain values. Numbers and times cannot hold a blob, and are given as None."""
+"""An Arrow table's rows, its metadata, and the values that no row has."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from functools import lru_cache
-from itertools import compress, pairwise
-from typing import Any
+import struct
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import groupby, product
+from typing import IO, NamedTuple
 
-from ..values import SIZE_OF_A_VALUE, record
-from ..variants import structs
-from .arrays import Array, strings
-from .schema import STRING_LAYOUTS, Field, descendants
+from ...containers.content import CHUNK, Limits, UnopenedError
+from ..columns import rows_of
+from ..rows import Rows, damaged, metadata_rows, rows_at_once
+from ..values import damage_ignored, is_damage
+from .arrays import LONGEST_INLINE, VIEW, Array, Body, arrays_of, nested
+from .messages import DICTIONARY, RECORDS, SCHEMA, FileFields, Message, MessageFields, footer_of, messages, required
+from .schema import STRING_LAYOUTS, Field, Metadata, Schema, descendants, pairs, schema_of
+from .values import Dictionaries, Dictionary, holds_strings, values
 
-Dictionaries = dict[int, tuple[Array, ...]]  # By id: the first batch of its values, and those that were added.
+_DAMAGE = (ValueError, LookupError, EOFError, RecursionError, OverflowError, struct.error)
 
 
-@lru_cache(maxsize=4096)
-def holds_strings(field: Field) -> bool:
-    return any(inner.layout in STRING_LAYOUTS for inner in descendants([field]))
+class _Slice(NamedTuple):
+    """Some rows of a record batch."""
+
+    arrays: list[Array]
+    places: range
+    dictionaries: Dictionaries  # As they were then. A stream can replace one.
 
 
-def values(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
-    if not 0 <= start <= stop <= array.length:
+class Table:
+    """Its attributes are complete once `all_rows` has ended."""
+
+    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+        self._file = file
+        self._limits = limits
+        self.messages: list[tuple[Message, list[Array]]] = []  # Those with columns.
+        self.metadata: Metadata = []
+        self.column_names: list[str] = []
+        self._fields: list[Field] = []
+        self._current: Dictionaries = {}
+        self._dictionaries: list[Dictionary] = []  # Those that were replaced too.
+        self._unread: dict[int, _Slice] = {}  # By their first line.
+
+    def close(self) -> None:
+        for _, arrays in self.messages:
+            arrays[0].body.close()
+
+    def all_rows(self) -> Iterator[Rows]:
+        failure = None
+        try:
+            yield from self._table_rows()
+        except _DAMAGE:
+            failure = _damaged(self._fields)
+        for dictionary in self._dictionaries:
+            yield from self._unused_rows(dictionary)
+        yield metadata_rows(self.metadata, self.column_names)
+        if failure:
+            raise failure
+
+    def _table_rows(self) -> Iterator[Rows]:
+        line = 0
+        for message, arrays in self._columns():
+            self.messages.append((message, arrays))
+            if message.kind == DICTIONARY:
+                self._add_entries(message, arrays[0])
+                continue
+            wanted = [array for array in arrays if array.field.layout == "bool" or holds_strings(array.field)]
+            has_bytes = _has_bytes(wanted)
+            with closing(arrays[0].body):
+                for places in _steps(wanted):
+                    first = line + places.start
+                    self._unread[first] = rows = _Slice(wanted, places, self._current)
+                    yield Rows(partial(self._rows, first, rows), None, first, has_bytes)
+            line += arrays[0].length
+
+    def _columns(self) -> Iterator[tuple[Message, list[Array]]]:
+        if footer := footer_of(self._file):
+            self._note_schema(schema_of(required(footer.table.table(FileFields.SCHEMA))))
+            self.metadata += pairs(footer.table, FileFields.METADATA)
+        for message in messages(self._file, self._limits):
+            self.metadata += pairs(message.header, MessageFields.METADATA)
+            if message.kind == SCHEMA:
+                self._note_schema(schema_of(message.content))
+            elif fields := self._fields_of(message):
+                yield message, arrays_of(Body(self._file, message, self._limits), message, fields)
+
+    def _note_schema(self, schema: Schema) -> None:
+        self._fields = schema.fields
+        self.metadata += schema.metadata
+        self.column_names += (field.name for field in descendants(schema.fields))
+
+    def _fields_of(self, message: Message) -> list[Field]:
+        if message.kind == RECORDS:
+            return self._fields
+        if message.kind == DICTIONARY:
+            for field in descendants(self._fields):
+                if field.layout == "dictionary" and field.dictionary == message.dictionary:
+                    return list(field.children)
         raise ValueError
-    array.body.limits.hold(SIZE_OF_A_VALUE * (stop - start))  # A few bytes can declare any number of them.
-    layout = array.field.layout
-    if start == stop or not (layout == "bool" or holds_strings(array.field)):
-        return [None] * (stop - start)
-    if layout == "runs":
-        return _runs(array, start, stop, dictionaries)
-    if "union" in layout:
-        return _union(array, start, stop, dictionaries)
-    present = _bits(array, array.buffers[0], start, stop) if array.has_nulls else [True] * (stop - start)
-    if layout == "dictionary":
-        return _looked_up(array, start, present, dictionaries)
-    found = _stored(array, start, stop, dictionaries)
-    # A null can stand over bytes that are still in the file, and those are searched too.
-    return [value if is_present or value else None for value, is_present in zip(found, present, strict=True)]
+
+    def _add_entries(self, message: Message, entries: Array) -> None:
+        if not (message.is_delta and message.dictionary in self._current):
+            # Only other dictionaries can stand inside one, so that none can hold itself.
+            others = {key: other for key, other in self._current.items() if key != message.dictionary}
+            self._dictionaries.append(Dictionary([], set(), {}, others))
+            self._current = {**others, message.dictionary: self._dictionaries[-1]}
+        self._current[message.dictionary].arrays.append(entries)
+
+    def _rows(self, line: int, rows: _Slice) -> Iterator[object]:
+        """A damaged column is left out, and is reported after the others have been given."""
+        self._unread.pop(line, None)
+        columns, failure = [], None
+        for array in rows.arrays:
+            try:
+                columns.append(values(array, rows.places, rows.dictionaries))
+            except Exception as error:  # noqa: BLE001 - Each codec has errors of its own.
+                columns.append([None] * len(rows.places))
+                failure = _damaged(self._fields) if is_damage(error) else error
+        yield from rows_of([array.field.name for array in rows.arrays], columns, self._limits)
+        if failure:
+            raise failure
+
+    def _unused_rows(self, dictionary: Dictionary) -> Iterator[Rows]:
+        """The entries that no row has. A table that was filtered keeps all of its categories."""
+        before = 0
+        for array in dictionary.arrays:
+            for places in _steps([array]):
+                read = partial(self._unused, dictionary, array, places, before)
+                yield Rows(read, "dictionary", before + places.start, _has_bytes([array]))
+            before += array.length
+
+    def _unused(self, dictionary: Dictionary, array: Array, places: range, before: int) -> Iterator[object]:
+        self._read_the_rest()
+        entries = enumerate(values(array, places, dictionary.others), before + places.start)
+        column = [None if index in dictionary.used else entry for index, entry in entries]
+        yield from rows_of([array.field.name], [column], self._limits)
+
+    def _read_the_rest(self) -> None:
+        """Learns which entries are used by the rows that were passed over, as those of other processes are."""
+        for _, group in groupby(self._unread.values(), lambda rows: id(rows.arrays)):
+            slices = list(group)
+            encoded = [array for array in slices[0].arrays if _has_a_dictionary(array.field)]
+            with closing(slices[0].arrays[0].body):
+                for rows, array in product(slices, encoded):
+                    with damage_ignored():
+                        values(array, rows.places, rows.dictionaries)
+                    self._limits.release()
+        self._unread.clear()
+
+    def unviewed(self) -> Iterator[bytes]:
+        for _, arrays in self.messages:
+            for array in nested(arrays):
+                if array.field.layout == "bytes view":
+                    yield from _unviewed(array)
 
 
-def _stored(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
-    layout = array.field.layout
-    if layout == "bool":
-        return _bits(array, array.buffers[1], start, stop)
-    if layout == "struct":
-        columns = [values(child, start, stop, dictionaries) for child in array.children]
-        return structs([child.field.name for child in array.children], columns)
-    if layout not in STRING_LAYOUTS:
-        return _lists(array, start, stop, dictionaries)
-    found = strings(array, start, stop)
-    if not array.field.is_text:
-        return found
-    if layout != "bytes view":
-        return [string.decode(errors="replace") for string in found]
-    texts = {string: string.decode(errors="replace") for string in set(found)}  # Many views can point to one.
-    return [texts[string] for string in found]
+def _steps(arrays: list[Array]) -> Iterator[range]:
+    """The places of the rows, as many at a time as are read at once. None if no column has strings."""
+    if not any(holds_strings(array.field) for array in arrays):
+        return
+    length, body = arrays[0].length, arrays[0].body
+    leaves = [array for array in nested(arrays) if array.field.layout in STRING_LAYOUTS]
+    step = rows_at_once(length, sum(body.size(buffer) for leaf in leaves for buffer in leaf.buffers))
+    body.limits.count_members(max(length - 1, 0) // step)
+    for start in range(0, length, step):
+        yield range(start, min(start + step, length))
 
 
-def _looked_up(array: Array, start: int, present: list[bool], dictionaries: Dictionaries) -> list[Any]:
-    indexes = array.body.numbers(array.buffers[1], array.field.form, start, start + len(present))
-    used = set(compress(indexes, present))
-    entries = {index: _entry(dictionaries, array.field.dictionary, index) for index in used}
-    return list(map(entries.get, indexes))
+def _has_bytes(arrays: list[Array]) -> bool:
+    fields = descendants(array.field for array in arrays)
+    return any(field.layout in STRING_LAYOUTS and not field.is_text for field in fields)
 
 
-def _bits(array: Array, buffer: int, start: int, stop: int) -> list[bool]:
-    data = array.body.read(buffer, start // 8, (stop + 7) // 8 - start // 8)
-    return [bool(data[at // 8 - start // 8] >> at % 8 & 1) for at in range(start, stop)]
+def _has_a_dictionary(field: Field) -> bool:
+    return any(inner.layout == "dictionary" for inner in descendants([field]))
 
 
-def _entry(dictionaries: Dictionaries, dictionary: int, index: int) -> object:
-    for entries in dictionaries[dictionary]:
-        if index < entries.length:
-            # Only an earlier dictionary can stand inside one, so that none can hold itself.
-            others = {key: other for key, other in dictionaries.items() if key != dictionary}
-            return values(entries, index, index + 1, others)[0]
-        index -= entries.length
-    raise ValueError
+def _unviewed(array: Array) -> Iterator[bytes]:
+    """The buffers of views that were filtered or sliced, which still hold the values that were left out."""
+    with closing(array.body) as body:
+        _, views, *data = array.buffers
+        sizes = (size for size, *_ in VIEW.iter_unpack(body.read(views, 0, VIEW.size * array.length)))
+        viewed_size = sum(size for size in sizes if size > LONGEST_INLINE)
+        body.limits.release()
+        if viewed_size == sum(map(body.size, data)):
+            return
+        for buffer in data:
+            size = body.size(buffer)
+            for at in range(0, size, CHUNK):
+                yield body.read(buffer, at, min(CHUNK, size - at))
+                body.limits.release()
 
 
-def _lists(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
-    field, (child,) = array.field, array.children
-    if field.layout == "fixed list":
-        spans = [(at * field.size, (at + 1) * field.size) for at in range(start, stop)]
-    elif field.layout == "list view":
-        offsets, sizes = (array.body.numbers(buffer, field.form, start, stop) for buffer in array.buffers[1:])
-        spans = [(offset, offset + size) for offset, size in zip(offsets, sizes, strict=True)]
-    else:
-        spans = list(pairwise(array.body.numbers(array.buffers[1], field.form, start, stop + 1)))
-    first, last = min(begin for begin, _ in spans), max(end for _, end in spans)
-    if field.layout == "list view":  # Its lists may overlap.
-        array.body.limits.hold(SIZE_OF_A_VALUE * sum(abs(end - begin) for begin, end in spans))
-    elif any(begin > end for begin, end in spans):
-        raise ValueError
-    if field.layout == "map":
-        pairs = list(zip(*(values(half, first, last, dictionaries) for half in child.children), strict=True))
-        return [record(pairs[begin - first : end - first]) for begin, end in spans]
-    items = values(child, first, last, dictionaries)
-    return [items[begin - first : end - first] for begin, end in spans]
-
-
-def _union(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
-    children = dict(zip(array.field.type_ids, array.children, strict=True))
-    type_ids = array.body.numbers(array.buffers[0], "b", start, stop)
-    is_dense = array.field.layout == "dense union"
-    places = array.body.numbers(array.buffers[1], "i", start, stop) if is_dense else range(start, stop)
-    return [values(children[kind], at, at + 1, dictionaries)[0] for kind, at in zip(type_ids, places, strict=True)]
-
-
-def _runs(array: Array, start: int, stop: int, dictionaries: Dictionaries) -> list[Any]:
-    run_ends, run_values = array.children
-
-    def end_of(run: int) -> int:
-        return run_ends.body.numbers(run_ends.buffers[1], run_ends.field.form, run, run + 1)[0]
-
-    first, last = (bisect_right(range(run_ends.length), at, key=end_of) for at in (start, stop - 1))
-    ends = run_ends.body.numbers(run_ends.buffers[1], run_ends.field.form, first, last + 1)
-    found = values(run_values, first, last + 1, dictionaries)
-    return [found[bisect_right(ends, at)] for at in range(start, stop)]
+def _damaged(fields: list[Field]) -> UnopenedError:
+    return damaged(field.name for field in descendants(fields))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...containers.content import UnopenedError
 from ..flatbuffers import Table
+from ..values import Applied
+from .messages import required
 
 Metadata = list[tuple[bytes, bytes]]
 
@@ -31,13 +32,24 @@ _LAYOUTS = {
     26: ("list view", "q"),
     13: ("struct", ""),
     17: ("map", "i"),
-    14: ("sparse union", ""),
+    14: ("union", ""),
     22: ("runs", ""),
 }
 _TEXT_TYPES = (5, 20, 24)
 _INTEGER = 2
 _INTEGER_FORMS = {8: "b", 16: "h", 32: "i", 64: "q"}
 STRING_LAYOUTS = ("bytes", "fixed bytes", "bytes view")
+
+_FIRST = 0  # The field that gives a type's width, size or mode, and an encoding's id.
+_SECOND = 1  # The one that gives an integer's sign, a union's type ids, and an encoding's type of index.
+
+
+class _SchemaFields:
+    IS_BIG_ENDIAN, FIELDS, METADATA = range(3)
+
+
+class _FieldFields:
+    NAME, IS_NULLABLE, TYPE, DETAILS, ENCODING, CHILDREN, METADATA = range(7)
 
 
 class Field(NamedTuple):
@@ -57,40 +69,54 @@ class Schema(NamedTuple):
 
 
 def schema_of(table: Table) -> Schema:
-    if table.number(0, "h"):
+    if table.number(_SchemaFields.IS_BIG_ENDIAN, "h"):
         raise UnopenedError("is big-endian, which cannot be read here", sound=True)
-    metadata = pairs(table, 2)
+    metadata = pairs(table, _SchemaFields.METADATA)
     # Fields may point to the same children, and so unfold to far more than the header could hold.
-    allowance = iter(range(len(table.data) // 4))
-    return Schema([_field(field, metadata, allowance) for field in table.tables(1)], metadata)
+    fields_left = len(table.data) // 4
+
+    def field_of(described: Table) -> Field:
+        nonlocal fields_left
+        fields_left -= 1
+        if fields_left < 0:
+            raise ValueError
+        metadata.extend(pairs(described, _FieldFields.METADATA))
+        field = _field(described, tuple(map(field_of, described.tables(_FieldFields.CHILDREN))))
+        encoding = described.table(_FieldFields.ENCODING)
+        return _encoded(field, encoding) if encoding else field
+
+    return Schema(list(map(field_of, table.tables(_SchemaFields.FIELDS))), metadata)
 
 
-def _field(table: Table, metadata: Metadata, allowance: Iterator[int]) -> Field:
-    number, details = table.number(2, "B"), table.table(3)
-    if not list(islice(allowance, 1)) or details is None:
-        raise ValueError
+def _field(table: Table, children: tuple[Field, ...]) -> Field:
+    number = table.number(_FieldFields.TYPE, "B")
+    details = required(table.table(_FieldFields.DETAILS))
     if number not in _LAYOUTS:
         raise UnopenedError("has a column of a type that cannot be read here", sound=True)
-    metadata += pairs(table, 6)
-    children = tuple(_field(child, metadata, allowance) for child in table.tables(5))
-    field = Field(table.text(0).decode(errors="replace"), *_LAYOUTS[number], children, is_text=number in _TEXT_TYPES)
+    name = table.text(_FieldFields.NAME).decode(errors="replace")
+    layout, form = _LAYOUTS[number]
     if number == _INTEGER:
-        field = field._replace(form=_integer_form(details))
-    elif field.layout in ("fixed bytes", "fixed list"):
-        field = field._replace(size=details.number(0, "i"))
-    elif field.layout == "sparse union":
-        type_ids = tuple(type_id for (type_id,) in details.structs(1, "i")) or tuple(range(len(children)))
-        field = field._replace(layout="dense union" if details.number(0, "h") else field.layout, type_ids=type_ids)
-    if encoding := table.table(4):
-        index = encoding.table(1)
-        form = _integer_form(index) if index else "i"
-        return Field(field.name, "dictionary", form, (field,), dictionary=encoding.number(0, "q"))
-    return field
+        return Field(name, layout, _integer_form(details), children)
+    if layout in ("fixed bytes", "fixed list"):
+        return Field(name, layout, form, children, size=details.number(_FIRST, "i"))
+    if layout == "union":
+        layout = "dense union" if details.number(_FIRST, "h") else "sparse union"
+        type_ids = tuple(type_id for (type_id,) in details.structs(_SECOND, "i"))
+        return Field(name, layout, form, children, type_ids=type_ids or tuple(range(len(children))))
+    return Field(name, layout, form, children, is_text=number in _TEXT_TYPES)
+
+
+def _encoded(entries: Field, encoding: Table) -> Field:
+    """A column of indexes into a dictionary with such entries."""
+    index = encoding.table(_SECOND)
+    form = _integer_form(index) if index else "i"
+    return Field(entries.name, "dictionary", form, (entries,), dictionary=encoding.number(_FIRST, "q"))
 
 
 def _integer_form(table: Table) -> str:
-    form = _INTEGER_FORMS[table.number(0, "i")]
-    return form if table.number(1, "B") else form.upper()
+    form = _INTEGER_FORMS[table.number(_FIRST, "i")]
+    is_signed = table.number(_SECOND, "B")
+    return form if is_signed else form.upper()
 
 
 def descendants(fields: Iterable[Field]) -> Iterator[Field]:
@@ -103,17 +129,18 @@ def pairs(table: Table, field: int) -> Metadata:
     return [(pair.text(0), pair.text(1)) for pair in table.tables(field)]
 
 
-def with_new_metadata(header: bytes, metadata: Metadata, applied: Callable[[bytes], bytes]) -> bytes:
+def with_new_metadata(header: bytes, metadata: Metadata, applied: Applied) -> bytes:
     """A text is stored after its size, and others are found by their distance. So a new one takes the old's room."""
     for old in {text for pair in metadata for text in pair}:
-        if (new := new_metadata(old, applied)) != old:
-            if len(new) > len(old):
-                raise UnopenedError("has metadata that would grow")
+        new = new_metadata(old, applied)
+        if len(new) > len(old):
+            raise UnopenedError("has metadata that would grow")
+        if new != old:
             header = header.replace(_sized(old), _sized(new) + bytes(len(old) - len(new)))
     return header
 
 
-def new_metadata(old: bytes, applied: Callable[[bytes], bytes]) -> bytes:
+def new_metadata(old: bytes, applied: Applied) -> bytes:
     """A program may record lengths within its own metadata, as polars does for the values of an Enum.
 
     So a text may change its length only if it is JSON, or if nothing is left of it.
@@ -127,7 +154,7 @@ def new_metadata(old: bytes, applied: Callable[[bytes], bytes]) -> bytes:
     return new
 
 
-def refuse_changed_names(column_names: Iterable[str], applied: Callable[[bytes], bytes]) -> None:
+def refuse_changed_names(column_names: Iterable[str], applied: Applied) -> None:
     if any(applied(name.encode()) != name.encode() for name in column_names):
         raise UnopenedError("holds a blob in the name of a column; rename that column")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from hashlib import sha256
 from tempfile import SpooledTemporaryFile
@@ -12,67 +12,74 @@ from typing import IO
 
 from ...containers.content import CHUNK, UnopenedError, chunks_between
 from ...containers.packing import packed
-from ..rows import rows_per_batch
+from ..rows import rows_at_once
+from ..values import Applied
 from ..variants import for_column
-from .arrays import BUFFERS, LONGEST_INLINE, VIEW, Array, Body, nested, strings
-from .messages import BLOCK, BODY_SIZE, DICTIONARY, FOOTER_BLOCKS, Message, footer_of
+from .arrays import LONGEST_INLINE, MOST_IN_MEMORY, SIZE_WIDTH, VIEW, Array, Body, nested, strings
+from .messages import BLOCK, DICTIONARY, Message, MessageFields, RecordFields, footer_of
 from .schema import STRING_LAYOUTS, Field, Metadata, with_new_metadata
 
-Applied = Callable[[bytes], bytes]
 _ALIGNMENT = 64  # The format asks for 8, and some readers for more.
+_BUFFER = struct.Struct("<qq")  # In a header: where in the body a buffer starts, and its size.
 _MOST_VIEWED = 2**31 - 1
 
 
 def rewritten(
-    file: IO[bytes], batches: list[tuple[Message, list[Array]]], metadata: Metadata, applied: Applied
+    file: IO[bytes], messages: list[tuple[Message, list[Array]]], metadata: Metadata, applied: Applied
 ) -> Iterator[bytes]:
     def copied(start: int, end: int) -> bytes:
         return with_new_metadata(b"".join(chunks_between(file, start, end)), metadata, applied)
 
     moved: dict[int, tuple[int, int, int]] = {}  # By a message's old start: its entry in the footer.
     at = growth = 0
-    for message, arrays in sorted(batches, key=lambda batch: batch[0].start):
+    for message, arrays in sorted(messages, key=lambda pair: pair[0].start):
         if message.start < at:
             raise ValueError
-        with SpooledTemporaryFile(32 * CHUNK) as body:
+        with SpooledTemporaryFile(MOST_IN_MEMORY) as body:
             header = _new_message(message, arrays, applied, body)
             size = body.tell()
             yield copied(at, message.body - len(header)) + with_new_metadata(header, metadata, applied)
             yield from chunks_between(body, 0, size)
         moved[message.start] = (message.start + growth, message.body - message.start, size)
-        at, growth = message.end, growth + size - (message.end - message.body)
+        growth += size - (message.end - message.body)
+        at = message.end
     tail = bytearray(copied(at, file.seek(0, io.SEEK_END)))
-    if found := footer_of(file):
-        start, footer = found
-        for place in (place for field in FOOTER_BLOCKS for place in footer.vector(field, struct.calcsize("<" + BLOCK))):
-            (old_start,) = struct.unpack_from("<q", footer.data, place)
-            struct.pack_into("<" + BLOCK, tail, start - at + place, *moved[old_start])
+    if footer := footer_of(file):
+        for place, old_start in footer.blocks():
+            BLOCK.pack_into(tail, footer.start - at + place, *moved[old_start])
     yield bytes(tail)
 
 
 def _new_message(message: Message, arrays: list[Array], applied: Applied, output: IO[bytes]) -> bytes:
     """Writes the new body, and returns its header."""
     header = bytearray(message.header.data)
-    with ExitStack() as stack:
-        body = stack.enter_context(closing(arrays[0].body))
-        new: dict[int, IO[bytes]] = {}
-        for array in nested(arrays):
-            if array.field.layout in STRING_LAYOUTS and array.length:
-                buffers: list[IO[bytes]] = [stack.enter_context(SpooledTemporaryFile(CHUNK)) for _ in array.buffers[1:]]
-                must_differ = message.kind == DICTIONARY and array is arrays[0]
-                if _write_strings(array, for_column(array.field.name, applied), buffers, must_differ=must_differ):
-                    new.update(zip(array.buffers[1:], buffers, strict=True))
+    with closing(arrays[0].body) as body, ExitStack() as stack:
+        new = _new_buffers(message, arrays, applied, stack)
         if not new:
             output.writelines(chunks_between(body.file, message.body, message.end))
             return bytes(header)
-        for buffer, place in enumerate(message.records.vector(BUFFERS, 16)):
+        for buffer, place in enumerate(message.records.vector(RecordFields.BUFFERS, _BUFFER.size)):
             start = output.tell()
             for chunk in _stored(body, buffer, new.get(buffer)):
                 output.write(chunk)
-            struct.pack_into("<qq", header, place, start, output.tell() - start)
+            _BUFFER.pack_into(header, place, start, output.tell() - start)
             output.write(bytes(-output.tell() % _ALIGNMENT))
-    struct.pack_into("<q", header, message.header.place(BODY_SIZE) or 0, output.tell())
+    struct.pack_into("<q", header, message.header.place(MessageFields.BODY_SIZE) or 0, output.tell())
     return bytes(header)
+
+
+def _new_buffers(message: Message, arrays: list[Array], applied: Applied, stack: ExitStack) -> dict[int, IO[bytes]]:
+    """Those that change, by their numbers. `stack` closes them."""
+    new: dict[int, IO[bytes]] = {}
+    for array in nested(arrays):
+        if array.field.layout not in STRING_LAYOUTS or not array.length:
+            continue
+        numbers = array.buffers[1:]  # The nulls stay.
+        buffers: list[IO[bytes]] = [stack.enter_context(SpooledTemporaryFile(CHUNK)) for _ in numbers]  # noqa: SIM115
+        must_differ = message.kind == DICTIONARY and array is arrays[0]
+        if _write_strings(array, for_column(array.field.name, applied), buffers, must_differ=must_differ):
+            new.update(zip(numbers, buffers, strict=True))
+    return new
 
 
 def _stored(body: Body, buffer: int, new: IO[bytes] | None) -> Iterator[bytes]:
@@ -80,7 +87,7 @@ def _stored(body: Body, buffer: int, new: IO[bytes] | None) -> Iterator[bytes]:
         start, size = body.places[buffer]
         yield from chunks_between(body.file, start, start + size)
     elif body.codec:
-        yield new.tell().to_bytes(8, "little")
+        yield new.tell().to_bytes(SIZE_WIDTH, "little")
         yield from packed(chunks_between(new, 0, new.tell()), body.codec)
     else:
         yield from chunks_between(new, 0, new.tell())
@@ -92,9 +99,9 @@ def _write_strings(array: Array, applied: Applied, buffers: list[IO[bytes]], *, 
     digests: set[bytes] = set()
     if array.field.layout == "bytes":
         buffers[0].write(struct.pack("<" + array.field.form, 0))
-    step = rows_per_batch(array.length, sum(map(array.body.size, array.buffers)))
+    step = rows_at_once(array.length, sum(map(array.body.size, array.buffers)))
     for start in range(0, array.length, step):
-        for old in strings(array, start, min(start + step, array.length)):
+        for old in strings(array, range(start, min(start + step, array.length))):
             new = applied(old)
             is_changed = is_changed or new != old
             if must_differ:

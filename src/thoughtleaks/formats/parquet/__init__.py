@@ -18,17 +18,17 @@ from .footer import footer_of
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     if not find_spec("cramjam"):  # It has no wheel for Python 3.10 on Windows on Arm.
         raise UnopenedError("needs Python 3.11 or later on this platform", sound=True)
-    from .reading import batches
+    from .reading import all_rows
 
     file = content.seekable()
-    yield from row_parts(batches(file, footer_of(file), limits), limits)
+    yield from row_parts(all_rows(file, footer_of(file, limits), limits), limits)
 
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
-    from .reading import batches
+    from .reading import all_rows
     from .writing import rewritten
 
     file = content.seekable()
-    footer = footer_of(file)
-    with changes_by(edits, batches(file, footer, Limits())) as changes:
+    footer = footer_of(file, Limits())
+    with changes_by(edits, all_rows(file, footer, Limits())) as changes:
         yield from rewritten(file, footer, changes.applied)

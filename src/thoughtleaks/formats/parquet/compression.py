@@ -17,9 +17,11 @@ UNPACKED, _SNAPPY, _GZIP, _LZO, _BROTLI, _HADOOP_LZ4, _ZSTD, _LZ4 = range(8)
 _BROTLI_LEVEL = 6  # Its own default takes minutes for a large file.
 
 
-def unpacked(stored: bytes, codec: int, size: int) -> bytes:
-    if codec == UNPACKED or not size:
-        return stored if size else b""
+def unpacked(stored: bytes, codec: int, size: int) -> memoryview:
+    if not size:
+        return memoryview(b"")
+    if codec == UNPACKED:
+        return memoryview(stored)
     unpackers: dict[int, Any] = {
         _SNAPPY: cramjam.snappy.decompress_raw_into,
         _GZIP: cramjam.gzip.decompress_into,
@@ -30,10 +32,10 @@ def unpacked(stored: bytes, codec: int, size: int) -> bytes:
     }
     if codec not in unpackers:
         raise UnopenedError("is compressed with LZO or another codec that cannot be read here", sound=True)
-    with mmap.mmap(-1, size) as output:  # Unlike a bytearray, it takes no memory for a size that is untrue.
-        if unpackers[codec](stored, output) != size:
-            raise ValueError
-        return output[:]
+    output = mmap.mmap(-1, size)  # Unlike a bytearray, it takes no memory for a size that is untrue.
+    if unpackers[codec](stored, output) != size:
+        raise ValueError
+    return memoryview(output)
 
 
 def _lz4_into(stored: bytes, output: mmap.mmap) -> int:

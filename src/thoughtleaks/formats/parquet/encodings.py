@@ -5,33 +5,59 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
-from typing import IO
+from typing import IO, NamedTuple
 
 from ...containers.content import Limits, UnopenedError
-from ..values import exactly
+from ..values import SIZE_OF_A_VALUE, exactly
 from .thrift import varint, zigzag
 
 PLAIN, _RUNS, _DELTA_LENGTHS, _DELTA_STRINGS, _SPLIT_STREAMS = 0, 3, 6, 7, 9
 DICTIONARY_ENCODINGS = (2, 8)  # In the dictionary's own page, the first of them means plain.
+SIZE_WIDTH = 4  # Of the size that stands before a plain string, or before runs.
+_GROUP = 8  # So many numbers are packed together, and fill as many bytes as each has bits.
 _MOST_IN_A_BLOCK = 2**20
 _WIDEST = 64
 
 
-def strings(data: bytes, encoding: int | None, count: int, fixed_size: int | None, limits: Limits) -> list[bytes]:
+class _Run(NamedTuple):
+    stored: bytes
+    start: int  # Of those bytes.
+    repeats: int | None  # How often its one number stands. None if it packs groups of numbers.
+
+
+def strings(data: memoryview, encoding: int, count: int, fixed_size: int | None, limits: Limits) -> Iterable[bytes]:
     """`count` includes the nulls, which store nothing."""
-    file = io.BytesIO(data)
+    is_plain = encoding in (PLAIN, *DICTIONARY_ENCODINGS)
+    if is_plain and not fixed_size:
+        return _plain_strings(data, count, limits)
+    limits.hold(SIZE_OF_A_VALUE * count + 2 * len(data))  # The others copy the page, and give all strings at once.
     if encoding == _DELTA_LENGTHS:
+        file = io.BytesIO(data)
         return [exactly(file, size) for size in _deltas(file, count)]
     if encoding == _DELTA_STRINGS:
-        return _delta_strings(file, count, limits)
-    if encoding == _SPLIT_STREAMS and fixed_size:
-        return [data[at :: len(data) // fixed_size] for at in range(min(count, len(data) // fixed_size))]
-    if encoding not in (PLAIN, *DICTIONARY_ENCODINGS):
+        return _delta_strings(io.BytesIO(data), count, limits)
+    if not fixed_size or not (is_plain or encoding == _SPLIT_STREAMS):
         raise UnopenedError("has a column in an encoding that cannot be read here", sound=True)
-    if fixed_size:
-        starts = range(0, len(data) - fixed_size + 1, fixed_size)
-        return [data[at : at + fixed_size] for at in starts[:count]]
-    return _plain_strings(data, count)
+    stored = len(data) // fixed_size
+    numbers = range(min(count, stored))
+    if is_plain:
+        return [bytes(data[number * fixed_size : (number + 1) * fixed_size]) for number in numbers]
+    return [bytes(data[number::stored]) for number in numbers]  # All first bytes stand first, and so on.
+
+
+def _plain_strings(data: memoryview, count: int, limits: Limits) -> Iterator[bytes]:
+    """Each follows its size. They are given one by one, since fastparquet writes a whole column as one page."""
+    end, page_end = 0, len(data)
+    for _ in range(count):
+        start = end + SIZE_WIDTH
+        if start > page_end:
+            return
+        size = int.from_bytes(data[end:start], "little")
+        end = start + size
+        if end > page_end:
+            raise ValueError
+        limits.hold(SIZE_OF_A_VALUE + size)
+        yield data[start:end].tobytes()
 
 
 def _delta_strings(file: IO[bytes], count: int, limits: Limits) -> list[bytes]:
@@ -44,90 +70,99 @@ def _delta_strings(file: IO[bytes], count: int, limits: Limits) -> list[bytes]:
     return values[1:]
 
 
-def _plain_strings(data: bytes, count: int) -> list[bytes]:
-    """Each follows its size."""
-    values: list[bytes] = []
-    at = 0
-    while at + 4 <= len(data) and len(values) < count:
-        start, at = at + 4, at + 4 + int.from_bytes(data[at : at + 4], "little")
-        values.append(data[start:at])
-    if at > len(data):
-        raise ValueError
-    return values
-
-
-def booleans(data: bytes, encoding: int | None) -> Iterator[bool]:
-    return map(bool, runs(data[4:], 1) if encoding == _RUNS else _low_bits_first(data, 1, len(data)))
-
-
 def plain(values: list[bytes], fixed_size: int | None) -> bytes:
     if not fixed_size:
-        return b"".join(piece for value in values for piece in (len(value).to_bytes(4, "little"), value))
+        return b"".join(len(value).to_bytes(SIZE_WIDTH, "little") + value for value in values)
     if any(len(value) != fixed_size for value in values):
         raise UnopenedError("holds a blob in a column whose values have a fixed size")
     return b"".join(values)
 
 
+def booleans(data: bytes, encoding: int) -> Iterator[bool]:
+    bits = runs(data[SIZE_WIDTH:], 1) if encoding == _RUNS else _packed_numbers(data, 1)
+    return map(bool, bits)
+
+
 def _deltas(file: IO[bytes], most: int) -> list[int]:
     """Numbers that are stored as their differences, in blocks whose parts each have a width in bits."""
-    block_size, parts, count, numbers = varint(file), varint(file), varint(file), [zigzag(file)]
-    if count > most or not 0 < 8 * parts <= block_size <= _MOST_IN_A_BLOCK:
+    block_size, parts, count = varint(file), varint(file), varint(file)
+    if count > most or not 0 < _GROUP * parts <= block_size <= _MOST_IN_A_BLOCK:
         raise ValueError
-    groups = block_size // parts // 8
+    part_size = block_size // parts
+    numbers = [zigzag(file)]
     while len(numbers) < count:
         least = zigzag(file)
         for width in exactly(file, parts):
-            if len(numbers) < count:
-                for delta in _low_bits_first(exactly(file, width * groups), width, groups):
-                    numbers.append((numbers[-1] + least + delta) % 2**32)
+            if len(numbers) >= count:
+                break
+            stored = exactly(file, width * part_size // _GROUP)
+            for delta in _packed_numbers(stored, width) if width else repeat(0, part_size):
+                numbers.append((numbers[-1] + least + delta) % 2**32)
     return numbers[:count]
 
 
 def runs(data: bytes, width: int) -> Iterator[int]:
-    """Numbers of `width` bits, in runs that either repeat one or pack eight at a time."""
-
-    def each_run(file: IO[bytes]) -> Iterator[Iterable[int]]:
-        while file.tell() < len(data):
-            count, is_packed = divmod(varint(file), 2)
-            if is_packed:  # The last run may stop before its last group is full.
-                stored = file.read(min(count * width, len(data)))
-                yield _low_bits_first(stored, width, -(-len(stored) // width))
-            else:
-                yield repeat(int.from_bytes(exactly(file, (width + 7) // 8), "little"), count)
-
-    return chain.from_iterable(each_run(io.BytesIO(data))) if width else repeat(0)
+    """Numbers of `width` bits, in runs that either repeat one or pack several."""
+    if not width:
+        return repeat(0)
+    return chain.from_iterable(_numbers_of(run, width) for run in _runs(data, width))
 
 
-def _low_bits_first(data: bytes, width: int, groups: int) -> Iterator[int]:
-    """A group of eight numbers fills as many bytes as each has bits."""
+def _runs(data: bytes, width: int) -> Iterator[_Run]:
+    file = io.BytesIO(data)
+    while file.tell() < len(data):
+        count, is_packed = divmod(varint(file), 2)
+        start = file.tell()
+        if is_packed:  # The last run may stop before its last group is full.
+            yield _Run(file.read(min(count * width, len(data))), start, None)
+        else:
+            yield _Run(exactly(file, (width + 7) // 8), start, count)
+
+
+def _numbers_of(run: _Run, width: int) -> Iterator[int]:
+    if run.repeats is None:
+        return _packed_numbers(run.stored, width)
+    return repeat(int.from_bytes(run.stored, "little"), run.repeats)
+
+
+def _packed_numbers(data: bytes, width: int) -> Iterator[int]:
+    """The first number of a group is in its lowest bits."""
     if width > _WIDEST:
         raise ValueError
-    mask, shifts = (1 << width) - 1, [width * at for at in range(8)]
-    each = (int.from_bytes(data[width * at : width * (at + 1)], "little") for at in range(groups))
-    return (group >> shift & mask for group in each for shift in shifts)
+    mask = (1 << width) - 1
+    shifts = range(0, _GROUP * width, width)
+    groups = (int.from_bytes(data[at : at + width], "little") for at in range(0, len(data), width))
+    return (group >> shift & mask for group in groups for shift in shifts)
 
 
 def high_bits_first(data: bytes, width: int) -> Iterator[int]:
     """How the earliest writers stored levels."""
+    mask = (1 << width) - 1
+    shifts = range(0, _GROUP * width, width)[::-1]
     for at in range(0, len(data), width):
         group = int.from_bytes(data[at : at + width].ljust(width, b"\0"), "big")
-        yield from (group >> width * place & (1 << width) - 1 for place in reversed(range(8)))
+        yield from (group >> shift & mask for shift in shifts)
 
 
-def with_new_indexes(data: bytes, new_index: list[int]) -> bytes:
-    """Indexes into the dictionary: their width in bits, and then their runs, which keep their sizes."""
-    output, file = bytearray(data), io.BytesIO(data)
-    width = int.from_bytes(file.read(1), "little")
-    while width and file.tell() < len(data):
-        header = varint(file)
-        size, count = (width, 8) if header & 1 else ((width + 7) // 8, 1)
-        for _ in range(header >> 1 if header & 1 else 1):
-            start, stored = file.tell(), file.read(size)
-            if not stored:
-                break
-            group, new = int.from_bytes(stored, "little"), 0
-            for at in range(count):
-                index = group >> width * at & (1 << width) - 1
-                new |= (new_index[index] if index < len(new_index) else 0) << width * at
-            output[start : file.tell()] = new.to_bytes(size, "little")[: len(stored)]
-    return bytes(output)
+def dictionary_indexes(data: bytes) -> Iterator[int]:
+    """Their width in bits comes first, and then their runs."""
+    return runs(data[1:], int.from_bytes(data[:1], "little"))
+
+
+def with_new_indexes(data: bytes, new_indexes: list[int]) -> bytes:
+    """A page of indexes into the dictionary, whose runs keep their sizes."""
+    width = int.from_bytes(data[:1], "little")
+    if not width:
+        return data
+    new_index = dict(enumerate(new_indexes))
+    output = bytearray(data[1:])
+    for run in _runs(data[1:], width):
+        step = width if run.repeats is None else len(run.stored)
+        for at in range(0, len(run.stored), step):
+            group = run.stored[at : at + step]
+            # A group is filled up with any numbers. A repeated one reads as a group's first.
+            indexes = [new_index.get(index, 0) for index in _packed_numbers(group, width)]
+            packed = sum(index << width * place for place, index in enumerate(indexes))
+            start = run.start + at
+            output[start : start + len(group)] = packed.to_bytes(width, "little")[: len(group)]
+    return data[:1] + output

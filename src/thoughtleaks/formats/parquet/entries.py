@@ -7,16 +7,17 @@ level tells how many of the optional and repeated fields above the value are pre
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from ...containers.content import Limits
+from ..rows import rows_at_once
 from ..values import SIZE_OF_A_VALUE
 from . import encodings, pages
 from .footer import Leaf, is_text
 from .thrift import Struct
 
-_STEP = 4096  # Entries at a time. A page of a few bytes can declare billions.
+_NEW_ROW = b"\0"
 
 
 class Entries(NamedTuple):
@@ -30,27 +31,15 @@ class Cursor:
 
     def __init__(self, file: IO[bytes], details: Struct, leaf: Leaf, limits: Limits) -> None:
         self.row = 0
-        self._leaf, self._limits = leaf, limits
+        self._file, self._leaf, self._limits = file, leaf, limits
         self._dictionary: list[Any] = []
         self._unused: set[Any] = set()
-        self._steps = self._read(file, details)
+        self._steps = self._read(details)
         self._held = Entries(b"", b"", [])
 
     def take(self, rows: int) -> Entries:
-        """A row is known to be whole only when the next one starts, or the chunk ends."""
-        pieces, started = [self._held], self._held.repetition.count(0)
-        while started <= rows and (more := next(self._steps, None)):
-            self._limits.hold(SIZE_OF_A_VALUE * len(self._leaf.path) * len(more.values))
-            pieces.append(more)
-            started += more.repetition.count(0)
-        if started < rows:
-            raise ValueError
-        repetition = b"".join(piece.repetition for piece in pieces)
-        definition = b"".join(piece.definition for piece in pieces)
-        values = list(chain.from_iterable(piece.values for piece in pieces))
-        end = len(repetition)
-        if started > rows:
-            end -= 1 + len(repetition.split(b"\0", rows + 1)[-1])
+        repetition, definition, values = self._more_than(rows)
+        end = self._end_of(rows, repetition)
         self._held = Entries(repetition[end:], definition[end:], values[end:])
         self.row += rows
         taken = Entries(repetition[:end], definition[:end], values[:end])
@@ -62,53 +51,82 @@ class Cursor:
         """The values in the dictionary that no row has had so far."""
         return [value for value in self._dictionary if value in self._unused]
 
-    def _read(self, file: IO[bytes], details: Struct) -> Iterator[Entries]:
-        for page in pages.pages(file, details):
+    def _more_than(self, rows: int) -> Entries:
+        """A row is known to be whole only when the next one starts, or the chunk ends."""
+        pieces = [self._held]
+        started = self._held.repetition.count(_NEW_ROW)
+        while started <= rows and (more := next(self._steps, None)):
+            self._limits.hold(SIZE_OF_A_VALUE * len(self._leaf.path) * len(more.values))
+            pieces.append(more)
+            started += more.repetition.count(_NEW_ROW)
+        if started < rows:
+            raise ValueError
+        repetitions, definitions, values = zip(*pieces, strict=True)
+        return Entries(b"".join(repetitions), b"".join(definitions), list(chain.from_iterable(values)))
+
+    def _end_of(self, rows: int, repetition: bytes) -> int:
+        """How many entries that many rows have."""
+        if not self._leaf.highest_repetition:
+            return rows
+        if repetition.count(_NEW_ROW) == rows:
+            return len(repetition)
+        after_the_next_start = repetition.split(_NEW_ROW, rows + 1)[-1]
+        return len(repetition) - len(after_the_next_start) - 1
+
+    def _read(self, details: Struct) -> Iterator[Entries]:
+        for page in pages.pages(self._file, details, self._limits):
             if page.kind == pages.DICTIONARY:
-                self._dictionary = stored_values(file, page, self._leaf, self._limits)
+                self._dictionary = stored_values(self._file, page, self._leaf, self._limits)
                 self._unused = set(self._dictionary)
             elif page.kind:
-                yield from self._steps_of(file, page)
+                yield from self._steps_of(page)
 
-    def _steps_of(self, file: IO[bytes], page: pages.Page) -> Iterator[Entries]:
-        levels, data, _ = pages.opened(file, page, self._leaf, self._limits)
-        values = self._values(page, data)
-        repetition, definition = _levels(page, self._leaf, levels)
-        for start in range(0, page.entries, _STEP):
-            size = min(_STEP, page.entries - start)
-            yield _entries(bytes(islice(repetition, size)), bytes(islice(definition, size)), values, self._leaf, size)
+    def _steps_of(self, page: pages.Page) -> Iterator[Entries]:
+        """Some entries at a time, since a page of a few bytes can declare billions."""
+        content = pages.opened(self._file, page, self._leaf, self._limits)
+        values = self._values(page, content.data)
+        repetition, definition = pages.levels(page, self._leaf, content.levels)
+        step = rows_at_once(page.entries, len(content.data))
+        for start in range(0, page.entries, step):
+            size = min(step, page.entries - start)
+            definitions = _next_levels(definition, size)
+            present = _with_nulls(values, definitions, self._leaf.highest_definition)
+            yield Entries(_next_levels(repetition, size), definitions, present)
 
-    def _values(self, page: pages.Page, data: bytes) -> Iterator[Any]:
+    def _values(self, page: pages.Page, data: memoryview) -> Iterator[Any]:
         if pages.points_into_dictionary(page):
-            width = int.from_bytes(data[:1], "little")
-            return map(self._dictionary.__getitem__, encodings.runs(data[1:], width))
+            return map(self._dictionary.__getitem__, encodings.dictionary_indexes(bytes(data)))
         if self._leaf.holds_strings:
-            return iter(_decoded(pages.strings(page, self._leaf, data, self._limits), self._leaf))
-        return encodings.booleans(data, page.encoding)
+            return _strings(page, self._leaf, data, self._limits)
+        return encodings.booleans(bytes(data), page.encoding)
 
 
-def _entries(repetition: bytes, definition: bytes, values: Iterator[Any], leaf: Leaf, size: int) -> Entries:
-    highest = leaf.levels[1]
-    present = list(islice(values, definition.count(highest)))
-    if not size == len(repetition) == len(definition) or len(present) < definition.count(highest):
+def _next_levels(levels: Iterator[int] | None, count: int) -> bytes:
+    found = bytes(islice(levels, count)) if levels else bytes(count)
+    if len(found) < count:
         raise ValueError
-    if len(present) < size:
-        following = iter(present)
-        present = [next(following) if level == highest else None for level in definition]
-    return Entries(repetition, definition, present)
+    return found
+
+
+def _with_nulls(values: Iterator[Any], definitions: bytes, highest: int) -> list[Any]:
+    """The next value for each entry that has the highest level, and None for each other."""
+    count = definitions.count(highest)
+    present = list(islice(values, count))
+    if len(present) < count:
+        raise ValueError
+    if count == len(definitions):
+        return present
+    following = iter(present)
+    return [next(following) if level == highest else None for level in definitions]
 
 
 def stored_values(file: IO[bytes], page: pages.Page, leaf: Leaf, limits: Limits) -> list[Any]:
     """The strings of a page that does not point into the dictionary."""
-    data = pages.opened(file, page, leaf, limits).data
-    return _decoded(pages.strings(page, leaf, data, limits), leaf)
+    return list(_strings(page, leaf, pages.opened(file, page, leaf, limits).data, limits))
 
 
-def _decoded(strings: list[bytes], leaf: Leaf) -> list[Any]:
-    return [string.decode(errors="replace") for string in strings] if is_text(leaf.element) else strings
-
-
-def _levels(page: pages.Page, leaf: Leaf, levels: bytes) -> Iterator[Iterator[int]]:
-    for highest, (place, is_in_runs) in zip(leaf.levels, pages.level_places(page, leaf, levels), strict=True):
-        read = encodings.runs if is_in_runs else encodings.high_bits_first
-        yield read(levels[place], highest.bit_length()) if highest else repeat(0)
+def _strings(page: pages.Page, leaf: Leaf, data: memoryview, limits: Limits) -> Iterator[Any]:
+    strings = pages.strings(page, leaf, data, limits)
+    if is_text(leaf.element):
+        return (string.decode(errors="replace") for string in strings)
+    return iter(strings)

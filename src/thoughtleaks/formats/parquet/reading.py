@@ -1,4 +1,4 @@
-"""A Parquet file's rows, in batches that read nothing until they are asked to."""
+"""A Parquet file's rows, its metadata, and the values that no row has."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from functools import partial
 from typing import IO, Any
 
 from ...containers.content import Limits, UnopenedError
-from ..rows import Batch, damaged, metadata_batch, rows_per_batch
-from ..values import damage_ignored, is_damage, records
+from ..columns import rows_of
+from ..rows import Rows, damaged, metadata_rows, rows_at_once
+from ..values import damage_ignored, is_damage
 from . import nesting, pages
 from .entries import Cursor, stored_values
 from .footer import (
@@ -20,6 +21,7 @@ from .footer import (
     Group,
     Leaf,
     Node,
+    Pair,
     arrow_schema_in,
     columns_of,
     is_summary,
@@ -31,29 +33,30 @@ from .thrift import Struct
 
 _LIST_WRAPPERS = ("list", "element", "item", "array", "bag", "array_element")
 _SIZE_OF_AN_ENTRY = 16  # In memory, beside its value.
+_SIZE_OF_STRINGS = 1  # A field of a chunk's sizes.
 _BOUNDS = (1, 2, 5, 6)  # The fields of statistics that hold a least or a greatest value.
 
 
-def batches(file: IO[bytes], footer: Struct, limits: Limits) -> Iterator[Batch]:
-    yield metadata_batch(_metadata(footer), map(name_of, footer[File.SCHEMA][1:]))
+def all_rows(file: IO[bytes], footer: Struct, limits: Limits) -> Iterator[Rows]:
+    yield metadata_rows(_metadata(footer), map(name_of, footer[File.SCHEMA][1:]))
     columns = [column for column in columns_of(footer) if any(map(_is_wanted, column.leaves))]
     leaves = _string_leaves(columns)
     if not leaves:
         return
     if is_summary(file, footer):
         for group in footer[File.GROUPS]:
-            yield Batch(partial(_bounds, group, leaves), "statistics", unpacked=False)
+            yield Rows(partial(_bounds, group, leaves), "statistics", unpacked=False)
         return
     has_bytes = not all(is_text(leaf.element) for leaf in leaves)
     line = 0
     for group in footer[File.GROUPS]:
         chunks, size = group[Group.CHUNKS], group[Group.ROWS]
-        step = rows_per_batch(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in leaves))
+        step = rows_at_once(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in leaves))
         limits.count_members(max(size - 1, 0) // step)
         reader = _Group(file, group, columns, step, limits)
         for start in range(0, size, step):
-            yield Batch(partial(reader.rows, start, min(step, size - start)), None, line + start, has_bytes)
-        yield Batch(reader.unused, "dictionary", has_bytes=has_bytes)
+            yield Rows(partial(reader.rows, start, min(step, size - start)), None, line + start, has_bytes)
+        yield Rows(reader.unused, "dictionary", has_bytes=has_bytes)
         line += size
 
 
@@ -70,7 +73,7 @@ def _unpacked_size(chunk: Struct) -> int:
     """Newer writers also record the size with each use of a dictionary's entry counted."""
     details = chunk.get(Chunk.DETAILS, {})
     stored = details.get(Details.UNPACKED_SIZE, 0) + _SIZE_OF_AN_ENTRY * details.get(Details.VALUES, 0)
-    return int(max(stored, details.get(Details.SIZES, {}).get(1, 0)))
+    return int(max(stored, details.get(Details.SIZES, {}).get(_SIZE_OF_STRINGS, 0)))
 
 
 def _metadata(footer: Struct) -> Iterator[tuple[bytes, bytes]]:
@@ -78,7 +81,7 @@ def _metadata(footer: Struct) -> Iterator[tuple[bytes, bytes]]:
         if schema := arrow_schema_in(pair):
             yield from schema.metadata
         else:
-            yield pair[1], pair.get(2, b"")
+            yield pair[Pair.KEY], pair.get(Pair.VALUE, b"")
 
 
 def _bounds(group: Struct, leaves: list[Leaf]) -> Iterator[object]:
@@ -110,21 +113,10 @@ class _Group:
 
     def rows(self, start: int, size: int) -> Iterator[object]:
         """A column that fails is left out of the rows. What its pages still give comes after them, once."""
-        columns, newly_damaged = [], []
-        for number, column in enumerate(self._columns):
-            found: list[Any] = [None] * size
-            try:
-                if number not in self._failures:
-                    found = self._values(column, start, size)
-            except UnopenedError as error:
-                self._failures[number] = error
-            except Exception as error:
-                if not is_damage(error):
-                    raise
-                self._failures[number] = damaged(name for leaf in column.leaves for name in leaf.path)
-                newly_damaged.append(column)
-            columns.append(found)
-        yield from records([name_of(column.element) for column in self._columns], zip(*columns, strict=True))
+        had_failed = set(self._failures)
+        columns = [self._values_or_nulls(number, start, size) for number in range(len(self._columns))]
+        yield from rows_of([name_of(column.element) for column in self._columns], columns, self._limits)
+        newly_damaged = [self._columns[number] for number in self._failures if number not in had_failed]
         for leaf in _string_leaves(newly_damaged):
             yield from self._salvaged(leaf)
         if self._failures:
@@ -139,9 +131,22 @@ class _Group:
                 cursor.take(0)  # A group without rows has not read its dictionary yet.
                 yield from ({_key(leaf): value} for value in cursor.unused())
 
+    def _values_or_nulls(self, number: int, start: int, size: int) -> list[Any]:
+        column = self._columns[number]
+        try:
+            if number not in self._failures:
+                return self._values(column, start, size)
+        except UnopenedError as error:
+            self._failures[number] = error
+        except Exception as error:
+            if not is_damage(error):
+                raise
+            self._failures[number] = damaged(name for leaf in column.leaves for name in leaf.path)
+        return [None] * size
+
     def _values(self, column: Node, start: int, size: int) -> list[Any]:
         entries = {leaf.number: self._cursor_at(leaf, start).take(size) for leaf in filter(_is_wanted, column.leaves)}
-        found = nesting.values(column, entries)
+        found = nesting.Column(entries, self._limits).values(column)
         if len(found) != size:
             raise ValueError
         return found
@@ -159,8 +164,8 @@ class _Group:
     def _salvaged(self, leaf: Leaf) -> Iterator[object]:
         """The strings of each page that is intact, under their column's name and without their rows."""
         with damage_ignored():
-            for page in pages.pages(self._file, _details(self._group, leaf)):
-                if not pages.points_into_dictionary(page):
+            for page in pages.pages(self._file, _details(self._group, leaf), self._limits):
+                if page.kind and not pages.points_into_dictionary(page):
                     with damage_ignored():
                         values = stored_values(self._file, page, leaf, self._limits)
                         yield from ({_key(leaf): value} for value in values)

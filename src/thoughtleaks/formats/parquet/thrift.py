@@ -1,63 +1,89 @@
-"""Thrift's compact protocol, in which Parquet writes its footer and its pages' headers. Unknown fields are kept."""
+"""Thrift's compact protocol, in which Parquet writes its footer and its pages' headers. Unknown fields are kept.
+
+A field starts with one byte: its type in the low half, and in the high half how far its number is from the last one's.
+A list starts likewise, with its items' type and their count.
+"""
 
 from __future__ import annotations
 
 from typing import IO, Any
 
-from ..values import exactly
+from ...containers.content import Limits
+from ..values import SIZE_OF_A_COLLECTION, SIZE_OF_A_VALUE, exactly
 
-_TRUE, _FALSE, _BYTE, _I16, I32, I64, _DOUBLE, BINARY, LIST, _SET, _MAP, STRUCT, _UUID = range(1, 14)
+_TRUE, _FALSE, _BYTE, _I16, _I32, _I64, _DOUBLE, _BINARY, _LIST, _SET, _MAP, _STRUCT, _UUID = range(1, 14)
+_BOOLEANS, _INTEGERS, _LISTS = (_TRUE, _FALSE), (_I16, _I32, _I64), (_LIST, _SET)
 _SIZES = {_TRUE: 1, _FALSE: 1, _BYTE: 1, _DOUBLE: 8, _UUID: 16}  # Of the values that are kept as their bytes.
-_LONG_LIST = 15
+_LARGEST_HALF = 15  # For a list, it means that the count follows.
 
 
 class Struct(dict[int, Any]):
     """Values by their fields' numbers. A boolean is a bool, a number an int, and a text bytes."""
 
+    __slots__ = ("types",)
+
     def __init__(self) -> None:
         self.types: dict[int, int] = {}
 
+    def change(self, values: dict[int, Any]) -> None:
+        """Gives new values to fields that it has. None leaves a field out."""
+        for number in self.keys() & values.keys():
+            if values[number] is None:
+                del self[number]
+            else:
+                self[number] = values[number]
+
     def changed(self, values: dict[int, Any]) -> Struct:
-        """A copy with new values for fields that it has. None leaves a field out."""
+        """A copy with that change."""
         copy = Struct()
-        copy.types = dict(self.types)
-        copy.update((number, new) for number, old in self.items() if (new := values.get(number, old)) is not None)
+        copy.update(self)
+        copy.types = self.types
+        copy.change(values)
         return copy
 
-    def put(self, number: int, kind: int, value: object) -> None:
-        self[number], self.types[number] = value, kind
+
+class _Items(list[Any]):
+    __slots__ = ("kind",)
+    kind: int  # Of its items.
 
 
-class Items(list[Any]):
-    kind = STRUCT  # Of its items. A plain list is one of structs too.
-
-
-def read(file: IO[bytes]) -> Struct:
+def read(file: IO[bytes], limits: Limits) -> Struct:
+    limits.hold(SIZE_OF_A_COLLECTION)
     fields, number = Struct(), 0
     while header := exactly(file, 1)[0]:
-        number, kind = number + (header >> 4) if header >> 4 else zigzag(file), header & 15
-        fields.put(number, kind, kind == _TRUE if kind in (_TRUE, _FALSE) else _read_value(file, kind))
+        distance, kind = divmod(header, 16)
+        number = number + distance if distance else zigzag(file)
+        limits.hold(SIZE_OF_A_VALUE)
+        fields.types[number] = kind
+        fields[number] = kind == _TRUE if kind in _BOOLEANS else _read_value(file, kind, limits)
     return fields
 
 
-def _read_value(file: IO[bytes], kind: int) -> Any:
-    if kind in (_I16, I32, I64):
+def _read_value(file: IO[bytes], kind: int, limits: Limits) -> Any:
+    if kind in _INTEGERS:
         return zigzag(file)
-    if kind == BINARY:
+    if kind == _BINARY:
         return exactly(file, varint(file))
-    if kind == STRUCT:
-        return read(file)
-    if kind not in (LIST, _SET):
-        return exactly(file, _SIZES[kind])
-    header = exactly(file, 1)[0]
-    items = Items(
-        _read_value(file, header & 15) for _ in range(header >> 4 if header >> 4 < _LONG_LIST else varint(file))
-    )
-    items.kind = header & 15
+    if kind == _STRUCT:
+        return read(file, limits)
+    if kind in _LISTS:
+        return _read_list(file, limits)
+    return exactly(file, _SIZES[kind])
+
+
+def _read_list(file: IO[bytes], limits: Limits) -> _Items:
+    items = _Items()
+    count, items.kind = divmod(exactly(file, 1)[0], 16)
+    if count == _LARGEST_HALF:
+        count = varint(file)
+    for _ in range(count):
+        limits.hold(SIZE_OF_A_VALUE)
+        items.append(_read_value(file, items.kind, limits))
     return items
 
 
 def varint(file: IO[bytes]) -> int:
+    """Seven bits in each byte, the lowest first. The eighth tells that more follow."""
     value = 0
     for shift in range(0, 70, 7):
         byte = exactly(file, 1)[0]
@@ -68,35 +94,46 @@ def varint(file: IO[bytes]) -> int:
 
 
 def zigzag(file: IO[bytes]) -> int:
-    value = varint(file)
-    return value >> 1 ^ -(value & 1)
+    """A signed number, with its sign in the lowest bit."""
+    value, is_negative = divmod(varint(file), 2)
+    return ~value if is_negative else value
 
 
 def written(fields: Struct) -> bytes:
-    output, previous = bytearray(), 0
+    pieces, previous = [], 0
     for number, value in sorted(fields.items()):
         kind = fields.types[number]
-        is_boolean = kind in (_TRUE, _FALSE)
-        kind = (_TRUE if value else _FALSE) if is_boolean else kind
-        step = number - previous
-        output += bytes([step << 4 | kind]) if 0 < step < 16 else bytes([kind]) + _written_value(number, _I16)
-        output += b"" if is_boolean else _written_value(value, kind)
+        if kind in _BOOLEANS:
+            pieces.append(_field_header(number, previous, _TRUE if value else _FALSE))
+        else:
+            pieces += [_field_header(number, previous, kind), _written_value(value, kind)]
         previous = number
-    return bytes(output) + b"\0"
+    return b"".join(pieces) + b"\0"
+
+
+def _field_header(number: int, previous: int, kind: int) -> bytes:
+    if 0 < number - previous <= _LARGEST_HALF:
+        return bytes([(number - previous) * 16 + kind])
+    return bytes([kind]) + _written_value(number, _I16)
 
 
 def _written_value(value: Any, kind: int) -> bytes:
-    if kind in (_I16, I32, I64):
-        return _written_varint(value << 1 if value >= 0 else ~(value << 1))
-    if kind == BINARY:
+    if kind in _INTEGERS:
+        return _written_varint(2 * value if value >= 0 else 2 * ~value + 1)
+    if kind == _BINARY:
         return _written_varint(len(value)) + bytes(value)
-    if kind == STRUCT:
+    if kind == _STRUCT:
         return written(value)
-    if kind not in (LIST, _SET):
-        return bytes(value)
-    kind, size = getattr(value, "kind", STRUCT), len(value)
-    header = bytes([min(size, _LONG_LIST) << 4 | kind]) + (_written_varint(size) if size >= _LONG_LIST else b"")
-    return header + b"".join(_written_value(item, kind) for item in value)
+    if kind in _LISTS:
+        return _written_list(value)
+    return bytes(value)
+
+
+def _written_list(items: _Items) -> bytes:
+    header = bytes([min(len(items), _LARGEST_HALF) * 16 + items.kind])
+    if len(items) >= _LARGEST_HALF:
+        header += _written_varint(len(items))
+    return header + b"".join(_written_value(item, items.kind) for item in items)
 
 
 def _written_varint(value: int) -> bytes:

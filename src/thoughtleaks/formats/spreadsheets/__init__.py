@@ -13,7 +13,7 @@ from ...containers import zips
 from ...containers.content import CHUNK, Content, Edits, Limits, Part
 from ...containers.zip_members import member_chunks
 from ..changes import changes_by
-from ..rows import Batch, damaged, failing, row_parts
+from ..rows import Rows, damaged, failing, row_parts
 from ..values import damage_ignored, is_damage
 from . import sheets
 from .writing import rewritten
@@ -35,7 +35,7 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
         is_xml = (part.member or "").lower().endswith(".xml")
         chunks = map(_with_blanks_for_escapes, part.chunks) if is_xml else part.chunks
         yield part._replace(chunks=chunks, is_leftover=part.index in with_cells)
-    for part in row_parts(_batches(content.seekable(), with_cells or {}, limits), limits):
+    for part in row_parts(_all_rows(content.seekable(), with_cells or {}, limits), limits):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
 
 
@@ -43,7 +43,7 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     file = content.seekable()
     members = _with_cells(file)
     of_rows = {index - _FIRST_ROW_PART: edit for index, edit in edits.items() if index >= _FIRST_ROW_PART}
-    with changes_by(of_rows, _batches(file, members, Limits())) as changes:
+    with changes_by(of_rows, _all_rows(file, members, Limits())) as changes:
         of_members = {index: edit for index, edit in edits.items() if index < _FIRST_ROW_PART}
         of_members |= {index: partial(rewritten, changes, edits.get(index)) for index in members}
         yield from zips.rebuild(content, "zip", of_members)
@@ -72,7 +72,7 @@ def _holds_cells(name: str) -> bool:
     return name in (_SHARED_STRINGS, "content.xml") or (name.startswith("xl/worksheets/") and name.endswith(".xml"))
 
 
-def _batches(file: IO[bytes], members: Members, limits: Limits) -> Iterator[Batch]:
+def _all_rows(file: IO[bytes], members: Members, limits: Limits) -> Iterator[Rows]:
     shared: list[str] = []
     for info in sorted(members.values(), key=lambda info: info.filename.lower() != _SHARED_STRINGS):
         texts = sheets.texts(member_chunks(file, info), limits)
@@ -87,14 +87,14 @@ def _batches(file: IO[bytes], members: Members, limits: Limits) -> Iterator[Batc
             yield failing(damaged(), info.filename)
 
 
-def _gathered(rows: Iterator[tuple[int, object, int]], member: str) -> Iterator[Batch]:
+def _gathered(rows: Iterator[tuple[int, object, int]], member: str) -> Iterator[Rows]:
     """Rows that follow each other, so that a finding's line is its row's number."""
     held: list[object] = []
     line = held_size = 0
     for number, row, size in rows:
         if number != line + len(held) or held_size >= CHUNK:
-            yield Batch(held.copy, member, line)
+            yield Rows(held.copy, member, line)
             held, line, held_size = [], max(number, 0), 0
         held.append(row)
         held_size += size
-    yield Batch(held.copy, member, line)
+    yield Rows(held.copy, member, line)

@@ -8,19 +8,23 @@ from typing import IO
 
 from ...containers.content import Content, Edits, Limits, Part
 from ..changes import changes_by
-from ..rows import LEFTOVER, Batch, batches_of, row_parts
+from ..rows import LEFTOVER, Rows, gathered, row_parts
 from ..sqlite_pairs import WithLog
 from .checkpoint import is_sound, with_log_applied
 from .connection import opened
 from .free_space import Pages
 from .log import Log
 from .logged_rows import LoggedRows, Row
-from .reading import batches, index_samples, keys_by_width
+from .reading import all_rows, index_samples, keys_by_width
 from .writing import rewritten
+
+_COPIES_OF_A_ROW = 2  # SQLite's and Python's.
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     file = content.seekable()
+    if kind == "sqlite" and not limits.has_room_for(_COPIES_OF_A_ROW * content.size()):
+        limits.hold(_COPIES_OF_A_ROW * Pages(file).largest_record())
     if kind == "sqlite-wal":
         yield from _lone_log(file, limits)
     elif isinstance(content, WithLog):
@@ -33,7 +37,7 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
 
 def _database(file: IO[bytes], limits: Limits) -> Iterator[Part]:
     with opened(file) as database:
-        yield from row_parts(batches(database, limits), limits)
+        yield from row_parts(all_rows(database, limits), limits)
         yield _leftover(index_samples(database))
     yield _leftover(Pages(file).unused())
 
@@ -54,18 +58,18 @@ def _lone_log(file: IO[bytes], limits: Limits) -> Iterator[Part]:
                 yield from _database_and_log(current, log, limits)
                 return
     rows = LoggedRows(log, {})
-    yield from row_parts(_batches(rows.latest(), is_leftover=False), limits)
+    yield from row_parts(_gathered(rows.latest(), is_leftover=False), limits)
     yield from _earlier(rows, limits)
 
 
 def _earlier(rows: LoggedRows, limits: Limits) -> Iterator[Part]:
-    yield from row_parts(_batches(rows.others(), is_leftover=True), limits)
+    yield from row_parts(_gathered(rows.others(), is_leftover=True), limits)
     yield _leftover(rows.rest())
 
 
-def _batches(rows: Iterator[Row], *, is_leftover: bool) -> Iterator[Batch]:
+def _gathered(rows: Iterator[Row], *, is_leftover: bool) -> Iterator[Rows]:
     """They count as unpacked, since any number of cells can point to one overflow page."""
-    return (batch._replace(unpacked=True, is_leftover=is_leftover) for batch in batches_of(rows))
+    return (some._replace(unpacked=True, is_leftover=is_leftover) for some in gathered(rows))
 
 
 def _leftover(chunks: Iterator[bytes]) -> Part:
@@ -74,5 +78,5 @@ def _leftover(chunks: Iterator[bytes]) -> Part:
 
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     file = content.seekable()
-    with opened(file) as database, changes_by(edits, batches(database, Limits())) as changes:
+    with opened(file) as database, changes_by(edits, all_rows(database, Limits())) as changes:
         yield from rewritten(file, changes)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
-from .pages import HEADER_SIZE, POINTER_SIZE, Layout, gaps, is_tree_page, next_overflow
+from .pages import HEADER_SIZE, POINTER_SIZE, Layout, cells, gaps, is_tree_page, next_overflow
 
 _MOST_USES = 4  # Of one free page. A row that was moved before it was deleted leaves several copies.
 _FIRST_TRUNK = slice(32, 36)  # In the file's header. Trunk pages list the free pages.
@@ -47,6 +47,15 @@ class Pages:
     def in_use(self, number: int) -> bytes | None:
         """The page, unless it is free or past the file's end."""
         return None if number in self._free or number > self.count else self._page(number)
+
+    def largest_record(self) -> int:
+        """The size of the largest row, which SQLite would read whole."""
+        largest = 0
+        for number in range(1, self.count + 1):
+            page = self.in_use(number)
+            if page and is_tree_page(page, number):
+                largest = max([largest, *(cell.size for cell in cells(page, number))])
+        return min(largest, self.count * self.layout.page_size)
 
     def unused(self) -> Iterator[bytes]:
         """Every byte that no live row holds, with a deleted row's overflow pages joined to it."""

@@ -9,7 +9,7 @@ from operator import length_hint
 
 from ...containers.content import CHUNK, Limits
 from ...detector import is_rare_key
-from ..rows import Batch, batches_of, damaged, failing
+from ..rows import Rows, damaged, failing, gathered
 from ..values import record
 from .connection import quoted
 
@@ -18,16 +18,16 @@ _ORDINARY, _STORED_GENERATED = 0, 3  # As `table_xinfo` marks columns.
 _MOST_GROWTH = 2  # Text in UTF-16 can grow by half when it is read.
 
 
-def batches(database: sqlite3.Connection, limits: Limits) -> Iterator[Batch]:
+def all_rows(database: sqlite3.Connection, limits: Limits) -> Iterator[Rows]:
     names = tables(database)
     limits.count_members(len(names))
-    yield from batches_of(_schema_rows(database), "sqlite_master")
+    yield from gathered(_schema_rows(database), "sqlite_master")
     (size,) = database.execute("select page_count * page_size from pragma_page_count, pragma_page_size").fetchone()
     for name in names:
         try:
-            for number, batch in enumerate(batches_of(_rows(database, name), name)):
+            for number, rows in enumerate(gathered(_rows(database, name), name)):
                 # A column's default, or damage, can give more than the file holds. That counts as unpacking.
-                yield batch._replace(unpacked=number * CHUNK > _MOST_GROWTH * size)
+                yield rows._replace(unpacked=number * CHUNK > _MOST_GROWTH * size)
         except (sqlite3.Error, UnicodeError):
             yield failing(damaged(), name)
 
