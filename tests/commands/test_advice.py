@@ -1,13 +1,14 @@
 import os
+import shlex
 import sys
 from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
 from hooked import add_remote
-from make import blob, fingerprint, leaks, transcript
+from make import blob, fingerprint, leaks, transcript, zipped
 from make import run as opaque
-from scrubbing import BLOB, LEAK, UNKNOWN_BINARY, offered
+from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, offered
 
 
 def test_the_text_report(cli, repo):
@@ -91,6 +92,29 @@ def test_pasting_every_offered_command_lets_no_blob_out_and_loses_none(cli, repo
 def test_a_blocked_commit(cli, repo, name, commands):
     git("add", write(name, LEAK))
     assert list(offered(cli("scan", "--staged").out).values()) == [commands]
+
+
+def test_a_file_that_was_scrubbed_but_not_added_needs_no_filter(cli, repo):
+    git("add", write("a.yaml", LEAK))
+    cli("scrub", "a.yaml")
+    assert list(offered(cli("scan", "--staged").out).values()) == [["thoughtleaks scrub --staged a.yaml"]]
+
+
+def test_the_advice_leaves_the_files_that_the_hook_leaves(cli, repo):
+    git("add", write("a.yaml", LEAK), write("kept.yaml", LEAK))
+    ((_, command),) = offered(cli("scan", "--staged", "--exclude", "kept*").out).values()
+    assert (cli(*shlex.split(command)[1:]).status, git("show", ":a.yaml", ":kept.yaml")) == (0, (CLEAN + LEAK).strip())
+
+
+@posix
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_advice_that_fails_says_that_no_other_will_help(cli, repo, is_tracked):
+    """Only a scrub notices that the name of the member quotes the blob."""
+    commit({"a.zip": ""})
+    cli(*(["track", "a.zip"] if is_tracked else ["install"]))
+    write("a.zip", zipped({BLOB[100:140].replace("/", "_"): LEAK}))
+    (commands,) = offered(run("git", "commit", "-am", "Change").text).values()
+    assert "Clean it by hand, or keep it out of git." in run("sh", "-c", "; ".join(commands)).out
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are open")

@@ -236,6 +236,7 @@ def test_a_vault_that_cannot_be_written_stops_everything(scrub):
     write(".git/thoughtleaks", "a file in its way")
     result = scrub()
     assert (result.status, "vault" in result.err, git("rev-parse", "HEAD")) == (2, True, tip)
+    assert result.out == "No ref has moved.\n"
 
 
 def test_a_detached_head(scrub):

@@ -34,11 +34,11 @@ def test_the_advice_works_as_printed(only_pre_commit_has_the_program, state, nam
     write(name, LEAK + later)
     committing = ("git", "commit", "-m", "Change", *(["-a"] if state == "commit -a" else []))
     (commands,) = offered(run(*committing).text).values()
-    assert " ".join(commands).count(name) == 1
+    assert [command.count(name) for command in commands if "thoughtleaks" in command] in ([1], [1, 0])
     for command in commands:
         run("sh", "-c", command)
     assert (run(*committing).status, committed(name), vaulted()) == (0, CLEAN, True)
-    is_scrubbed_on_disk = (name, state) == ("a.json", "staged")
+    is_scrubbed_on_disk = name == "a.json" and state != "grown"
     assert Path(name).read_text() == (CLEAN if is_scrubbed_on_disk else LEAK + later)
 
 

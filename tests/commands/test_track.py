@@ -1,6 +1,7 @@
 """`track`, with real git: the disk keeps the blobs, and git sees only placeholders."""
 
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from conftest import commit, git, posix, run, write
 from hooked import add_remote, needs_lfs, track_in_lfs
 from make import blob, fingerprint, leaks, placeholder, transcript
-from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, vaulted
+from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, offered, vaulted
 
 from thoughtleaks.rewrite.vault import Vault
 
@@ -80,6 +81,15 @@ def test_what_git_holds_already(cli, repo, state):
     assert (shown(":a.jsonl"), Path("a.jsonl").read_text()) == (CLEAN, LEAK + OTHER)
     git("commit", "-qam", "More")
     assert (shown("HEAD:a.jsonl").count("SCRUBBED"), status()) == (2, "")
+
+
+def test_a_flag_that_hides_new_turns_is_named(cli, repo):
+    commit({"a.jsonl": CLEAN, "other": ""})
+    git("update-index", "--skip-worktree", "a.jsonl", "other")
+    write("a.jsonl", LEAK + OTHER)
+    ((command,),) = offered(cli("track", "a.jsonl").out).values()
+    run(*shlex.split(command))
+    assert (status(), git("ls-files", "-t", "other")) == (" M a.jsonl\n", "S other")
 
 
 def test_an_old_commit_with_real_blobs_shows_no_change(cli, repo):

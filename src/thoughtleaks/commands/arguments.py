@@ -56,7 +56,8 @@ _COMMANDS = {
             _DRY_RUN,
             _NO_IGNORE,
         ),
-        "1 if a file was changed in place, or if a scan of the output would fail; 2 on an error; otherwise 0",
+        "1 if a file was changed in place, or if a scan of the output or of the commits would still fail; "
+        "2 on an error; otherwise 0",
     ),
     "track": _Command(
         "have git store placeholders for some files, while the disk keeps the blobs",

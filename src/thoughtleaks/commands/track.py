@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+
 from ..guard import filter_patterns, filter_setup
 from ..guard.repository import guard_commits
 from ..records import ThoughtleaksError
+from ..report.shell import quoted_paths
 from ..report.wording import counted, printable
 from ..rewrite import atomic
 from ..rewrite.call import Call
 from ..rewrite.in_index import scrub_tracked
+from ..rewrite.summary import after_refusals
 from ..settings.options import CLEAN, ERROR, Options, settings_for
+from ..sources.git import filters, stage
 from ..sources.git.run import answer, top_level
 from . import console
 from .finish import print_errors
@@ -55,10 +61,20 @@ def _track(named: list[str], present: list[str], options: Options) -> int:
     outcome, changes = scrub_tracked(Call(options, policy), exclusion)
     outcome.sort()
     print_errors(outcome)
+    console.lines(after_refusals(outcome))
+    console.lines(_about_flags())
     if changes:
         console.lines([f"Staged {counted(len(changes), 'file')} anew, with placeholders."])
         console.lines(["A commit that already holds a blob keeps it: see `thoughtleaks history`."])
     return CLEAN if is_guarded and not outcome.errors else ERROR
+
+
+def _about_flags() -> Iterator[str]:
+    """`scrub --staged` used to set this flag. It stays, since the user may have set it too."""
+    flagged = [path for path, entry in stage.listed().items() if entry.skips_work_tree and os.path.lexists(path)]
+    if overlooked := sorted(filters.tracked(flagged)):
+        yield "Git overlooks changes to files with the skip-worktree flag. To clear it:"
+        yield f"  git update-index --no-skip-worktree {quoted_paths(overlooked)}"
 
 
 def _undo(named: list[str], present: list[str]) -> int:

@@ -22,13 +22,18 @@ _REPLACE = "To replace the blobs by placeholders"
 _COMMANDS = {
     Fix.TRACK: ("To keep the blobs on disk while git stores placeholders", "{program} track {paths}"),
     Fix.IN_PLACE: (_REPLACE, "{scrub} {paths}"),
-    Fix.IN_PLACE_AND_STAGED: (f"{_REPLACE}, on disk and in what is staged", "{scrub} {paths}", "{scrub} --staged"),
+    Fix.IN_PLACE_AND_STAGED: (f"{_REPLACE}, on disk and in what is staged", "{scrub} {paths}", "{scrub} {all_staged}"),
     Fix.IN_PLACE_AND_ADD: (_REPLACE, "{scrub} {paths}", "git --literal-pathspecs add -u {paths_and_journals}"),
+    Fix.ADD_AND_IN_PLACE: (
+        f"{_REPLACE} (then commit in the same way again)",
+        "git --literal-pathspecs add -u {paths}",
+        "{scrub} {paths}",
+    ),
     Fix.STAGED: (f"{_REPLACE} in what is staged", "{scrub} --staged {paths}"),
     Fix.ADD_AND_STAGED: (
         f"{_REPLACE} in what is staged (then commit without -a or paths)",
         "git --literal-pathspecs add -u {paths}",
-        "{scrub} --staged",
+        "{scrub} {all_staged}",
     ),
     Fix.COPY: ("To make copies with placeholders, and leave the files", "{scrub} --output {folder} {paths}"),
     Fix.PIPE: (f"{_REPLACE}, pipe the same input through this", "{scrub} -"),
@@ -64,6 +69,7 @@ def _commands(fix: Fix, paths: list[str], options: Options, *, is_all: bool) -> 
         "program": program(),
         "scrub": f"{program()} scrub" + (f" --config {quoted_path(options.config)}" if options.config else ""),
         "paths": named,
+        "all_staged": " ".join(["--staged", *_exclusions(options)]),
         "paths_and_journals": quoted_paths(_with_journals(paths)) if fix is Fix.IN_PLACE_AND_ADD else "",
         "folder": next(name for number in count() if not os.path.lexists(name := f"clean{number or ''}")),
     }
@@ -76,8 +82,12 @@ def _with_journals(databases: list[str]) -> list[str]:
     return [path for path in stage.listed() if path in databases or path.rpartition("-")[0] in databases]
 
 
+def _exclusions(options: Options) -> list[str]:
+    return [f"--exclude={quoted(pattern)}" for pattern in options.exclude or ()]
+
+
 def _as_the_scan_named_them(options: Options) -> str:
-    flags = [f"--exclude={quoted(pattern)}" for pattern in options.exclude or ()]
+    flags = _exclusions(options)
     if options.no_ignore:
         flags.append("--no-ignore")
     return " ".join([*flags, quoted_paths(options.paths or ["."])])

@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from ..records import Outcome
+from ..records import Outcome, Policy
+from ..scanner import scan
 from ..scanner.names import without_blobs
 from ..settings.discovery import work_tree_of
 from ..sources.databases import log_beside
@@ -29,6 +30,7 @@ class Fix(Enum):
     IN_PLACE = auto()
     IN_PLACE_AND_STAGED = auto()
     IN_PLACE_AND_ADD = auto()
+    ADD_AND_IN_PLACE = auto()
     STAGED = auto()
     ADD_AND_STAGED = auto()
     COPY = auto()
@@ -57,7 +59,7 @@ class Fixes:
         if path in self._unscrubbable or in_git_directory(path):
             return Fix.BY_HAND
         if self._filters.get(path) == filters.OURS:
-            return Fix.STAGED if self._is_a_commit else Fix.NONE
+            return _in_the_index() if self._is_a_commit else Fix.NONE
         return self._in_place(path) or self._leaving_the_file(path)
 
     def _for_a_database_with_a_log(self, path: str) -> Fix:
@@ -67,20 +69,26 @@ class Fixes:
         return Fix.BY_HAND if self._is_a_commit else Fix.COPY
 
     def _in_place(self, path: str) -> Fix | None:
-        staged = self._staged_as_it_is(path)
-        if not staged or is_open(path, for_writing=True):
+        """For a file that no program is using, such as a cassette."""
+        if not os.path.isfile(path) or is_open(path, for_writing=True):
             return None
-        if self._index.is_committed(staged):
+        staged = self._staged_as_it_is(path)
+        if staged and self._index.is_committed(staged):
             return Fix.IN_PLACE
-        is_growing = path.lower().endswith(_GROWING) and self._can_track(path)
-        return None if is_growing else Fix.IN_PLACE_AND_STAGED
+        if path.lower().endswith(_GROWING) and self._can_track(path):
+            return None
+        if staged:
+            return Fix.IN_PLACE_AND_STAGED
+        if not (self._is_a_commit and self._can_track(path)):
+            return None
+        if stage.is_temporary():  # The real index does not have the file yet.
+            return Fix.ADD_AND_IN_PLACE
+        return Fix.STAGED if _is_clean_on_disk(path) else None
 
     def _leaving_the_file(self, path: str) -> Fix:
         if self._can_track(path) and os.path.isfile(path):
             return Fix.TRACK
-        if not self._is_a_commit:
-            return Fix.COPY
-        return Fix.ADD_AND_STAGED if stage.is_temporary() else Fix.STAGED
+        return _in_the_index() if self._is_a_commit else Fix.COPY
 
     def _can_track(self, path: str) -> bool:
         return path in self._trackable and path not in self._filters
@@ -90,6 +98,18 @@ class Fixes:
             return None
         with opened(path) as content:
             return self._index.matching(path, content)
+
+
+def _in_the_index() -> Fix:
+    return Fix.ADD_AND_STAGED if stage.is_temporary() else Fix.STAGED
+
+
+def _is_clean_on_disk(path: str) -> bool:
+    """As after a `scrub` that no `git add` has followed."""
+    outcome = Outcome()
+    with opened(path) as content:
+        scan(content, path, Policy(), outcome)
+    return not outcome.findings
 
 
 def _ignored(paths: Sequence[str]) -> set[str]:

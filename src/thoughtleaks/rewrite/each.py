@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -78,18 +77,12 @@ def in_batches(
     return [change for result in results for change in result.changes]
 
 
-@contextmanager
-def attempt(path: str, outcome: Outcome) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
-        outcome.errors.append(problem_for(path, error))
-
-
 def _one_by_one(task: Task, progress: Progress, listing: Sequence[File]) -> Result:
     result = Result(Outcome(), [])
     for file in listing:
-        with attempt(file.path, result.outcome):
+        try:
             if change := task(file, result.outcome, progress):
                 result.changes.append(change)
+        except Exception as error:  # noqa: BLE001 - One file's failure must not stop the others.
+            result.outcome.errors.append(problem_for(file.path, error))
     return result

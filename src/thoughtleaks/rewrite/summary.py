@@ -30,6 +30,7 @@ def summary(result: Result, options: Options, *, colour: bool) -> Iterator[str]:
     yield from _each_file(result.changes, did)
     yield from left_alone(outcome, colour=colour)
     yield from _passed_over(outcome, options)
+    yield from after_refusals(outcome)
     if changed:
         yield f"{_total(changed, did)}{_where(options)}."
         yield from _source_files(changed)
@@ -87,6 +88,17 @@ def left_alone(outcome: Outcome, *, colour: bool) -> Iterator[str]:
     if outcome.findings:
         yield f"Left {counted(len(outcome.findings), 'low-confidence finding')} alone; --all replaces those too."
     yield from (problem_line(problem, "not inspected") for problem in outcome.not_inspected)
+
+
+def has_refusals(outcome: Outcome) -> bool:
+    """Whether a file's content is at fault, and not a passing trouble such as a full disk."""
+    return any("cannot be scrubbed" in error.reason for error in outcome.errors)
+
+
+def after_refusals(outcome: Outcome) -> Iterator[str]:
+    """A scan does not try a scrub, so its advice may have led here, and would do so again."""
+    if has_refusals(outcome):
+        yield "No command can mend a file that cannot be scrubbed. Clean it by hand, or keep it out of git."
 
 
 def _passed_over(outcome: Outcome, options: Options) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ...settings.options import Options
 from ...sources.files import tidy
 from ...sources.git import filters, refs
 from ...sources.git.run import top_level
-from ..summary import MOST_LISTED, done, left_alone, some_of
+from ..summary import MOST_LISTED, done, has_refusals, left_alone, some_of
 from . import Rewritten
 from .moving import WorkTree
 
@@ -20,7 +20,7 @@ def summary_of_commits(result: Rewritten, options: Options, *, colour: bool) -> 
     outcome = result.outcome
     if outcome.errors and not result.moves:
         yield "No ref has moved."
-        if outcome.files:
+        if has_refusals(outcome):
             yield "Take each file that cannot be scrubbed out of the commits, and run this again."
         return
     yield from left_alone(outcome, colour=colour)
