@@ -1,11 +1,14 @@
 """Both ways of searching give the same answers, and a small job never loads the library."""
 
 import json
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from conftest import ROOT
 from make import blob
+from packaging.requirements import Requirement
 
 from thoughtleaks import detector, scan_bytes
 from thoughtleaks.detector import search
@@ -99,3 +102,26 @@ def test_every_name_of_the_interface_loads(monkeypatch):
 @pytest.mark.usefixtures("each_search")
 def test_a_pattern_that_the_library_refuses_is_searched_for_without_it():
     assert Searcher([Pattern((b"a",), rb"(?=b)")]).ends(b"ac ab") == [(4, 0)]
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "python", "version", "has_wheel"),
+    [
+        ("linux", "x86_64", "CPython", "3.10", True),
+        ("linux", "aarch64", "CPython", "3.15", True),
+        ("darwin", "arm64", "CPython", "3.12", True),
+        ("win32", "AMD64", "CPython", "3.12", True),
+        ("win32", "ARM64", "CPython", "3.12", False),
+        ("linux", "x86_64", "PyPy", "3.11", False),
+        ("linux", "x86_64", "CPython", "3.16", False),
+        ("freebsd14", "amd64", "CPython", "3.12", False),
+        *(
+            ("linux", machine, "CPython", "3.12", False)
+            for machine in ("i686", "armv7l", "ppc64le", "s390x", "riscv64")
+        ),
+    ],
+)
+def test_the_library_is_required_only_where_it_has_a_wheel(system, machine, python, version, has_wheel):
+    (line,) = re.findall(r'"(hyperscan.*)",', (ROOT / "pyproject.toml").read_text("utf-8"))
+    platform = {"sys_platform": system, "platform_machine": machine, "python_version": version}
+    assert Requirement(line).marker.evaluate({**platform, "platform_python_implementation": python}) == has_wheel

@@ -49,20 +49,21 @@ def _changes(written: bytes, pieces: list[Span], match: Match) -> Iterator[_Chan
     form = match.value.form
     if form == "numbers":
         for (start, end), byte in zip(pieces[1:], placeholder_of(match.fingerprint, len(pieces)), strict=False):
-            yield start, end, (b"0x%02x" if b"x" in written[start:end] else b"%d") % byte
+            number = b"0x%02x" if b"x" in written[start:end] else b"%d"
+            yield start, end, number % byte
         return
     placeholder = placeholder_of(match.fingerprint, len(written))
     if form == "hex":
-        placeholder = b"".join(b"%02x" % byte for byte in placeholder)
+        placeholder = placeholder.hex().encode()
     at = 0
+    # A literal's escapes stand for bytes, and go with the blob.
     for start, end, is_escape in [(*piece, False) for piece in pieces] if form == "literal" else units(written, pieces):
-        width = 1 if is_escape else end - start
-        yield (
-            start,
-            end,
-            spelled_like(written[start:end], placeholder[at]) if is_escape else placeholder[at : at + width],
-        )
-        at += width
+        if is_escape:
+            yield start, end, spelled_like(written[start:end], placeholder[at])
+            at += 1
+        else:
+            yield start, end, placeholder[at : at + end - start]
+            at += end - start
 
 
 def spelled_like(escape: bytes, letter: int) -> bytes:

@@ -38,21 +38,28 @@ class Versions:
         all of that one's findings too, and that `outcome` got only the additional ones.
         """
         text, last, self._last = content.head, self._last, None
-        is_plain = path == self._leaking_path and not (content.rest or is_binary(text) or kind_of(text, path, None))
-        if is_plain and last and last.path == path and text.startswith(last.settled):
-            found = self._read(text, path, last)
-            if last.open_findings.issubset(found.findings):
-                found.findings = [finding for finding in found.findings if finding not in last.open_findings]
-                outcome.add(found)
-                return True
+        may_go_on = path == self._leaking_path and _is_one_text(content, path)
+        if may_go_on and last and self._goes_on(last, text, path, outcome):
+            return True
         before = len(outcome.findings)
-        found = self._read(text, path, None) if is_plain else Outcome()
-        if is_plain and self._last:
+        found = self._read(text, path, None) if may_go_on else None
+        if found and self._last:
             outcome.add(found)
         else:  # The next version cannot go on from this one, and `scan` does all that any text takes.
             scan(content, path, self._policy, outcome)
         self._leaking_path = path if len(outcome.findings) > before else None
         return False
+
+    def _goes_on(self, last: _Version, text: bytes, path: str, outcome: Outcome) -> bool:
+        """If `text` holds all that the `last` version did, adds its other findings to `outcome`."""
+        if last.path != path or not text.startswith(last.settled):
+            return False
+        found = self._read(text, path, last)
+        if not last.open_findings.issubset(found.findings):
+            return False
+        found.findings = [finding for finding in found.findings if finding not in last.open_findings]
+        outcome.add(found)
+        return True
 
     def _read(self, text: bytes, path: str, last: _Version | None) -> Outcome:
         """The findings of `text`: all of them, or those from where the `last` version left off."""
@@ -79,6 +86,10 @@ class Versions:
             later = {one for one in found.findings if (one.line, one.column) >= (resume.line, resume.column)}
             self._last = _Version(path, memoryview(text)[: matches[-1].end + 1], resume, later, walk)
         return found
+
+
+def _is_one_text(content: Content, path: str) -> bool:
+    return not (content.rest or is_binary(content.head) or kind_of(content.head, path, None))
 
 
 def _first_open(matches: list[Match], size: int) -> Match:

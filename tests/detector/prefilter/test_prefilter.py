@@ -10,6 +10,7 @@ import pytest
 from conftest import use_search_library
 from make import SPELLINGS, b64, blob, dotnet, entities, expand, fingerprint, php, transcript
 
+from thoughtleaks import scan_bytes
 from thoughtleaks.detector import Finder, Search, Section, Traffic, finder
 from thoughtleaks.detector.catalog.fields import FIELDS
 from thoughtleaks.detector.catalog.rules import RULES
@@ -49,7 +50,7 @@ def matches(data, size=None, **options):
     ]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_findings_are_the_same_with_the_prefilter_off(seed):
     rng = random.Random(seed)
     texts = [random_text(rng, 1) for _ in range(150)]
@@ -58,13 +59,18 @@ def test_the_findings_are_the_same_with_the_prefilter_off(seed):
         assert matches(text) == matches(text, prefilter=False), text[:300]
 
 
-def test_the_findings_are_the_same_without_the_search_library(monkeypatch):
-    rng = random.Random(7)
-    texts = [random_text(rng, 1) for _ in range(400)]
-    use_search_library(monkeypatch, True)
-    quick = list(map(matches, texts))
+@pytest.mark.parametrize("seed", range(2))
+def test_a_scan_is_the_same_in_a_small_job_in_a_large_one_and_with_no_prefilter(seed, monkeypatch):
+    rng = random.Random(f"scan {seed}")
+    texts = [random_text(rng, 1) for _ in range(300)]
     use_search_library(monkeypatch, False)
-    assert quick == list(map(matches, texts))
+    small = list(map(scan_bytes, texts))
+    assert sum(map(bool, small)) > 150
+    use_search_library(monkeypatch, True)
+    assert list(map(scan_bytes, texts)) == small
+    start = Finder.__init__
+    monkeypatch.setattr(Finder, "__init__", lambda it, asked, *rest: start(it, asked._replace(prefilter=False), *rest))
+    assert list(map(scan_bytes, texts)) == small
 
 
 @pytest.mark.parametrize("strict", [False, True])

@@ -1,7 +1,10 @@
 """A key reaches all that stands under it: the items of its list or map, and the cells of its column."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ..catalog.sizes import KEY_REACH
@@ -17,18 +20,21 @@ from .table import Table, key_of_cell, table_at
 _OPENER = rb"[\[{(]|%(?:25)*[57]B"
 _CLOSER = rb"[\]})]|%(?:25)*[57]D"
 _BYTES_LITERAL = rb"""\bb(?:'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")"""
-_NEXT_BRACKET = rb"(?=[\x1b\\^<b%\[\]{}()])" + either(MARKUP, _BYTES_LITERAL, b"(%s)" % _OPENER, b"(%s)" % _CLOSER)
-# No blank is given back once it is taken, and what cannot start one is ruled out first. Both only save time.
-_BLANKS = rb"(?: +(?! )|(?![ A-Za-z:=\"'(\[{,;.)])" + either(NOISE, rb"\+", rb"%(?:25)*20") + b"){0,200}"
-_TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) | (?=\{))?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
-_REST_OF_KEY = (
-    rb"[\w-]{0,40}(?![\w-])(?:(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"[\w-]{1,40}(?![\w-]))?" + QUOTE + rb"{0,2}\]?"
-)
+_BRACKET = b"(?P<opens>" + _OPENER + b")|(?P<closes>" + _CLOSER + b")"
+_NEXT_BRACKET = rb"(?=[\x1b\\^<b%\[\]{}()])" + either(MARKUP, _BYTES_LITERAL, _BRACKET)
+
+# From inside a key to the start of its collection. The lookaheads only save time.
+_NO_BLANK = rb"""[ A-Za-z:="'(\[{,;.)]"""
+_BLANKS = rb"(?: +(?! )|(?!" + _NO_BLANK + b")" + either(NOISE, rb"\+", rb"%(?:25)*20") + b"){0,200}"
+_LETTERS = rb"[\w-]{0,40}(?![\w-])"
+_ON_NEXT_LINE = rb"(?=[\r\n\\]| +[\r\n\xe2])" + _BLANKS + rb"(?=[\w-])" + _LETTERS
+_REST_OF_KEY = _LETTERS + b"(?:" + _ON_NEXT_LINE + b")?" + QUOTE + rb"{0,2}\]?"
 _ASSIGNS = _BLANKS + rb"(?::|=>?|%(?:25)*3A)" + _BLANKS
+_TYPE_NAME = rb"(?:[\w.:!&*]{1,30}(?:\(\d+\) | (?=\{))?|\[\][\w\[\]]{1,30})?"  # `vec!`, `array(2) `, `[]string`.
 # The list may stand in a string, as it does in a database's text column.
-_BRACKET = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
+_IN_BRACKETS = _REST_OF_KEY + _ASSIGNS + either(QUOTE, _TYPE_NAME) + b"(" + _OPENER + b")"
 _BLOCK = rb"[\w-]{0,40}(?:[\"']?:[ \r]*|(?=>\s*<\w))(\n|\\+n|>)"  # In YAML, or in XML.
-_OPENING = either(_BRACKET, _BLOCK)
+_OPENING = either(_IN_BRACKETS, _BLOCK)
 # All of one that holds no other bracket, markup or bytes literal, such as the arguments of a call.
 _FLAT = rb"(?<=[\[{(])[^\[\]{}()%<\x1bb]*(?:b(?![\"'])[^\[\]{}()%<\x1bb]*)*[\]})]"
 _LONGEST_TAG, _LONGEST_LINE = 64, 200
@@ -48,15 +54,10 @@ def collections_at(text: bytes, words: Sequence[int], extra_keys: tuple[str, ...
     """The lists, maps and tables that belong to the keys in which the `words` end, in order."""
     found: dict[int, Collection] = {}
     last_table = None
-    opens_nothing = pattern(_OPENS_NOTHING).match
-    for word in [word for word in words if not opens_nothing(text, word)]:
+    for word in filterfalse(partial(pattern(_OPENS_NOTHING).match, text), words):
         if opening := pattern(_OPENING).match(text, word):
-            start = opening.end()
-            flat = pattern(_FLAT).match(text, start, start + KEY_REACH)
-            if start in found or (flat and not has_any_value(flat[0])):
-                continue
-            if (key := key_before(text, start, extra_keys)).fields and not is_common(key.name):
-                found[start] = _collection(text, start, opening[1] or opening[2], key)
+            if opening.end() not in found and (collection := _list_or_map(text, opening, extra_keys)):
+                found[collection.start] = collection
         elif table := table_at(text, word, extra_keys, last_table):
             last_table = table
             found[table.start] = Collection(table.start, table.end, table.end == len(text), table)
@@ -72,23 +73,36 @@ def key_around(text: bytes, collections: list[Collection], start: int, end: int)
     return None
 
 
-def _collection(text: bytes, start: int, opener: bytes, key: Key) -> Collection:
-    if opener.endswith((b"\n", b"n")):
-        end = _end_of_block(text, start, opener)
-    elif opener == b">":
-        name = bytes_before(text, start, _LONGEST_TAG).rpartition(b"<")[2]
-        end = text.find(b"</" + name, start) if pattern(rb"[\w:-]+>").fullmatch(name) else start
-    else:
-        end = _closing_bracket(text, start)
+def _list_or_map(text: bytes, opening: re.Match[bytes], extra_keys: tuple[str, ...]) -> Collection | None:
+    start = opening.end()
+    flat = pattern(_FLAT).match(text, start, start + KEY_REACH)
+    if flat and not has_any_value(flat[0]):
+        return None
+    key = key_before(text, start, extra_keys)
+    if not key.fields or is_common(key.name):
+        return None
+    end = _end(text, start, opening[1] or opening[2])
     is_open = end in (-1, len(text))
-    end = end if end >= 0 else find_or_end(text, b"\n", start)  # A log may have cut it.
+    if end < 0:  # A log may have cut it.
+        end = find_or_end(text, b"\n", start)
     return Collection(start, end, is_open, key._replace(collection=(start, end)))
+
+
+def _end(text: bytes, start: int, opener: bytes) -> int:
+    """-1 if it is never closed."""
+    if opener.endswith((b"\n", b"n")):
+        return _end_of_block(text, start, opener)
+    if opener != b">":
+        return _closing_bracket(text, start)
+    name = bytes_before(text, start, _LONGEST_TAG).rpartition(b"<")[2]
+    return text.find(b"</" + name, start) if pattern(rb"[\w:-]+>").fullmatch(name) else start
 
 
 def _closing_bracket(text: bytes, start: int) -> int:
     depth = 1
     for token in pattern(_NEXT_BRACKET).finditer(text, start):
-        depth += bool(token[1]) - bool(token[2])
+        if token.lastgroup:
+            depth += 1 if token.lastgroup == "opens" else -1
         if depth == 0:
             return token.start()
         if depth > _DEEPEST:

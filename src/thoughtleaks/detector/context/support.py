@@ -103,14 +103,22 @@ def _fields_in(fields: tuple[Field, ...], before: bytes, after: bytes, depth: in
     """The fields that an object supports, which is `depth` levels out from the value's own."""
     before = before.lower().translate(None, b"_-")
     outline = before + b"," + after.lower().translate(None, b"_-")
-    types = set(pattern(_TYPE).findall(outline)) if any(word in outline for word in names(TYPE_KEYS)) else set()
-    by_type = [field for field in fields if depth <= field.depth and not types.isdisjoint(names(field.types))]
-    if depth == 0:
-        keys = set(pattern(_KEY).findall(outline))
-        return [field for field in fields if field in by_type or _has_siblings(field, keys)]
-    parent = before.rstrip(_NOT_LETTERS).removesuffix(b"param")  # The last word before the nested object.
-    return [field for field in fields if field in by_type or parent.endswith(names(field.under))]
+    types = _types_in(outline)
+    keys = set(pattern(_KEY).findall(outline) if depth == 0 else ())
+    # The last word before the nested object.
+    parent = before.rstrip(_NOT_LETTERS).removesuffix(b"param") if depth else b""
+    return [field for field in fields if _has_type(field, types, depth) or _has_neighbour(field, keys, parent)]
 
 
-def _has_siblings(field: Field, keys: set[bytes]) -> bool:
-    return any(keys.issuperset(siblings.split(b"+")) for siblings in names(field.beside))
+def _types_in(outline: bytes) -> set[bytes]:
+    has_type_key = any(word in outline for word in names(TYPE_KEYS))
+    return set(pattern(_TYPE).findall(outline) if has_type_key else ())
+
+
+def _has_type(field: Field, types: set[bytes], depth: int) -> bool:
+    return depth <= field.depth and not types.isdisjoint(names(field.types))
+
+
+def _has_neighbour(field: Field, keys: set[bytes], parent: bytes) -> bool:
+    has_siblings = any(keys.issuperset(siblings.split(b"+")) for siblings in names(field.beside))
+    return has_siblings or parent.endswith(names(field.under))

@@ -1,5 +1,6 @@
 """In a table, a value's key is the heading of its column."""
 
+import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -36,7 +37,8 @@ _LAYOUTS = (
     _LINES,  # CSV, TSV, Markdown and drawn tables.
 )
 _DELIMITERS = (b",", b"\t", b";", rb"\|", rb"\xe2\x94[\x82\x83]", rb"</t[dh]>")
-_CELL_OPENS = rb"""[\s\["'`]*[bxX]?['"]?(?:<td[^<>]*>)?"""
+_OPENS_A_ROW = rb"\A(?:<tr[^<>]*>|(?s:.))"
+_OPENS_A_VALUE = rb"""[\s\["'`]*[bxX]?['"]?(?:<td[^<>]*>)?\Z"""
 _MOST_LINES = 200
 _LONGEST_HEADING = 2048
 _LONGEST_CELL = 64 * 1024
@@ -58,14 +60,23 @@ class Table(NamedTuple):
 def table_at(text: bytes, word: int, extra_keys: tuple[str, ...], last: Table | None) -> Table | None:
     """The table that has a heading in which a word ends at `word`. Inside the `last` one, it ends with that."""
     names = pattern(_REST_OF_NAMES).match(text, word)
-    for layout in _layouts_before(names[1]) if names else ():
-        row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
-        heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING) if row >= 0 else None
-        if heading and word <= heading.end() and (table := _table(heading[1], layout, extra_keys)):
-            known = last.end if last and last.layout is layout else 0
-            end = pattern(layout.table_end).search(text, max(heading.end(), known))
+    if not names:
+        return None
+    for layout in _layouts_before(names[1]):
+        heading = _heading_around(text, word, layout)
+        if heading and (table := _table(heading[1], layout, extra_keys)):
+            known_end = last.end if last and last.layout is layout else 0
+            end = pattern(layout.table_end).search(text, max(heading.end(), known_end))
             return table._replace(start=heading.end(), end=end.start() if end else len(text))
     return None
+
+
+def _heading_around(text: bytes, word: int, layout: _Layout) -> re.Match[bytes] | None:
+    row = text.rfind(layout.row_start, max(0, word - _LONGEST_HEADING), word)
+    if row < 0:
+        return None
+    heading = pattern(layout.heading).match(text, row, word + _LONGEST_HEADING)
+    return heading if heading and word <= heading.end() else None
 
 
 @cache
@@ -86,11 +97,19 @@ def table_of_file(head: bytes, extra_keys: tuple[str, ...]) -> Table | None:
 def _table(heading: bytes, layout: _Layout, extra_keys: tuple[str, ...]) -> Table | None:
     delimiter = max(_DELIMITERS, key=lambda one: len(pattern(one).findall(heading)))
     cells = [cell.rpartition(b">")[2].strip(b"\xef\xbb\xbf \r\n\t\"'`*") for cell in pattern(delimiter).split(heading)]
-    paths = [cell.rpartition(b".") for cell in cells]
-    keys = tuple(Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True) for parent, _, name in paths)
-    if any(cell.count(b" ") > 2 for cell in cells if not cell.isascii() or b"." in cell[-1:]):
-        return None  # A sentence.
-    return Table(0, 0, keys, layout.delimiter or delimiter, layout) if any(key.fields for key in keys) else None
+    keys = tuple(_key_of_heading(cell, extra_keys) for cell in cells)
+    if any(map(_is_a_sentence, cells)) or not any(key.fields for key in keys):
+        return None
+    return Table(0, 0, keys, layout.delimiter or delimiter, layout)
+
+
+def _key_of_heading(cell: bytes, extra_keys: tuple[str, ...]) -> Key:
+    parent, _, name = cell.rpartition(b".")
+    return Key(name, fields_of(name, extra_keys), b",", parent=parent, is_real=True)
+
+
+def _is_a_sentence(cell: bytes) -> bool:
+    return cell.count(b" ") > 2 and (not cell.isascii() or cell.endswith(b"."))
 
 
 def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
@@ -99,25 +118,34 @@ def key_of_cell(text: bytes, table: Table, start: int, end: int) -> Key | None:
         return key
     before = bytes_before(text, start, _LONGEST_CELL).rpartition(b"\n")[2]
     bracket = max(map(before.rfind, b"[{"))
-    is_open = bracket > max(map(before.rfind, b"]}"))
-    key = _key_of_cell_at(text, table, start - len(before) + bracket, end) if is_open else None
+    if bracket <= max(map(before.rfind, b"]}")):
+        return None
+    key = _key_of_cell_at(text, table, start - len(before) + bracket, end)
     return None if key and is_common(key.name) else key
 
 
 def _key_of_cell_at(text: bytes, table: Table, start: int, end: int) -> Key | None:
-    layout, low = table.layout, max(0, start - SUPPORT_REACH)
-    opening = pattern(either(table.delimiter, rb"\A(?:<tr[^<>]*>|(?s:.))") + _CELL_OPENS + rb"\Z")
-    row = start = start - text.endswith(layout.quote, 0, start)
-    quotes = 0
-    for _ in range(_MOST_LINES):  # A row starts outside all quotes, and its cells may hold what a row starts with.
+    layout = table.layout
+    if text.endswith(layout.quote, 0, start):
+        start -= 1
+    before = text[_start_of_row(text, layout, start) : start]
+    outside_quotes = b"".join(before.replace(b"\\" + layout.quote, b"").split(layout.quote)[::2])
+    column = len(pattern(table.delimiter).findall(outside_quotes))
+    opens_a_cell = pattern(either(table.delimiter, _OPENS_A_ROW) + _OPENS_A_VALUE)
+    if column >= len(table.keys) or not opens_a_cell.search(outside_quotes[-_LONGEST_HEADING:]):
+        return None
+    after = bytes_after(text, end, _LONGEST_HEADING).partition(layout.row_end)[0]
+    return table.keys[column]._replace(labels=before + after)
+
+
+def _start_of_row(text: bytes, layout: _Layout, cell: int) -> int:
+    """A row starts outside all quotes, and its cells may hold what a row starts with."""
+    low, row, quotes = max(0, cell - SUPPORT_REACH), cell, 0
+    for _ in range(_MOST_LINES):
         later = row
-        row = max(text.rfind(layout.row_start, low, row), text.rfind(b"\r", max(low, row - _LONGEST_HEADING), row), low)
+        carriage_return = text.rfind(b"\r", max(low, row - _LONGEST_HEADING), row)
+        row = max(text.rfind(layout.row_start, low, row), carriage_return, low)
         quotes += text.count(layout.quote, row, later) - text.count(b"\\" + layout.quote, row, later)
         if quotes % 2 == 0 or row == low:
             break
-    outside_quotes = b"".join(text[row:start].replace(b"\\" + layout.quote, b"").split(layout.quote)[::2])
-    index = len(pattern(table.delimiter).findall(outside_quotes))
-    if index >= len(table.keys) or not opening.search(outside_quotes[-_LONGEST_HEADING:]):
-        return None
-    after = bytes_after(text, end, _LONGEST_HEADING).partition(layout.row_end)[0]
-    return table.keys[index]._replace(labels=text[row:start] + after)
+    return row

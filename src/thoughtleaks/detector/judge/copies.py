@@ -43,15 +43,19 @@ class KnownBlobs:
         self._index()
         core, at, last = match.value.core, 0, MOST_GLUED
         while self._by_probe and at <= min(last, len(core) - _PROBE.stop):
-            alike = self._by_probe.get(core[at + _PROBE.start : at + _PROBE.stop], ())
-            same = alike and [one for one in alike if fingerprint_of(core[at : at + one.size]) == one.fingerprint]
-            if same:
-                blob = max(same, key=lambda one: (one.verdict.field is not None, one.size, one.is_sure))
+            if blob := self._blob_at(core, at):
                 verdict = Verdict(blob.verdict.rule_in_traffic, None, blob.verdict.provider)
                 yield _narrowed(match, at, blob)._replace(verdict=verdict, fingerprint=blob.fingerprint)
                 at, last = at + blob.size, at + blob.size + MOST_GLUED
             else:
                 at += 1
+
+    def _blob_at(self, core: bytes, at: int) -> _Blob | None:
+        alike = self._by_probe.get(core[at + _PROBE.start : at + _PROBE.stop])
+        if not alike:
+            return None
+        same = [one for one in alike if fingerprint_of(core[at : at + one.size]) == one.fingerprint]
+        return max(same, key=lambda one: (one.verdict.field is not None, one.size, one.is_sure), default=None)
 
     def _index(self) -> None:
         for kind, records in self._records.items():
@@ -71,8 +75,8 @@ def _narrowed(match: Match, skip: int, blob: _Blob) -> Match:
         return match._replace(value=value._replace(doubt=None if blob.is_sure else value.doubt, framing=framing))
     if end - start != len(value.core):
         return match._replace(value=value._replace(doubt="a copy of a blob is joined to other text"))
-    is_tail = skip + size == len(value.core)
     first, last = start + skip, start + skip + size
-    inner = Value([(first, last)], value.end if is_tail else last, b"", framing=framing)
-    place = match._replace(start=match.base + first, end=match.base + inner.end, column=match.column + skip)
-    return place._replace(value=inner, length=size + value.padding * is_tail)
+    padded_end, padding = (value.end, value.padding) if last == end else (last, 0)
+    inner = Value([(first, last)], padded_end, b"", framing=framing)
+    place = match._replace(start=match.base + first, end=match.base + padded_end, column=match.column + skip)
+    return place._replace(value=inner, length=size + padding)

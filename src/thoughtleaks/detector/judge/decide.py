@@ -28,12 +28,21 @@ class Judge:
         may_be_keyed = may_be_blob or is_cut_short(view, value)
         if may_be_keyed and (verdict := by_key(keys, value, self._support)):
             return value, verdict
-        if value.form in ("literal", "numbers") or any(is_telling(key.fields) for key in keys):
-            return None  # Only a key makes a blob of raw bytes, and no key that holds blobs holds a body.
+        if _needs_a_key(keys, value):
+            return None
         if blob := in_id(view, keys, value):
             return blob
         if body := body_at(view, keys[0], value):
             return value, body
-        if may_be_blob and value.form == "base64" and not value.core.startswith(KNOWN_FORMATS):
+        if may_be_blob and not _is_known_format(value):
             return value, by_looks(view, keys[-1], value, self._search, self._parts)
         return None
+
+
+def _needs_a_key(keys: list[Key], value: Value) -> bool:
+    """Only a key makes a blob of raw bytes, and a key that only holds blobs holds no body."""
+    return value.form in ("literal", "numbers") or any(is_telling(key.fields) for key in keys)
+
+
+def _is_known_format(value: Value) -> bool:
+    return value.form == "hex" or value.core.startswith(KNOWN_FORMATS)

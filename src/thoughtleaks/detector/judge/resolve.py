@@ -32,8 +32,7 @@ class Resolver(Generic[Place]):
 
     def add(self, match: Match, traffic: Traffic, place: Place) -> bool:
         """True if the match is settled at once, as a blob under its `rule_in_traffic`."""
-        verdict = match.verdict
-        if verdict.field and verdict.rule_in_traffic in HIGH_RULES and (verdict.rule in HIGH_RULES or traffic.is_known):
+        if match.verdict.field and _rule(match, traffic) in HIGH_RULES:
             traffic.is_known = True
             self._remember(match)
             return True
@@ -70,11 +69,13 @@ class Resolver(Generic[Place]):
     def _compare_oldest(self) -> None:
         match, traffic, place = self._waiting.popleft()
         self._waiting_size -= match.length + _MATCH_SIZE
-        copies = [] if match.verdict.field else list(self._blobs.copies_in(match))
-        for one in copies or [match] * bool(match.verdict.rule or match.verdict.rule_in_traffic):
+        found = [] if match.verdict.field else list(self._blobs.copies_in(match))
+        if not found and match.fingerprint:  # It has a rule of its own, at least in model traffic.
+            found = [match]
+        for one in found:
             self._compared.append((one._replace(value=one.value._replace(core=b"")), traffic, place))
 
 
 def _rule(match: Match, traffic: Traffic) -> str | None:
     rule, in_traffic = match.verdict[:2]
-    return in_traffic if in_traffic and in_traffic != rule and traffic.is_known else rule
+    return in_traffic if in_traffic and traffic.is_known else rule

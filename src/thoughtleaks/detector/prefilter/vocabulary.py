@@ -46,10 +46,11 @@ _AFTER_SUPPORT = {
 @lru_cache(maxsize=8)
 def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
+    enveloped = [field for field in FIELDS if field.needs_envelope]
     rows = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        ("reasoning word", Pattern(spellings(REASONING_WORDS.split()), once=True)),
+        ("envelopes count", Pattern(spellings(REASONING_WORDS.split()) + supporting_words(enveloped), once=True)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),

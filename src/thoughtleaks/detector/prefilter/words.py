@@ -16,7 +16,7 @@ from .runs import is_suspect, long_runs, outside_of
 from .vocabulary import envelope_searcher, key_searcher, signing_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
-_SIGNS = {"traffic", "reasoning word", "codings"}  # These say something of the text, and point to no place.
+_SIGNS = {"traffic", "envelopes count", "codings"}  # These say something of the text, and point to no place.
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
 # Most values of the common keys are ids or names in one letter case. Hex may be raw bytes.
 _STARTS_AN_ID = rb"(?![\da-fA-Fx]+\Z)(?:[a-z\d+/_-]+|[A-Z\d+/_-]+)"
@@ -42,7 +42,7 @@ def runs_and_words(
 ) -> tuple[list[Span], Words]:
     """The long runs that are suspect, and the words. Tells `traffic` if it passes a word for that."""
     runs = long_runs(text)
-    spans = outside_of(text, runs) if runs else []
+    spans = outside_of(text, runs)
     found = _found(text, search, spans)
     if runs:
         runs = _suspects(text, runs, may_be_compressed="codings" in found)
@@ -92,14 +92,17 @@ def _words(text: bytes, spans: list[Span], found: _Found) -> Words:
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
     """Those of a common key that one of its `supports` may belong to."""
-    low, high = supports[0] - SUPPORT_REACH, supports[-1] + SUPPORT_REACH
-    near = [(max(low, start), min(high, end)) for start, end in spans or [(0, len(text))] if low < end and start < high]
+    near = _between(supports[0] - SUPPORT_REACH, supports[-1] + SUPPORT_REACH, spans)
     uses = [end for end, _ in key_searcher(key).ends(text, near)]
     if not uses:
         return []
     following = {bisect(uses, support) for support in supports}
     nearest = {index + step for index in following for step in range(-_NEAREST, _NEAREST)}
     return [use for index, use in enumerate(uses) if index in nearest]
+
+
+def _between(low: int, high: int, spans: list[Span]) -> list[Span]:
+    return [(max(low, start), min(high, end)) for start, end in spans if low < end and start < high]
 
 
 @lru_cache(maxsize=1)

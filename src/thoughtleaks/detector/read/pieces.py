@@ -39,10 +39,11 @@ def pieces(text: bytes, start: int, stop: int, limit: int, *, is_run: bool = Fal
     if text.endswith(_COLOUR_STARTS, 0, start):
         colour = pattern(rb"[\d;]*[mK]").match(text, start)
         start = colour.end() if colour else start
+    run_end, between = (stop, _CRUMBS) if is_run else (0, _BETWEEN)
     while start < stop:
-        end = piece_end(text, start, limit, stop * is_run)
+        end = piece_end(text, start, limit, run_end)
         if end == start:
-            skipped = pattern(_CRUMBS if is_run else _BETWEEN).match(text, start, stop + _LONGEST_ESCAPE)
+            skipped = pattern(between).match(text, start, stop + _LONGEST_ESCAPE)
             end = skipped.end() if skipped else start + 1
         elif text.find(PLACEHOLDER_START, start, end) < 0:
             yield start, end

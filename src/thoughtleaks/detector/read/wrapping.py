@@ -55,22 +55,26 @@ def _gap_in_string(lines: Lines) -> Gap | None:
 
 def _cross(lines: Lines, gap: Gap | None) -> bool:
     """Takes the piece after `gap`, if it belongs to the value."""
-    if gap is None:
+    if gap is None or _is_too_wide_to_wrap(lines, gap):
         return False
-    if gap.kind == "wrap" and lines.key.holder == "nothing" and lines.width >= OPAQUE_RUN:
-        return False  # No terminal is so wide.
     end = piece_end(lines.text, gap.end, lines.limit)
     part = characters(lines.text[gap.end : end])
     if not part or not NextPiece(lines, gap, part, end).belongs():
         return False
+    if gap.kind != "wrap":
+        lines.add((gap.end, end), part)
+        return True
     between = lines.text[lines.end : gap.end]
-    if gap.kind == "wrap":
-        lines.start_a_line(gap.margin)
+    lines.start_a_line(gap.margin)
     lines.add((gap.end, end), part)
-    is_even = gap.kind == "wrap" and lines.width == lines.widest == end - gap.end >= SHORTEST_BLOB
+    is_even = len(part) == lines.widest == end - gap.end >= SHORTEST_BLOB
     if is_even and between.replace(b"\\n", b" ").replace(b"\\r", b" ").isspace():
         lines.add_even_lines(*even_lines(lines.text, between, (gap.end, end), lines.limit))
     return True
+
+
+def _is_too_wide_to_wrap(lines: Lines, gap: Gap) -> bool:
+    return gap.kind == "wrap" and lines.key.holder == "nothing" and lines.width >= OPAQUE_RUN
 
 
 def _is_end_in_doubt(lines: Lines) -> bool:
