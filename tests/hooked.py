@@ -50,6 +50,17 @@ def holds(remote, text):
     return text in stored + git("-C", remote, "cat-file", "--batch-all-objects", "--batch")
 
 
+def import_commits(changes, when="1800000000"):
+    """Makes a new main from many commits at once, and gives their ids. Each change is as for `commit`."""
+    stream = []
+    for files in changes:
+        stream.append(f"commit refs/heads/main\ncommitter Test <test@example.com> {when} +0000\ndata 0")
+        for name, text in files.items():
+            stream.append(f"D {name}" if text is None else f"M 644 inline {name}\ndata {len(text.encode())}\n{text}")
+    git("fast-import", stdin="".join(f"{part}\n" for part in stream).encode())
+    return git("rev-list", "--reverse", "main").split()
+
+
 def hook(path, lines):
     write(path, f"#!/bin/sh\n{lines}\n").chmod(0o755)
 

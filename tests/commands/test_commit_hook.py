@@ -1,4 +1,4 @@
-"""What `scan` does for a commit: the index, Git LFS, file names, the allowlist and pre-commit's batches."""
+"""What `scan` does for a commit: the index, Git LFS, file names, the allowlist and pre-commit's calls."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import commit, git, run, write
+from conftest import commit, git, posix, run, write
 from hooked import needs_lfs, track_in_lfs
 from make import blob, fingerprint, leaks, transcript
 
@@ -129,13 +129,15 @@ def test_an_allowlist_that_is_not_staged(cli, repo, monkeypatch):
     assert cli("scan", "a") == (0, "", "")
 
 
+@posix
 @pytest.mark.parametrize("serial", [True, False])
-def test_one_report_for_all_of_pre_commits_batches(repo, monkeypatch, tmp_path, serial):
+def test_one_report_for_all_of_pre_commits_calls(repo, monkeypatch, tmp_path, serial):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     hook = {"id": "a", "name": "a", "language": "system", "require_serial": serial}
     hook["entry"] = "thoughtleaks scan --format json --output ../report.json"
-    files = {f"{number:0200}": "" for number in range(1400)}
-    files |= dict.fromkeys(list(files)[::250], LEAK)
+    folder = f"{'0' * 200}/" * 3
+    files = {f"{folder}{number:0200}": "" for number in range(180)}  # Too long for one command line.
+    files |= dict.fromkeys(list(files)[::30], LEAK)
     commit({**files, ".pre-commit-config.yaml": json.dumps({"repos": [{"repo": "local", "hooks": [hook]}]})})
 
     def summary(*arguments):
@@ -143,6 +145,6 @@ def test_one_report_for_all_of_pre_commits_batches(repo, monkeypatch, tmp_path, 
         report = json.loads(Path("../report.json").read_text())
         return len(report["findings"]), report["summary"]["files"]
 
-    assert summary("--all-files") == summary("--all-files") == (6, 1401)
+    assert summary("--all-files") == summary("--all-files") == (6, 181)
     assert summary("--files", ".pre-commit-config.yaml") == (0, 1)
     assert summary("--files", next(iter(files))) == (1, 1)

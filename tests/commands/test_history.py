@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import commit, git, write
+from hooked import import_commits
 from make import blob, fingerprint, placeholder, transcript
 
 from thoughtleaks import parallel, scan_bytes
@@ -178,11 +179,12 @@ def next_version(rng, lines):
 @pytest.mark.parametrize("seed", range(6))
 def test_history_finds_what_a_scan_of_each_version_finds(history, monkeypatch, seed):
     monkeypatch.setattr(parallel, "_LARGE_JOB", 1000 if seed % 3 == 0 else 10**9)
-    rng, lines, commits, held = random.Random(seed), [], [], []
+    rng, lines, texts = random.Random(seed), [], []
     for _ in range(25):
         lines = next_version(rng, lines)
-        commits.append(commit({"log": "".join(lines)}))
-        held.append(scan_bytes("".join(lines).encode(), name="log"))
+        texts.append("".join(lines))
+    commits = import_commits({"log": text} for text in texts)
+    held = [scan_bytes(text.encode(), name="log") for text in texts]
 
     def expected(start):
         first = {}
@@ -232,7 +234,7 @@ def test_edits_to_a_long_clean_file_are_each_seen(history):
     rng = random.Random(1)
     lines = [f'{{"line": {number}, "token": "{blob("RANDOM", 60, number)}"}}\n' for number in range(900)]
     signed, loose = blob("RANDOM", 88), blob()
-    commit({"a": "".join(lines), "b": "".join(lines) + loose[:200]})
+    changes = [{"a": "".join(lines), "b": "".join(lines) + loose[:200]}]
     expected = []
     for seed in range(12):
         value = blob("RANDOM", 72, seed)
@@ -240,13 +242,13 @@ def test_edits_to_a_long_clean_file_are_each_seen(history):
         edited.insert(rng.choice([0, 900, rng.randrange(900)]), f'{{"thoughtSignature": "{value}"}}\n')
         lines[rng.randrange(900)] = f"edit {seed}\n"
         expected.append(value)
-        commit({"a": "".join(edited)})
-        commit({"a": "".join(lines)})
+        changes += {"a": "".join(edited)}, {"a": "".join(lines)}
     # A distant edit can make a finding of a value that it does not touch.
     far = '{"type": "%s", "text": "' + words(rng, 9000) + f'", "signature": "{signed}"}}'
     wrapped = "%s\n" + words(rng, 9000) + "\n" + textwrap.fill(loose, 70, break_on_hyphens=False)
     for word, model in (("note", "none"), ("thinking", "claude"), ("other", "other")):
-        commit({"c": far % word, "d": wrapped % model})
+        changes.append({"c": far % word, "d": wrapped % model})
+    import_commits(changes)
     assert sorted(history().column("fingerprint")) == sorted(map(fingerprint, (*expected, signed, loose)))
 
 

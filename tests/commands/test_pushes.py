@@ -8,17 +8,13 @@ from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
-from hooked import add_remote, holds
-from make import blob, transcript
+from hooked import BLOB, ENTIRES_BRANCH, LEAK, add_remote, holds, save_entires_checkpoint
 from make import run as opaque
 
 from thoughtleaks.sources.git import remote as asking
 
 pytestmark = posix
-BLOB = blob()
-LEAK = transcript(BLOB)
 ZEROS = "0" * 40
-ENTIRE = "entire/checkpoints/v1"
 
 
 @pytest.fixture(params=["git", "pre-commit", "prek"])
@@ -67,8 +63,13 @@ def set_url(remote, start):
     return public
 
 
-@pytest.mark.parametrize("change", [purge, set_url])
+@pytest.mark.parametrize(
+    ("guard", "change"),
+    [("git", purge), ("git", set_url), ("pre-commit", set_url), ("prek", set_url)],
+    indirect=["guard"],
+)
 def test_stale_tracking_refs_let_nothing_out(guard, change):
+    """The table of ways has the purge under each runner."""
     guard()
     remote, start = add_remote(), git("rev-parse", "HEAD")
     publish({"a": LEAK})
@@ -104,16 +105,10 @@ def test_another_remotes_commit_is_not_to_be_rewritten(guard):
     assert not re.search("scrub|rebase|allow", refused.text)
 
 
-def add_entires_branch():
-    content = git("hash-object", "-w", "--stdin", stdin=LEAK.encode())
-    tree = git("mktree", stdin=f"100644 blob {content}\tfull.jsonl\n".encode())
-    git("branch", ENTIRE, git("commit-tree", "-m", "Checkpoint", tree))
-
-
 def test_entires_branch_is_checked_with_the_push(guard):
     guard()
     add_remote()
-    add_entires_branch()
+    save_entires_checkpoint(LEAK)
     refused = run("git", "push", "origin", "main")
     assert (refused.status, "full.jsonl:1:" in refused.text, "entire's hook" in refused.text) == (1, True, True)
 
@@ -124,7 +119,7 @@ def test_entires_branch_counts_only_when_entire_would_send_it(cli, hook):
 
     commit()
     remote = add_remote()
-    add_entires_branch()
+    save_entires_checkpoint(LEAK)
     assert cli("history", "--pre-push", "origin", remote).status == 1  # git has nothing to send, and entire has.
     push_sessions("settings.json", False)
     assert hook().status == 0
@@ -133,9 +128,9 @@ def test_entires_branch_counts_only_when_entire_would_send_it(cli, hook):
     write(".entire/settings.local.json", "{")
     assert hook().status == 1
     command = hook().out.splitlines()[-1].split()
-    assert (command[-1], cli(*command[1:]).status, hook().status) == (ENTIRE, 0, 0)
-    git("branch", "-f", ENTIRE, f"{ENTIRE}@{{1}}")
-    git("push", "-q", "origin", ENTIRE)
+    assert (command[-1], cli(*command[1:]).status, hook().status) == (ENTIRES_BRANCH, 0, 0)
+    git("branch", "-f", ENTIRES_BRANCH, f"{ENTIRES_BRANCH}@{{1}}")
+    git("push", "-q", "origin", ENTIRES_BRANCH)
     assert hook().status == 0
 
 

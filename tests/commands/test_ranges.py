@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from conftest import commit, git, posix, run, write
+from hooked import import_commits
 from make import blob, fingerprint, transcript
 from make import run as opaque
 
@@ -29,12 +30,7 @@ def test_a_blob_that_the_base_has_is_not_a_finding(cli, repo, change):
 
 @pytest.mark.parametrize("content", [LEAK, opaque(300)], ids=["high", "low"])
 def test_the_whole_base_is_read_whatever_its_dates(cli, repo, content):
-    def old_commit(change):
-        return f"commit refs/heads/main\ncommitter Test <test@example.com> 1000000000 +0000\ndata 0\n{change}\n"
-
-    added = f"M 644 inline a\ndata {len(content)}\n{content}"
-    git("fast-import", stdin="".join(map(old_commit, (added, "D a", *[""] * 1001))).encode())
-    base = git("rev-parse", "HEAD")
+    *_, base = import_commits([{"a": content}, {"a": None}, *[{}] * 1001], when="1000000000")
     commit({"b": "\n" + content})
     assert cli("history", f"{base}..HEAD").status == 0
 

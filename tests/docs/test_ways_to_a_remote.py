@@ -11,45 +11,58 @@ from make import blob, fingerprint
 from manual import blocks, shell
 
 pytestmark = posix
-BLOB = blob("GEMINI", 160).replace("/", "_")
-LEAK = f'{{"thoughtSignature": "{BLOB}"}}\n'
 INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, _, SERVER_HOOK = blocks("docs/hooks.md", "sh")
-# Each way starts on a clean, pushed main, and goes on for as long as git lets it.
+# Each way has a blob of its own, and a name for its file and its branch.
 STEPS = """
-leak() { printf %s "$LEAK" > "$1"; git add -A; }
-edit() { echo "$2" > "$1"; git add -A; git commit --no-verify -m Edit; }
-unchecked() { leak "$1"; git commit --no-verify -m Add; }
-on_a_side_branch() { git checkout -b side; "$@"; git checkout main; }
+leak() { printf %s "$LEAK" > "$NAME$1"; git add -A; }
+unhooked() { git -c core.hooksPath=/dev/null "$@"; }
+save() { git add -A; unhooked commit --allow-empty --no-verify -m "$1"; }
+edit() { echo "$2" > "$NAME$1"; save Edit; }
+unchecked() { leak "$1"; save Add; }
+on_a_branch() { unhooked checkout -b "$NAME"; "$@"; unhooked checkout main; }
+in_a_conflict() { on_a_branch edit .txt one; edit .txt two; ! unhooked rebase "$NAME"; }
 # The tracking refs then say that the remote has the blob.
-point_at() { git remote set-url origin "$1"; }
-moved() { point_at ../private; unchecked a; git push --no-verify; point_at ../public; }
-purged() { cp -R ../public ../clean; unchecked a; git push --no-verify; rm -rf ../public; mv ../clean ../public; }
+publish() { unchecked .txt; git push --no-verify; }
+moved() { git remote set-url origin ../private; publish; git remote set-url origin ../public; }
+purged() { cp -R ../public ../clean; rm -rf ../public/hooks; publish; rm -rf ../public; mv ../clean ../public; }
 """
-WAYS = {
-    "in a file": "leak a; git commit -m Add; git push",
-    "in a file's name": 'touch "call_1__thought__$BLOB.json"; git add -A; git commit -m Add; git push',
-    "in a commit message": 'git commit --allow-empty -m "$LEAK"; git push',
-    "after `git rebase --continue`": "on_a_side_branch edit a one; edit a two; git rebase side || leak a; "
-    "GIT_EDITOR=true git rebase --continue; git push",
-    "by a merge": "on_a_side_branch unchecked a; edit b one; git merge --no-edit side; git push",
-    "by a cherry-pick": "on_a_side_branch unchecked a; git cherry-pick side; git push",
-    "added and then removed": "unchecked a; git revert --no-edit HEAD; git push",
-    "in the second ref of a push": "on_a_side_branch unchecked a; edit b one; git push origin main side",
-    "in a note, pushed with a branch": 'edit b one; git notes add -m "$LEAK"; git push origin main refs/notes/commits',
-    "in a tag's message": 'git tag -m "$LEAK" v1; git push origin v1',
-    "in Git LFS": "leak a.big; git commit -m Add; git push",
-    "in Git LFS, committed without hooks": "unchecked a.big; git push",
-    "after `git remote set-url`": "moved; git push",
-    "after `git remote set-url`, to a branch that is new there": "moved; git push origin main:new",
-    "from an old clone, after the remote was purged": "purged; git checkout -b new; edit b one; git push",
-}
+# Each trip starts on a clean, pushed main. Its ways go on for as long as git lets them, and then comes its push.
+TRIPS = [
+    (
+        "git push",
+        {
+            "in a file": "leak .txt; git commit -m Add",
+            "in a file's name": 'touch "call_1__thought__$BLOB.json"; git add -A; git commit -m Add',
+            "in a commit message": 'save "$LEAK"',
+            "after `git rebase --continue`": "in_a_conflict; leak .txt; GIT_EDITOR=true git rebase --continue",
+            "by a merge": 'on_a_branch unchecked .txt; save Other; git merge --no-edit "$NAME"',
+            "by a cherry-pick": 'on_a_branch unchecked .txt; git cherry-pick "$NAME"',
+            "added and then removed": 'unchecked .txt; rm "$NAME.txt"; save Remove',
+        },
+    ),
+    (
+        "git push origin main side refs/notes/commits",
+        {
+            "in the second ref of a push": 'on_a_branch unchecked .txt; git branch side "$NAME"',
+            "in a note, pushed with a branch": 'save Other; git notes add -m "$LEAK"',
+        },
+    ),
+    ("git push origin v1", {"in a tag's message": 'git tag -m "$LEAK" v1'}),
+    ("git push", {"in Git LFS": "leak .big; git commit -m Add"}),
+    ("git push", {"in Git LFS, committed without hooks": "unchecked .big"}),
+    ("git push", {"after `git remote set-url`": "moved"}),
+    ("git push origin main:new", {"after `git remote set-url`, to a branch that is new there": "moved"}),
+    ("git push origin main:new", {"from an old clone, after the remote was purged": "purged; save Other"}),
+]
+WAYS = [way for _, ways in TRIPS for way in ways]
+BLOBS = {way: blob("GEMINI", 160, seed=seed).replace("/", "_") for seed, way in enumerate(WAYS)}
 
 
 def table():
     """For each setup, whether it stops each way."""
     section = (ROOT / "docs" / "hooks.md").read_text("utf-8").split("## What each setup stops")[1].split("\n## ")[0]
     (_, *setups), *rows = (row.split(" | ") for row in re.findall(r"^\| (.*) \|$", section, re.MULTILINE))
-    assert [way for way, *_ in rows] == list(WAYS)
+    assert [way for way, *_ in rows] == WAYS
     return {setup: {way: cells[column] == "yes" for way, *cells in rows} for column, setup in enumerate(setups)}
 
 
@@ -96,12 +109,22 @@ def set_up(request, monkeypatch, tmp_path):
     return commands_for
 
 
-def is_stopped(way, remote):
-    result = shell(STEPS + WAYS[way], LEAK=LEAK, BLOB=BLOB)
-    if holds(remote, BLOB):
-        return False
-    assert (result.status != 0, fingerprint(BLOB) in result.text) == (True, True), f"{way}: {result.text}"
-    return True
+def stopped_on_a_trip(push, ways, remote):
+    """For each way, whether its blob stayed off the remote. If so, a refusal must have named that blob, once."""
+    start = git("rev-parse", "HEAD")
+    refusals = ""
+    for number, (way, steps) in enumerate(ways.items()):
+        leak = f'{{"thoughtSignature": "{BLOBS[way]}"}}\n'
+        result = shell(STEPS + steps, BLOB=BLOBS[way], LEAK=leak, NAME=f"way{number}")
+        if result.status:
+            refusals += result.text
+            git("reset", "-q", "--hard")
+    if not refusals or git("rev-parse", "HEAD") != start:
+        result = shell(push)
+        refusals += result.text if result.status else ""
+    stopped = {way: not holds(remote, BLOBS[way]) for way in ways}
+    assert [way for way in ways if stopped[way] and refusals.count(fingerprint(BLOBS[way])) != 1] == [], refusals
+    return stopped
 
 
 @pytest.mark.parametrize("with_lfs", [False, pytest.param(True, marks=needs_lfs)], ids=["plain", "LFS"])
@@ -126,8 +149,10 @@ def test_each_way_under_each_setup(cli, repo, set_up, setup, with_lfs):
     for folder in folders:
         shutil.copytree(folder, f"{folder}-saved", symlinks=True, ignore=shutil.ignore_patterns("*.sample"))
     stopped = {}
-    for way in expected:
-        stopped[way] = is_stopped(way, remote)
+    for push, ways in TRIPS:
+        if not ways.keys() <= expected.keys():
+            continue
+        stopped |= stopped_on_a_trip(push, ways, remote)
         os.chdir(repo.parent)
         for folder in folders:
             shutil.rmtree(folder)

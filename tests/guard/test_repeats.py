@@ -1,6 +1,5 @@
-"""With two setups installed, each refuses, and one prints."""
+"""With two setups installed, each refuses, and one prints. The table of ways tries that under pre-commit too."""
 
-import pytest
 from conftest import commit, git, posix, run, try_commit
 from hooked import BLOB, LEAK, add_remote, holds, use_runner
 from make import blob, transcript
@@ -8,9 +7,8 @@ from make import blob, transcript
 pytestmark = posix
 
 
-@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
-def test_each_refusal_prints_once(cli, repo, runner):
-    use_runner(runner)
+def test_each_refusal_prints_once(cli, repo):
+    use_runner("prek")
     remote = add_remote()
     commit()
     git("push", "--no-verify", "origin", "main")
