@@ -152,6 +152,12 @@ def test_a_push_cannot_excuse_itself_to_a_server(push, excuse):
 
 
 @posix
+def test_a_server_names_the_tag_that_brings_a_commit(push):
+    git("tag", "-m", "Release", "v1", commit({"a": LEAK}))
+    assert "on refs/tags/v1" in push("v1").err
+
+
+@posix
 def test_broken_settings_on_a_server_can_be_mended(push):
     commit({".thoughtleaks.toml": "exclude = ["})
     assert push("main").status == 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..parallel import get_ready
@@ -25,7 +25,7 @@ class Audit(NamedTuple):
     repository: str = "."
     with_notes: bool = False  # Adds the notes on what the range reaches.
     is_of_a_push: bool = False
-    proposed: Mapping[str, str] = {}  # The refs that a push would set, with their ids.
+    proposed: Sequence[tuple[str, str]] = ()  # The refs that a push would set, in the form of `refs.targets`.
 
 
 class _Reader:

@@ -26,7 +26,9 @@ def check_received(push: Push, audit: Audit) -> Checked:
     if not push.tips:
         return Checked(Outcome(), Range(()))
     new = Range(push.tips, sorted(set(refs.listed().values())))
-    proposed = {update.ref: update.new for update in push.updates if update.new}
+    proposed = [(update.ref, update.new) for update in push.updates if update.new]
+    commits = refs.peeled(push.tips)
+    proposed += [(ref, commits[tip]) for ref, tip in proposed if tip in commits]
     return Checked(outcome_of(audit._replace(range=new, proposed=proposed)), new)
 
 

@@ -9,7 +9,7 @@ from ..records import Finding
 from ..sources.git import refs
 from ..sources.git.history import Range
 from ..sources.git.push import Push
-from ..sources.git.run import answer, git, records
+from ..sources.git.run import answer
 from .pushes import Checked
 
 _SHORT_ID = 12
@@ -87,7 +87,7 @@ def _revisions(push: Push, own_range: Range, own: list[Finding]) -> list[str]:
     commits = {row for row in rows if not row.startswith("-")}
     stops = {row.removeprefix("-") for row in rows if row.startswith("-")}
     has_loose_findings = any(_commit_of(finding) is None for finding in own)
-    peeled = _peeled(push.tips)
+    peeled = refs.peeled(push.tips)
     sources = []
     for update in push.updates:
         commit = peeled.get(update.new)
@@ -97,14 +97,6 @@ def _revisions(push: Push, own_range: Range, own: list[Finding]) -> list[str]:
             sources.append(update.source)
             stops.update([commit] if commit else [])
     return _spelled(refs.shortened(list(dict.fromkeys(sources))), stops)
-
-
-def _peeled(ids: Sequence[str]) -> dict[str, str]:
-    """The commit that each id is or tags, if there is one."""
-    lines = [f"{object_id}^{{}}" for object_id in ids]
-    rows = records(git("cat-file", "--batch-check=%(objecttype) %(objectname)", lines=lines), b"\n")
-    pairs = zip(ids, rows, strict=True)
-    return {object_id: row.removeprefix("commit ") for object_id, row in pairs if row.startswith("commit ")}
 
 
 def _spelled(sources: list[str], stops: set[str]) -> list[str]:

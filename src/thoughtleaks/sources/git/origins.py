@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone
 
 from . import refs
@@ -32,10 +32,10 @@ def joined(one: Ranks, other: Ranks) -> Ranks:
 class Reaching:
     """Which refs reach which objects. One walk answers for all of them."""
 
-    def __init__(self, base: Collection[str], proposed: Mapping[str, str]) -> None:
+    def __init__(self, base: Collection[str], proposed: Iterable[tuple[str, str]]) -> None:
         """The walk ends at `base`. `proposed` are the refs that a push would set."""
         self._default = refs.default_branch()
-        targets = [*refs.targets(), *proposed.items()]
+        targets = [*refs.targets(), *proposed]
         self._refs = sorted({ref for ref, _ in targets}, key=self._order)
         rank_of = {ref: rank for rank, ref in enumerate(self._refs)}
         self._ranks: dict[str, Ranks] = {}

@@ -31,6 +31,14 @@ def targets(*options: str) -> list[tuple[str, str]]:
     return [(ref.removesuffix("^{}"), object_id) for object_id, _, ref in rows if not _is_a_remotes_head(ref)]
 
 
+def peeled(ids: Sequence[str]) -> dict[str, str]:
+    """The commit that each id is or tags, if there is one."""
+    lines = [f"{object_id}^{{}}" for object_id in ids]
+    rows = records(git("cat-file", "--batch-check=%(objecttype) %(objectname)", lines=lines), b"\n")
+    pairs = zip(ids, rows, strict=True)
+    return {object_id: row.removeprefix("commit ") for object_id, row in pairs if row.startswith("commit ")}
+
+
 def _is_a_remotes_head(ref: str) -> bool:
     return ref.startswith("refs/remotes/") and ref.endswith("/HEAD")
 
