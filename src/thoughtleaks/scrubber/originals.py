@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, NamedTuple
 
 KEY_DIGITS = 15  # A placeholder shows so many hex digits of the fingerprint.
-_MOST_IN_MEMORY = 32 * 1024 * 1024
+_MOST_IN_MEMORY = 8 * 1024 * 1024
 
 
 class Original(NamedTuple):
