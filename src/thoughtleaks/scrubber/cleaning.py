@@ -12,8 +12,8 @@ from ..records import Finding, Policy
 from ..scanner.findings import Located
 from ..scanner.sections import Divide
 from .blobs import Replacing
+from .check import Check, low_findings
 from .edits import rewritten
-from .leftovers import Check, low_findings
 from .originals import KEY_DIGITS, Keep, Original, Originals
 from .pieces import Pieces
 from .progress import Followed

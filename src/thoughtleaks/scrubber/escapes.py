@@ -1,6 +1,6 @@
 """Text as a person would see it.
 
-The checks of a result have this reader of their own, so that they do not share a mistake of the detector's.
+The checks of a result have this reader of their own, so that they do not repeat a mistake of the detector's.
 """
 
 from __future__ import annotations

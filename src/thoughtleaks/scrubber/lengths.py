@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..detector import HEADER_VALUE, MESSAGE_REACH, in_message
 from .patches import Patch, applied
@@ -43,42 +43,56 @@ class _Recorded(NamedTuple):
     length: int
 
 
+_Placed = TypeVar("_Placed", Patch, _Recorded)
+
+
 def length_patches(text: bytes, patches: list[Patch], resized: list[Patch]) -> Iterator[Patch]:
     """Corrects the lengths of the bodies that hold `resized`. `patches` are all that are in `text`, sorted."""
     lower = text.lower()
     _refuse_frames(lower, [patch.start for patch in resized])
     corrected = {patch.start for patch in patches}
-    recorded = sorted(
-        _Recorded(*found.span(2), b"body" * lower.endswith(b"body", 0, found.start()) + found[1], int(found[2]))
-        for pattern in _RECORDED
-        for found in re.finditer(pattern + _NUMBER, lower)
-        if found.start(2) not in corrected
-    )
+    recorded = sorted(one for one in _recorded_in(lower) if one.start not in corrected)
     if not recorded:
         return
     if any(one.length > LONGEST_BODY and one.name != b"size" for one in recorded):
         raise refusal(_CANNOT_BE_CORRECTED)
     for body in strings_around(text, resized):
-        first, last = (bisect_left(recorded, (at,)) for at in (body.start - MESSAGE_REACH, body.end + MESSAGE_REACH))
-        if first < last:
-            inside = patches[bisect_left(patches, (body.start,)) : bisect_left(patches, (body.end,))]
-            yield from _corrections(lower, text[body.start : body.end], body, inside, recorded[first:last])
+        if near := _between(recorded, body.start - MESSAGE_REACH, body.end + MESSAGE_REACH):
+            inside = _between(patches, body.start, body.end)
+            yield from _corrections(lower, text[body.start : body.end], body, inside, near)
+
+
+def _recorded_in(lower: bytes) -> Iterator[_Recorded]:
+    for pattern in _RECORDED:
+        for found in re.finditer(pattern + _NUMBER, lower):
+            name = b"bodysize" if lower.endswith(b"bodysize", 0, found.end(1)) else found[1]
+            yield _Recorded(*found.span(2), name, int(found[2]))
+
+
+def _between(items: list[_Placed], start: int, end: int) -> list[_Placed]:
+    """Those of the sorted `items` that start there."""
+    return items[bisect_left(items, (start,)) : bisect_left(items, (end,))]
 
 
 def _corrections(lower: bytes, written: bytes, body: String, inside: list[Patch], near: list[_Recorded]) -> list[Patch]:
     old = body.length(written)
-    if not (near := [one for one in near if one.length == old or _is_nearly(one, old)]):
+    likely = [one for one in near if one.length == old or _is_nearly(one, old)]
+    if not likely:
         return []
-    own = {found.start(2) for pattern in _RECORDED for found in in_message(lower, body[:2], pattern + _NUMBER)}
+    own = _in_the_same_message(lower, body, likely)
     # Not every recorder marks where a message ends, so of two equal fields the nearer one is taken.
-    near = sorted(
-        (one for one in near if one.start in own), key=lambda one: -max(body.start - one.end, one.start - body.end)
-    )
-    exact = {one.name: one for one in near if one.length == old}
+    own.sort(key=lambda one: max(body.start - one.end, one.start - body.end), reverse=True)
+    exact = {one.name: one for one in own if one.length == old}
     new = body.length(applied(written, body.start, inside))
-    if near and not exact and new != old:
+    if own and not exact and new != old:
         raise refusal(_CANNOT_BE_CORRECTED)
     return [Patch(one.start, one.end, b"%d" % new) for one in exact.values()]
+
+
+def _in_the_same_message(lower: bytes, body: String, recorded: list[_Recorded]) -> list[_Recorded]:
+    span = body.start, body.end
+    starts = {found.start(2) for pattern in _RECORDED for found in in_message(lower, span, pattern + _NUMBER)}
+    return [one for one in recorded if one.start in starts]
 
 
 def _is_nearly(recorded: _Recorded, length: int) -> bool:
@@ -89,5 +103,6 @@ def _refuse_frames(lower: bytes, resized: list[int]) -> None:
     for pattern, base, ending in _FRAMES:
         for found in pattern.finditer(lower):
             end = found.end() + int(found[1], base)
-            if bisect_left(resized, found.end()) < bisect_left(resized, end) and lower.startswith(ending, end):
+            holds_a_change = bisect_left(resized, found.end()) < bisect_left(resized, end)
+            if holds_a_change and lower.startswith(ending, end):
                 raise refusal(_CANNOT_BE_CORRECTED)

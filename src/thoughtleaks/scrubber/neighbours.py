@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ..detector import is_catalog_key
-from .escapes import Unit, unescaped, units
+from .escapes import BASE64, Unit, unescaped, units
 
 REACH = 600  # Bytes on each side of a blob.
 _SHORTEST_REST = 12
 _LONGEST_ID = 47
 _LONGEST_MASK = 160
 
-_RUN_CHARACTERS = (string.ascii_letters + string.digits + "+/_-").encode()
 _QUOTES = (b'"', b"'", b"`")
 _RUN = re.compile(rb"[\w+/-]{%d,}" % _SHORTEST_REST)
 _WORD = re.compile(rb"[a-z]{3,}")
@@ -46,9 +45,13 @@ def may_go_on(before: bytes, written: bytes, after: bytes, *, is_chunk: bool) ->
     if suffix := _SUFFIX.match(after):
         after = after[suffix.end() :]
     before = _FIRST_IN_CHUNK.sub(rb"\1", before)
-    quote = _quote_at_end(before.rstrip(_RUN_CHARACTERS))
+    quote = _quote_at_end(before.rstrip(BASE64))
     if not quote:
         return _goes_on_unquoted((before + tail).rpartition(b"\n")[2], after)
+    return _goes_on_quoted(quote, after, is_chunk=is_chunk)
+
+
+def _goes_on_quoted(quote: bytes, after: bytes, *, is_chunk: bool) -> bool:
     closing = re.search(rb"(?<!\\)" + re.escape(quote), after)
     if not closing:
         return is_chunk or _goes_on_in_string(after)
@@ -67,13 +70,16 @@ def rest_after_a_mask(after: bytes) -> list[Unit]:
     """The random run that follows a truncation mark at the start of `after`, with its further lines."""
     rest: list[Unit] = []
     for run in _runs(after):
-        gap = after[rest[-1].end if rest else 0 : run[0].start]
+        gap = _readable(after[rest[-1].end if rest else 0 : run[0].start])
         characters = b"".join(unit.characters for unit in run)
-        if rest and not (_readable(gap).isspace() and b"\n" in _readable(gap) and _looks_random(characters)):
+        if rest:
+            is_next_line = gap.isspace() and b"\n" in gap
+            if not (is_next_line and _looks_random(characters)):
+                break
+            rest += run
+        elif run[0].start > REACH:
             break
-        if not rest and len(gap) > REACH:
-            break
-        if rest or (_rests(characters) and _is_only_a_mask(_readable(gap))):
+        elif _rests(characters) and _is_only_a_mask(gap):
             rest += run
     return rest
 
@@ -139,12 +145,15 @@ def _follows_mask(before: bytes) -> bool:
 def _goes_on_in_string(inside: bytes) -> bool:
     """`inside` is what stands between a blob and the quote that should have closed it."""
     next_string = _NEXT_STRING.match(inside)
-    if next_string and not inside[next_string.end() :].strip(_RUN_CHARACTERS + b"="):
+    if next_string and not inside[next_string.end() :].strip(BASE64 + b"="):
         return next_string.end() < len(inside)  # A stream's next chunk ends the value, however soon.
-    return any(
-        len(run[0]) > _LONGEST_ID or not inside[run.end() :].strip(b"=") or not inside.endswith(b"=", 0, run.start())
-        for run in _rests(inside)
-    )
+    return any(not _is_a_parameter(inside, run) for run in _rests(inside))
+
+
+def _is_a_parameter(text: bytes, run: re.Match[bytes]) -> bool:
+    """As in `request=… took 3 s`."""
+    has_more_after = bool(text[run.end() :].strip(b"="))
+    return len(run[0]) <= _LONGEST_ID and text.endswith(b"=", 0, run.start()) and has_more_after
 
 
 def _goes_on_unquoted(line: bytes, after: bytes) -> bool:
@@ -157,13 +166,18 @@ def _goes_on_unquoted(line: bytes, after: bytes) -> bool:
     line_end, newline, lead = gap.partition(b"\n")
     if not newline or b"\n" in lead or re.search(rb"[\w\"',;]", line_end):
         return False
+    return _goes_on_in_the_next_line(line, lead, run)
+
+
+def _goes_on_in_the_next_line(line: bytes, lead: bytes, run: re.Match[bytes]) -> bool:
+    """`lead` is what that line has before `run`."""
     # What both lines start with is a margin, whatever it looks like, unless it is the key of another blob.
     margin = _margin(line, lead)
     if _KEY.search(lead, margin) or any(is_catalog_key(key.decode()) for key in _KEY.findall(lead)):
         return False
     if lead.lstrip() == b"- " or (lead[margin:] and lead[-1] in b".,(\"'"):  # A list's item, a URL or a string.
         return False
-    is_alone = not _WORD.search(lead, margin) and not _ANOTHER_CELL.match(after, run.end())
+    is_alone = not _WORD.search(lead, margin) and not _ANOTHER_CELL.match(run.string, run.end())
     return is_alone or len(run[0]) > _LONGEST_ID
 
 

@@ -58,8 +58,10 @@ def _parts(request: Any) -> dict[str, Any]:
         headers[name] = [*headers.get(name, ()), value] if header.get("_fromType") == "array" else value
     address, mark, query = request["url"].partition("#")[0].partition("?")
     url = address + mark + "&".join(sorted(query.split("&"), key=lambda pair: pair.partition("=")[0]))
-    body = {"body": text} if (text := request.get("postData", {}).get("text")) else {}
-    return {**body, "headers": headers, "method": request["method"].upper(), "url": url}
+    parts = {"headers": headers, "method": request["method"].upper(), "url": url}
+    if body := request.get("postData", {}).get("text"):
+        parts["body"] = body
+    return parts
 
 
 def _matching_of(recorded: str, parts: dict[str, Any], likely: list[_Matching]) -> _Matching:
@@ -90,7 +92,9 @@ def _id_of(parts: dict[str, Any], matching: _Matching, started: dict[bool, Any])
     if bool(body) not in started:
         started[bool(body)] = md5(b'{"body":' + _as_json(body) if body else b"{", usedforsecurity=False)
     digest = started[bool(body)].copy()
-    digest.update(b"," * bool(body and kept) + _as_json(kept)[1:])
+    if body and kept:
+        digest.update(b",")
+    digest.update(_as_json(kept).removeprefix(b"{"))
     return str(digest.hexdigest())
 
 

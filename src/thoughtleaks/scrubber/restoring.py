@@ -45,7 +45,7 @@ class Restoration:
         ]
 
     def _patches(self, head: Head, window: Window, room: Room) -> list[Patch]:
-        """None for a placeholder that is not whole, as where a transcript quotes one and cuts it short."""
+        """Empty for a placeholder that is not whole, as where a transcript quotes one and cuts it short."""
         original = self._load(head.key)
         if not original or head.start < room.start or original.form.replace("literal", "base64") != head.form:
             return []

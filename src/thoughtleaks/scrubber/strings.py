@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -13,6 +14,7 @@ _BREAKS = rb"[ \t]{0,200}\r?\n\s*"
 _IN_DOUBLE_QUOTES = re.compile(rb"(?s)\\(?:\r?\n[ \t]*|u[\da-fA-F]{4}|U[\da-fA-F]{8}|x[\da-fA-F]{2}|.)|" + _BREAKS)
 _IN_SINGLE_QUOTES = re.compile(rb"''|" + _BREAKS)
 _WIDE_ESCAPES = {b"N": 2, b"_": 2, b"L": 3, b"P": 3}  # YAML's names for characters beyond ASCII.
+_SURROGATES = range(0xD800, 0xE000)
 _OPENINGS = (
     re.compile(rb':\s{0,200}(")'),
     re.compile(rb":\s{0,200}b?(')(?!')"),
@@ -34,10 +36,15 @@ def strings_around(text: bytes, patches: list[Patch]) -> Iterator[String]:
         # A string's own quotes are escaped inside it, so the last opening before a place is that of its string.
         first_patches = {bisect_right(openings, patch.start) - 1: patch for patch in reversed(patches)}
         for index, patch in first_patches.items():
-            opening = pattern.match(text, openings[index]) if index >= 0 else None
+            opening = index >= 0 and pattern.match(text, openings[index])
             string = opening and _string_after(text, opening)
-            if string and string.start <= patch.start and patch.end <= string.end and string[:2] != patch[:2]:
+            if string and _holds_more_than(string, patch):
                 yield string
+
+
+def _holds_more_than(string: String, patch: Patch) -> bool:
+    is_inside = string.start <= patch.start and patch.end <= string.end
+    return is_inside and patch.end - patch.start < string.end - string.start
 
 
 def _string_after(text: bytes, opening: re.Match[bytes]) -> String | None:
@@ -64,10 +71,14 @@ def _width(escape: bytes) -> int:
     if len(escape) == 2:
         return _WIDE_ESCAPES.get(escape[1:], 1)
     code = int(escape[2:], 16)
-    is_surrogate = 0xD800 <= code < 0xE000  # Two of them stand for four bytes.
-    return 2 if is_surrogate else 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
+    if code in _SURROGATES:  # Two of them stand for four bytes.
+        return 2
+    return len(chr(min(code, sys.maxunicode)).encode())
 
 
 def _block_length(written: bytes, indent: int, chomping: bytes) -> int:
     value = b"".join(line[indent:] + b"\n" for line in written.splitlines())
-    return len(value) if chomping == b"+" else len(value.rstrip(b"\n")) + (chomping != b"-")
+    if chomping == b"+":
+        return len(value)
+    ending = b"" if chomping == b"-" else b"\n"
+    return len(value.rstrip(b"\n") + ending)

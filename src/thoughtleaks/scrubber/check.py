@@ -41,20 +41,20 @@ class Check(TextWalk):
         """What overwrites the pieces, as far as that is safe."""
         return [
             Target(place.route, patch.start, partial(_as_it_is, patch))
-            for place, patches in self._leftovers()
+            for place, patches in self._patches_by_text()
             if not (place.is_binary or place.is_leftover or place.why_unscrubbable)
             for patch in patches
         ]
 
     def needs_the_whole(self) -> bool:
-        return super().needs_the_whole() or self._is_in_a_name or any(self._leftovers())
+        return super().needs_the_whole() or self._is_in_a_name or any(self._patches_by_text())
 
     def findings_left(self) -> list[Finding]:
         """Those of low confidence. Raises if the result is not clean."""
         findings = low_findings(self.close().outcome)
         if self._is_in_a_name:
             raise refusal("a piece of a blob would be left in the name of a member; rename that, and scrub again")
-        for place, _ in self._leftovers():
+        for place, _ in self._patches_by_text():
             where = without_blobs(place.member) if place.member else "binary data"
             raise refusal(f"a piece of a blob would be left in {where}, which cannot be changed safely")
         return findings
@@ -80,7 +80,7 @@ class Check(TextWalk):
         return Pieces(self._pieces.originals, ignores_case=True)
 
     def _noted(self, place: Place, match: Match) -> Match:
-        """What a blob has in common with an accepted blob is no leftover. An accepted bare run may yet be a piece."""
+        """What a blob has in common with an accepted blob is no piece. An accepted bare run may yet be a piece."""
         rules = {match.verdict.rule, match.verdict.rule_in_traffic}.intersection(HIGH_RULES)
         if rules and (match.fingerprint in self.policy.allowed or rules & self.policy.disable):
             self._accepted.add(match.fingerprint)
@@ -88,7 +88,7 @@ class Check(TextWalk):
             self._values[_text_at(place)].append((match.start, match.end, match.fingerprint or _BODY))
         return match
 
-    def _leftovers(self) -> Iterator[tuple[Place, list[Patch]]]:
+    def _patches_by_text(self) -> Iterator[tuple[Place, list[Patch]]]:
         for text, found in self._found.items():
             spans = sorted((start, end) for start, end, value in self._values[text] if value in self._accepted)
             if patches := [patch for patch in _apart(found) if not _touches(patch, spans)]:
