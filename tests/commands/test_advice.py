@@ -11,6 +11,10 @@ from make import run as opaque
 from scrubbing import BLOB, CLEAN, LEAK, UNKNOWN_BINARY, offered
 
 
+def as_bash_reads(command):
+    return run("bash", "-c", f"printf '%s\\0' {command}").out.split("\0")[:-1]
+
+
 def test_the_text_report(cli, repo):
     commit({"a.jsonl": LEAK * 5, "b.txt": opaque(300)})
     column, described = LEAK.index(BLOB) + 1, f"(field signature, length 448, fingerprint {fingerprint(BLOB)})"
@@ -71,7 +75,8 @@ def test_pasting_every_offered_command_lets_no_blob_out_and_loses_none(cli, repo
             patch.setenv("PRE_COMMIT", "1" if place == "pre-commit" else "")
             groups = offered(cli("scan", *arguments).out)
         for command in (command for group in groups.values() for command in group):
-            result = run("bash", "-c", command)
+            program, *words = as_bash_reads(command)
+            result = cli(*words) if program == "thoughtleaks" else run(program, *words)
             assert (result.status < 2, result.err) == (True, ""), command
     assert (cli("scan", "--staged").status, os.path.exists("pwned")) == (0, False)
     git("commit", "-qm", "Add", "--no-verify")

@@ -234,6 +234,7 @@ def test_living_with_a_growing_transcript(cli, install, hooks):
     def take_a_turn():
         with open("session.jsonl", "a") as session:
             session.write(next(turns))
+        os.utime("session.jsonl", (1, 1))  # Git filters a file that is as new as the index again for every command.
 
     for number in range(20):
         take_a_turn()
