@@ -24,6 +24,7 @@ _TOKENS = rb"(?s)(?P<bracket>[{}()])|" + _STRING
 ONLY_BRACES = rb"(?P<bracket>[{}])"
 _LAST_QUOTE = rb"""(?s).*?(\\*["'`])[^"'`]*\Z"""
 _KEY_OF_A_STRING = rb"(\w*)\W{0,4}[:\[] ?\Z"
+_CLOSES_A_STRING = rb'(?<!\\n)",|"[}\]]'  # A notebook's next string goes on with the same text.
 _LONGEST_KEY = 80
 
 
@@ -88,7 +89,7 @@ def _from_start_of_string(text: bytes) -> bytes:
 
 def _to_end_of_string(text: bytes) -> bytes:
     closing = text.replace(b'\\"', b"  ").find(b'"')
-    if closing >= 0 and text.startswith((b",", b"}", b"]"), closing + 1):
+    if closing >= 0 and pattern(_CLOSES_A_STRING).match(text, closing):
         return text[:closing] + b"}}}"
     return text
 

@@ -1,10 +1,10 @@
 """The patterns that the prefilter looks for. They are derived from the catalog."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from ..catalog.bodies import CODING_HEADER, CODINGS, DECLARING_WORDS, HEADER_VALUE, NOTICED_STARTS
-from ..catalog.envelopes import ENCODED_ENVELOPES, ENVELOPES, GATEWAY_PREFIXES, INFIX
+from ..catalog.envelopes import ENCODED_ENVELOPES, ENVELOPES, FERNET_PROVIDER, GATEWAY_PREFIXES, INFIX
 from ..catalog.fields import FIELDS, Field
 from ..catalog.sizes import SHORTEST_CUT, SHORTEST_PIECE
 from ..catalog.words import COMMON_KEYS, PATCH_HEADINGS, REASONING_WORDS, SIGNING_KEY
@@ -26,7 +26,8 @@ _SPELLING = rb"[<&%\r\n\x1b]|\\[nu]"  # A line break, a tag, an escape or a colo
 # What follows the tail of a key: a long piece, or a string that a terminal has wrapped.
 _ESCAPED_PIECE = rb"""\\*["']?[\w+/-][\w+/\\%%-]{%d}""" % (SHORTEST_PIECE - 1)
 _OPEN_STRING = rb"""\\*["']""" + _SHORT_PIECE + rb"(?:[\r\n\x1b]| [|\xe2])"
-_AFTER_A_TAIL = rb"""\\*["']?[:=] ?""" + either(_ESCAPED_PIECE, _OPEN_STRING)
+_IN_A_NOTEBOOK = rb'\\"' + _SHORT_PIECE + rb'\\n"'
+_AFTER_A_TAIL = rb"""\\*["']?[:=] ?""" + either(_ESCAPED_PIECE, _OPEN_STRING, _IN_A_NOTEBOOK)
 
 # What follows a common key, if its value is long, wrapped, coloured, escaped, cut or raw.
 _ASSIGNS = rb" ?(?::=?|=>?) ?(?:[\w.:]{1,16}\()?"  # With a call, as in `data: ptr(`.
@@ -94,13 +95,13 @@ def _in_either_alphabet(characters: list[str]) -> Pattern:
     return Pattern((literal.encode(),), source[len(literal) :].encode(), keeps_case=True)
 
 
-def _keys_of(field: Field) -> set[str]:
-    return {key.lstrip("*").lower().replace("-", "_") for key in field.keys.split()}
+def _keys_of(fields: Iterable[Field]) -> set[str]:
+    return {key.lstrip("*").lower().replace("-", "_") for field in fields for key in field.keys.split()}
 
 
 def _fields_with(key: str) -> list[Field]:
     """Without those whose values the envelopes find."""
-    return [field for field in FIELDS if key in _keys_of(field) and not field.needs_envelope]
+    return [field for field in FIELDS if key in _keys_of([field]) and not field.needs_envelope]
 
 
 def _head(key: str) -> str:
@@ -108,12 +109,14 @@ def _head(key: str) -> str:
 
 
 def _keys(extra_keys: tuple[str, ...]) -> Iterator[tuple[str, Pattern]]:
-    keys = {key for field in all_fields(extra_keys) for key in _keys_of(field)}.difference(COMMON_KEYS.split())
+    fields = all_fields(extra_keys)
     signing = {SIGNING_KEY, SIGNING_KEY + "s"}.difference(map(str.lower, extra_keys))
-    heads = set(map(_head, keys - signing))
+    heads = set(map(_head, _keys_of(fields).difference(COMMON_KEYS.split(), signing)))
     yield "keys", Pattern(spellings(shortest(heads)))
     yield "signing", Pattern(spellings([_head(SIGNING_KEY)]))
-    tails = spellings(key[-_TAIL:] for key in keys - {INFIX.decode()} - heads if len(key) >= _TAIL)
+    # A tail costs time, and a Fernet token is noticed by its envelope anyway.
+    keys = _keys_of(field for field in fields if field.provider != FERNET_PROVIDER) - {INFIX.decode()} - heads
+    tails = spellings(key[-_TAIL:] for key in keys if len(key) >= _TAIL)
     yield "tails", Pattern(tails, _AFTER_A_TAIL)
     # A plural holds a list or a map. It ends before its bracket, as a whole key does.
     yield "keys", Pattern(tuple(tail for tail in tails if tail.endswith(b"s")), rb"""_{0,2}\\*["']""")
