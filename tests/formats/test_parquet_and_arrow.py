@@ -137,6 +137,25 @@ def test_a_category_that_no_row_has(form):
     assert load(scrub_bytes(data))[0].chunk(0).dictionary.to_pylist() == ["kept", placeholder(BLOB)]
 
 
+@each_format
+def test_short_rows_that_repeat_keep_their_lines_and_their_words(form, scan):
+    save, _ = FORMATS[form]
+    cut = blob("OPENAI")[:10] + "..."
+    data = save({"type": ["reasoning"] * 4, "encrypted_content": ["", cut, "", cut]})
+    assert [line for line, _ in found(data)] == [2, 4]
+    write("a.bin", save({"include": ["a"] * 700 + ["reasoning.encrypted_content"], "empty": [None] * 701}))
+    assert scan("--strict").column("line") == [701]
+
+
+@each_format
+def test_a_category_is_found_once_if_its_rows_are_passed_over(form):
+    data = FORMATS[form][0](keyed(pyarrow.array([BLOB, *["a"] * 2000, "unused"]).dictionary_encode()[:-1]))
+    kind = "parquet" if form == "parquet" else "arrow"
+    parts = module_for(kind).parts(Content(data), kind, Limits())
+    unused = b"".join(chunk for part in parts if part.member == "dictionary" for chunk in part.chunks)
+    assert (b"unused" in unused, BLOB.encode() in unused) == (True, False)
+
+
 def test_a_packed_cell_that_only_a_dictionary_holds():
     cells = pyarrow.array([b"kept", make.gzip.compress(transcript(BLOB).encode())]).dictionary_encode()
     clean = make.arrow_table(scrub_bytes(make.arrow({"body": cells.slice(0, 1)})))

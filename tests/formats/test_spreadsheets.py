@@ -78,6 +78,19 @@ def test_an_escape_is_no_part_of_a_blob_in_a_cell_or_a_comment(escape):
     assert all(member(clean, name) == member(book(placeholder(value)), name) for name in (SHEET, "xl/comments1.xml"))
 
 
+@pytest.mark.parametrize("past_the_cut", [1, 4, 6])
+@pytest.mark.parametrize("cut", [2**19, 2**20])
+def test_an_escape_that_two_reads_divide(cut, past_the_cut):
+    def book(value):
+        text = f"<row><c t='str'><v>thought_signature: {value}_x000D_".rjust(cut + past_the_cut - len("<sheet>"))
+        members = {"[Content_Types].xml": "<Types/>", SHEET: f"<sheet>{text}next</v></c></row></sheet>"}
+        return make.zipped(members, zipfile.ZIP_STORED)
+
+    value = blob("GEMINI", 402)
+    assert found(book(value)) == [(1, fingerprint(value))]
+    assert member(scrub_bytes(book(value)), SHEET) == member(book(placeholder(value)), SHEET)
+
+
 def test_an_open_document_cell_with_only_an_attribute():
     def ods(value):
         cells = (f'<table-cell office:string-value="{text}"/>' for text in ("thought_signature", value))

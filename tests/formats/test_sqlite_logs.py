@@ -7,12 +7,13 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import make
 import pytest
 from conftest import write
 from logged import CHECKPOINT, TABLE, insert, pair, rows
 from make import b64, blob, fingerprint, transcript
 
-from thoughtleaks import scan_bytes
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 from thoughtleaks.formats.sqlite.connection import read_only_uri
 
 SHORT, LONG = blob(), blob("CLAUDE", 30_000)
@@ -160,6 +161,41 @@ def test_a_database_that_is_sound_only_with_its_log(found, scan):
     assert rows(database, log)[0] == transcript(LONG)
     assert "damaged" in scan(write("a.db", database)).text
     assert fingerprint(LONG) in {name for _, name in found(database, log)}
+
+
+ARCHIVES = {"zip": make.zipped, "tar.gz": lambda members: gzip.compress(make.tarred(members), 1)}
+
+
+@pytest.mark.parametrize("archive", ARCHIVES)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_pair_in_an_archive_is_read_as_one(scan, archive, order):
+    statements = (TABLE, CHECKPOINT, insert(transcript(LONG)), *LATER)
+    (_, log), (whole, _) = pair(*statements), pair(*statements, CHECKPOINT)
+    members = [("state/a.db", whole[: 2 * 4096]), ("notes", b"text"), ("state/a.db-wal", log)]
+    result = scan(write("a.bin", ARCHIVES[archive](dict(members[::order]))))
+    assert result.report["errors"] == result.report["not_inspected"] == []
+    assert (result.column("fingerprint")[0], result.column("member")[0]) == (fingerprint(LONG), "runs")
+
+
+def test_halves_without_a_partner_in_an_archive_are_read_alone():
+    database, log = pair(TABLE, insert(transcript(SHORT)), CHECKPOINT, ("delete from runs",), insert(transcript(LONG)))
+    findings = scan_bytes(make.zipped({"a.db": database, "b.db-wal": log}))
+    assert {finding.fingerprint for finding in findings} == {fingerprint(SHORT), fingerprint(LONG)}
+    assert scan_bytes(scrub_bytes(make.zipped({"a.db": database}))) == []
+
+
+def test_the_log_of_a_damaged_database_in_an_archive_is_still_read(scan):
+    database, log = pair(TABLE, CHECKPOINT, insert(transcript(SHORT)))
+    write("a.zip", make.zipped({"a.db": database[:20] + bytes(100), "a.db-wal": log}))
+    assert scan().column("fingerprint") == [fingerprint(SHORT)]
+
+
+def test_a_database_is_not_rewritten_under_its_log_in_an_archive():
+    database, log = pair(
+        TABLE, ("create table other(n)",), insert(transcript(SHORT)), CHECKPOINT, ("drop table other",)
+    )
+    with pytest.raises(ThoughtleaksError, match="unpack both"):
+        scrub_bytes(make.zipped({"a.db": database, "a.db-wal": log}))
 
 
 def test_a_log_from_another_time_neither_spoils_nor_hides_the_database(found):

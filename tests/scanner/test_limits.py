@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import struct
 import tracemalloc
 
 import make
@@ -13,6 +14,7 @@ from make import blob, fingerprint, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes
 
+TABLE = ("create table t(a)",)
 TEXT = "a" * 50 + " word" * 20_000
 
 
@@ -45,7 +47,25 @@ def packed_pickle(instructions):
     return gzip.compress(b"\x80\4](" + instructions + b"e.", 1)
 
 
+def variant_of_nulls(count):
+    """An array in a variant's binary form, with four bytes for its count and for each offset."""
+    return b"\x1f" + struct.pack(f"<{count + 2}I", count, *range(count + 1)) + bytes(count)
+
+
+def variants(value, rows):
+    return {"v": pyarrow.StructArray.from_arrays([repeated(b"\1\0\0", rows), repeated(value, rows)], FIELDS)}
+
+
+def footer_of_empty_structs(count):
+    footer = b"\x49\xfc" + bytes([count & 127 | 128, count >> 7 & 127 | 128, count >> 14]) + bytes(count + 1)
+    return b"PAR1\0" + footer + struct.pack("<I", len(footer)) + b"PAR1"
+
+
+FIELDS = ["metadata", "value"]
 AT_ONCE = {
+    "parquet footer": lambda: gzip.compress(footer_of_empty_structs(10**6), 1),
+    "pickled line": lambda: gzip.compress(b"\x80\2](NNNNV" + b"a" * 10_000_000 + b"\ne.", 1),
+    "sqlite row": lambda: gzip.compress(make.database(TABLE, ("insert into t values (?)", TEXT * 30)), 1),
     "arrow list": lambda: make.arrow(one_row(repeated(TEXT, 1000))),
     "arrow items": lambda: make.arrow(one_row(repeated("a", 10**6)), compression="zstd"),
     "arrow keys": lambda: make.arrow(one_row(pyarrow.StructArray.from_arrays([repeated("a", 1000)], [TEXT]))),
@@ -63,6 +83,8 @@ AT_ONCE = {
     "capture": lambda: gzip.compress(b"900012:1:a;900000:" + b"0:~" * 300_000 + b"]}", 1),
 }
 IN_ALL = {
+    "variant": lambda: make.arrow(variants(variant_of_nulls(1000), 1000)),
+    "variant items": lambda: make.parquet(variants(variant_of_nulls(100_000), 2)),
     "arrow runs": lambda: make.arrow({"a": pyarrow.RunEndEncodedArray.from_arrays([10**7], ["a"])}),
     "parquet nulls": lambda: make.parquet({"a": pyarrow.nulls(10**6, pyarrow.string())}),
     "pickled nones": lambda: packed_pickle(b"N" * 10**6),
@@ -98,8 +120,28 @@ def test_rows_that_repeat_one_value_are_read_one_at_a_time(kind):
     assert scan_bytes(make.arrow({"a": repeated(text, 100)})) == []
 
 
-def test_an_array_that_packs_well_is_read():
-    assert scan_bytes(gzip.compress(pickle.dumps({"weights": bytes(5_000_000)}), 1)) == []
+def sparse(rows):
+    return {f"c{number}": pyarrow.array([None] * (rows - 1) + ["x"]) for number in range(7)}
+
+
+# Each has far more values or bytes than the small limits allow, and a blob after them.
+HONEST = {
+    "parquet categories": lambda last: make.parquet({"a": ["red"] * 100_000 + [last]}),
+    "arrow categories": lambda last: make.arrow({"a": pyarrow.array(["red"] * 100_000 + [last]).dictionary_encode()}),
+    "parquet nulls": lambda last: make.parquet({**sparse(4000), "a": [""] * 3999 + [last]}),
+    "arrow nulls": lambda last: make.arrow({**sparse(3100), "a": [""] * 3099 + [last]}),
+    "pickled zeros": lambda last: pickle.dumps({"a": [0] * 50_000, "b": last}, 2),
+    "pickled floats": lambda last: pickle.dumps({"a": [number / 7 for number in range(20_000)], "b": last}, 2),
+    "pickled array": lambda last: pickle.dumps({"a": bytes(5_000_000), "b": last}),
+    "msgpack zeros": lambda last: msgpack.packb({"a": [0] * 50_000, "b": last}),
+    "sqlite": lambda last: make.database(TABLE, *[("insert into t values (?)", text) for text in [TEXT] * 30 + [last]]),
+}
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_what_only_packs_well_is_read(name):
+    (finding,) = scan_bytes(gzip.compress(HONEST[name](transcript(blob())), 1))
+    assert finding.fingerprint == fingerprint(blob())
 
 
 def test_a_likely_bomb_is_measured_and_then_read_on(monkeypatch, scan):

@@ -25,7 +25,9 @@ def _decoded(text: bytes, body: Body) -> bytes:
     if body.kind == "hex":
         return a2b_hex(text[: len(text) // 2 * 2])
     text = text.replace(b"-", b"+").replace(b"_", b"/")
-    return a2b_base64(text[: len(text) - (len(text) % 4 == 1)] + b"==")
+    if len(text) % 4 == 1:
+        text = text[:-1]
+    return a2b_base64(text + b"==")
 
 
 def patches(text: bytes, base: int, match: Match, new: bytes) -> list[Patch]:
@@ -61,7 +63,8 @@ def _encoded(data: bytes, body: Body, old: bytes, *, is_padded: bool) -> bytes:
     if body.kind == "hex":
         return data.hex().encode().upper() if old.isupper() else data.hex().encode()
     text = b2a_base64(data, newline=False)
-    text = text if is_padded else text.rstrip(b"=")
+    if not is_padded:
+        text = text.rstrip(b"=")
     return text.translate(_URL_SAFE) if b"-" in old or b"_" in old else text
 
 

@@ -109,7 +109,8 @@ class _Reader(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         self._left = self._left or memoryview(next(self._chunks, b""))
         size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
+        buffer[:size] = self._left[:size]
+        self._left = self._left[size:]
         return size
 
 
@@ -141,7 +142,10 @@ def looks_like_text(start: bytes) -> bool:
 
 def has_zlib_header(head: bytes) -> bool:
     """With any window and no dictionary (RFC 1950, section 2.2)."""
-    return len(head) > 2 and head[0] & 0x8F == 8 and not head[1] & 0x20 and int.from_bytes(head[:2], "big") % 31 == 0
+    if len(head) <= 2:
+        return False
+    is_deflate, has_dictionary = head[0] & 0x8F == 8, head[1] & 0x20
+    return is_deflate and not has_dictionary and int.from_bytes(head[:2], "big") % 31 == 0
 
 
 class Kind(NamedTuple):

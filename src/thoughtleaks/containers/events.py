@@ -10,25 +10,33 @@ from zlib import crc32
 from .content import Content, Edits, Limits, Part
 
 _PRELUDE = struct.Struct(">III")  # Total length, headers' length, and the checksum of both.
+_CHECKSUM_SIZE = 4
+_FRAMING = _PRELUDE.size + _CHECKSUM_SIZE
 _LARGEST = 25 * 1024 * 1024  # AWS allows 24 MiB of payload and 128 KiB of headers.
 
 
 def _messages(stream: IO[bytes]) -> Iterator[tuple[bytes, bytes]]:
     """Each message's headers and payload. A cut or altered message is yielded before the error."""
-    intact, is_cut = True, False
+    failure: type[Exception] | None = None
     while prelude := stream.read(_PRELUDE.size):
-        if is_cut := len(prelude) < _PRELUDE.size:
-            break
+        if len(prelude) < _PRELUDE.size:
+            raise failure or EOFError
         total, headers, checksum = _PRELUDE.unpack(prelude)
-        if checksum != crc32(prelude[:8]) or not headers + 16 <= total <= _LARGEST:
+        if checksum != crc32(prelude[:-_CHECKSUM_SIZE]) or not headers + _FRAMING <= total <= _LARGEST:
             raise ValueError
-        rest = stream.read(total - 16)
+        rest = stream.read(total - _FRAMING)
         yield rest[:headers], rest[headers:]
-        ending = stream.read(4)
-        is_cut = len(ending) < 4
-        intact &= is_cut or ending == crc32(prelude + rest).to_bytes(4, "big")
-    if is_cut or not intact:
-        raise EOFError if intact else ValueError
+        ending = stream.read(_CHECKSUM_SIZE)
+        if len(ending) < _CHECKSUM_SIZE:
+            raise failure or EOFError
+        if ending != _checksum(prelude + rest):
+            failure = ValueError
+    if failure:
+        raise failure
+
+
+def _checksum(data: bytes) -> bytes:
+    return crc32(data).to_bytes(_CHECKSUM_SIZE, "big")
 
 
 def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
@@ -39,6 +47,6 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
 def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
     for index, (headers, old) in enumerate(_messages(content.stream())):
         payload = b"".join(edits[index](Content(old))) if index in edits else old
-        lengths = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
-        message = lengths + crc32(lengths).to_bytes(4, "big") + headers + payload
-        yield message + crc32(message).to_bytes(4, "big")
+        lengths = struct.pack(">II", _FRAMING + len(headers) + len(payload), len(headers))
+        message = lengths + _checksum(lengths) + headers + payload
+        yield message + _checksum(message)

@@ -1,7 +1,7 @@
 """The lz4 frame format (lz4.org, "LZ4 Frame Format Description") a block at a time, around cramjam's blocks.
 
 The `lz4` package, whose two classes these stand for, has no wheels for Python 3.15 or for Alpine.
-cramjam's own reader of frames cannot be told to stop, and so has no bound.
+cramjam's own reader of frames cannot be told to stop, and so has no bound: 8 MB can unpack to 2 GB.
 """
 
 from __future__ import annotations
@@ -18,10 +18,9 @@ except ImportError:  # It has no wheel for Python 3.10 on Windows on Arm.
     raise UnopenedError("needs Python 3.11 or later on this platform", sound=True) from None
 
 _MAGIC = b"\x04\x22\x4d\x18"
-_HAS_DICTIONARY, _HAS_CHECKSUM, _HAS_SIZE, _HAS_BLOCK_CHECKSUMS, _IS_INDEPENDENT, _VERSION = 1, 4, 8, 16, 32, 64
+_HAS_DICTIONARY, _HAS_CHECKSUM, _HAS_SIZE, _HAS_BLOCK_CHECKSUMS, _IS_INDEPENDENT = 1, 4, 8, 16, 32
 _IS_STORED = 2**31  # In a block's size.
 _WINDOW = 64 * 1024
-_SMALLEST_BLOCKS = 4 << 4  # In a frame's second byte: blocks of at most 64 KiB.
 _LONG_LITERALS = 15
 
 
@@ -43,7 +42,8 @@ class LZ4FrameDecompressor:
     def _take(self, size: int) -> Generator[bytes, None, bytes]:
         while len(self._input) < size:
             yield b""
-        taken, self._input[:size] = bytes(self._input[:size]), b""
+        taken = bytes(self._input[:size])
+        del self._input[:size]
         return taken
 
     def _number(self) -> Generator[bytes, None, int]:
@@ -71,7 +71,8 @@ class LZ4FrameDecompressor:
             stored = yield from self._take(size % _IS_STORED)
             if flags & _HAS_BLOCK_CHECKSUMS:
                 _require((yield from self._number()) == xxh32_intdigest(stored))
-            if block := stored if size & _IS_STORED else _unpacked(stored, window, largest):
+            block = stored if size & _IS_STORED else _unpacked(stored, window, largest)
+            if block:
                 checksum.update(block)
                 window = b"" if flags & _IS_INDEPENDENT else (window + block)[-_WINDOW:]
                 yield block
@@ -96,24 +97,14 @@ def _unpacked(block: bytes, window: bytes, largest: int) -> bytes:
 
 class LZ4FrameCompressor:
     def __init__(self) -> None:
-        self._checksum = xxh32()
-
-    def begin(self) -> bytes:
-        header = bytes([_VERSION | _IS_INDEPENDENT | _HAS_CHECKSUM, _SMALLEST_BLOCKS])
-        return _MAGIC + header + _header_checksum(header)
+        self._frame = lz4.Compressor(level=0, content_checksum=True)
 
     def compress(self, data: bytes) -> bytes:
-        self._checksum.update(data)
-        return b"".join(_packed(data[start : start + _WINDOW]) for start in range(0, len(data), _WINDOW))
+        self._frame.compress(data)
+        return bytes(self._frame.flush())
 
     def flush(self) -> bytes:
-        return bytes(4) + self._checksum.intdigest().to_bytes(4, "little")
-
-
-def _packed(data: bytes) -> bytes:
-    block = bytes(lz4.compress_block(data, store_size=False))
-    size, stored = (len(block), block) if len(block) < len(data) else (len(data) | _IS_STORED, data)
-    return size.to_bytes(4, "little") + stored
+        return bytes(self._frame.finish())
 
 
 def _header_checksum(header: bytes) -> bytes:

@@ -22,9 +22,9 @@ def packed(chunks: Iterator[bytes], kind: str, like: bytes = b"") -> Iterator[by
     with closing(Content.of(chunks, _LARGE)) as plain:
         is_large = plain.rest is not None
         # A reader that unpacks in one call needs the size in the header, so a stream that had it keeps it.
-        is_sized = kind == "zstd" and (not is_large or any(flags & _ZSTD_HAS_SIZE for flags in like[4:5]))
+        had_size = any(flags & _ZSTD_HAS_SIZE for flags in like[4:5])
         compressor = _compressor(kind, like, is_large)
-        if is_sized:
+        if kind == "zstd" and (had_size or not is_large):
             compressor.set_pledged_input_size(plain.size())
         output = Content.of(_compressed(plain.chunks(), compressor, kind))
         if kind == "gzip":
@@ -35,10 +35,12 @@ def packed(chunks: Iterator[bytes], kind: str, like: bytes = b"") -> Iterator[by
 
 
 def _compressed(chunks: Iterator[bytes], compressor: Any, kind: str) -> Iterator[bytes]:
-    if kind == "lz4":
-        yield compressor.begin()
-    yield from map(compressor.process if kind == "brotli" else compressor.compress, chunks)
-    yield compressor.finish() if kind == "brotli" else compressor.flush()
+    if kind == "brotli":
+        yield from map(compressor.process, chunks)
+        yield compressor.finish()
+    else:
+        yield from map(compressor.compress, chunks)
+        yield compressor.flush()
 
 
 def _compressor(kind: str, like: bytes, is_large: bool) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tarfile
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import IO
 
 from .content import CHUNK, Content, Edits, Limits, Part, UnopenedError, chunks_between
@@ -19,9 +20,11 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
         for index, info in enumerate(archive):
             limits.count_members(1)
             # As tar does, tarfile takes a member of an unknown type for a file.
-            if info.size and not (info.islnk() or info.issym()) and (member := archive.extractfile(info)):
-                chunks = iter(lambda: member.read(CHUNK), b"") if info.issparse() else _stored(stream, info)
-                yield Part(index, chunks, info.name, unpacked=info.issparse())
+            member = None if info.islnk() or info.issym() else archive.extractfile(info)
+            if not member or not info.size:
+                continue
+            chunks = iter(partial(member.read, CHUNK), b"") if info.issparse() else _stored(stream, info)
+            yield Part(index, chunks, info.name, unpacked=info.issparse())
     # tarfile takes a damaged header, or the gap before a second archive, for the end.
     if stream.last.strip(b"\0") or any(chunk.strip(b"\0") for chunk in iter(lambda: stream.read(CHUNK), b"")):
         raise tarfile.ReadError

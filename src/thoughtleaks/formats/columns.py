@@ -15,6 +15,7 @@ from ..detector import SHORTEST_BLOB
 from .rows import EmptyLines
 from .values import record, records
 
+SIZE_OF_A_CELL = 16  # In memory, beside its value.
 _CELLS_PER_VALUE = 16  # Taking so many from a column takes as long as writing one value out.
 _ELLIPSIS = re.compile("\\.\\.\\.|\u2026|u2026")
 

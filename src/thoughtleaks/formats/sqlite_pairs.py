@@ -9,6 +9,7 @@ from ..records import Outcome
 from .kinds import SQLITE_LOG_MARKS, SQLITE_MARK
 
 LOG_SUFFIX = "-wal"
+JOURNAL_MODE = slice(18, 20)  # In a database's header.
 SMALLEST_PAGE = 512  # A database's size is a multiple of this.
 
 Scan = Callable[[Content, str, Outcome], object]
@@ -26,6 +27,10 @@ class WithLog(Content):
     def size(self) -> int:
         """Of both files, since the limits on a file grow with its size."""
         return super().size() + self.log.size()
+
+    def close(self) -> None:
+        super().close()
+        self.log.close()
 
 
 def scan_pair(scan: Scan, database: Content, log: Content, path: str) -> tuple[Outcome, Outcome]:

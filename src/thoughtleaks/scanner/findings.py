@@ -38,6 +38,12 @@ class Place(NamedTuple):
     is_binary: bool = False
     is_guessed: bool = False  # It lies in a body that only its shape has declared.
 
+    @property
+    def is_whole_file(self) -> bool:
+        """As opposed to one message in a body or a cell. It may be packed, or a member of an archive."""
+        kinds = [KINDS.get(step.kind) for step in self.route]
+        return all(kind and (kind.archive or kind.compression) for kind in kinds)
+
     def position_of(self, match: Match) -> tuple[int, int]:
         if not self.anchors:
             return self.line + match.line, match.column
@@ -147,9 +153,7 @@ def _why_unscrubbable(match: Match, place: Place) -> str | None:
         return place.why_unscrubbable
     if not place.is_binary and match.value.framing == "text":
         return match.value.doubt
-    # A body or a cell holds one message. Packing a whole file does not make it any safer to rewrite.
-    kinds = [KINDS.get(step.kind) for step in place.route]
-    if all(kind and (kind.archive or kind.compression) for kind in kinds):
+    if place.is_whole_file:
         return "it is a binary file, which may have checksums or offsets"
     if match.value.framing != "confirmed":
         return "nothing in its binary data confirms where a blob ends"

@@ -6,17 +6,19 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import TypeVar
 
 from ..containers import bodies
 from ..containers.content import Content, Part, UnopenedError
 from ..containers.kinds import KINDS, is_media, kind_of, module_for
 from ..detector import Body, Finder, Match, Resolver, Search, Traffic, is_binary
+from ..formats.sqlite_pairs import WithLog
 from ..formats.values import is_damage
 from ..records import Policy, Problem
 from .findings import Findings, Place, Step, Unopened
 from .limits import Budget, LimitError
+from .set_aside import SetAside, may_be_half_of_a_pair
 
 _Item = TypeVar("_Item")
 _MOST_PIECES = 1000  # With more, it is quicker to read every run than to search for each piece.
@@ -109,19 +111,35 @@ class Walk:
             self.budget.hold(content.size())
             self.budget.release()
         first, step = portion
-        parts = module_for(kind).parts(content, kind, self.budget)
-        for number, part in enumerate(self._guarded(parts, place, kind)):
-            if number % step != first:
-                continue
-            inner = _place_of_part(part, kind, place)
-            chunks = self._guarded(part.chunks, inner, kind)
-            inside = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
-            if kind == "pickle" and self.policy.allowed:
-                self.findings.allow_raw_bytes(inside.head)
+        parts = self._guarded(module_for(kind).parts(content, kind, self.budget), place, kind)
+        with closing(SetAside()) as set_aside:
+            for part in islice(parts, first, None, step):
+                self._open_part(part, kind, _place_of_part(part, kind, place), set_aside)
+            for database, inner in set_aside.contents():
+                self._visit_database(database, inner)
+                if step > 1:  # Its other half may be in another portion, so the archive must be read whole.
+                    self.unopened.append(Unopened(inner, kind, None))
+
+    def _open_part(self, part: Part, kind: str, place: Place, set_aside: SetAside) -> None:
+        chunks = self._guarded(part.chunks, place, kind)
+        content = Content.of(self.budget.metered(chunks) if part.unpacked else chunks)
+        if KINDS[kind].archive and may_be_half_of_a_pair(content.head):
+            set_aside.add(content, place)
+            return
+        if kind == "pickle" and self.policy.allowed:
+            self.findings.allow_raw_bytes(content.head)
+        earlier = len(self.unopened)
+        self._visit(content, place, part.coding, opens=part.is_cell or not part.is_leftover)
+        if part.is_cell and part.is_leftover:  # Some of a deleted value may be gone, which is no damage.
+            del self.unopened[earlier:]
+
+    def _visit_database(self, content: Content, place: Place) -> None:
+        with closing(content):
             earlier = len(self.unopened)
-            self._visit(inside, inner, part.coding, opens=part.is_cell or not part.is_leftover)
-            if part.is_cell and part.is_leftover:  # Some of a deleted value may be gone, which is no damage.
-                del self.unopened[earlier:]
+            place = place._replace(is_binary=True)
+            self.enter(content, kind_of(content.head, "", None), place)
+            if isinstance(content, WithLog) and len(self.unopened) > earlier:  # The log may not have been reached.
+                self.enter(content.log, "sqlite-wal", place._replace(is_leftover=True))
 
     def take(self, matches: Iterable[Match], place: Place) -> None:
         for match in matches:
@@ -222,4 +240,5 @@ def _place_of_body(match: Match, body: Body, chunks: list[bytes], outer: Place) 
 
 
 def _layers(place: Place) -> int:
-    return sum(step.kind not in KINDS or not KINDS[step.kind].encoding for step in place.route)
+    encodings = sum(KINDS[step.kind].encoding for step in place.route if step.kind in KINDS)
+    return len(place.route) - encodings

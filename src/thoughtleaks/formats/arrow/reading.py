@@ -10,7 +10,7 @@ from itertools import groupby, product
 from typing import IO, NamedTuple
 
 from ...containers.content import CHUNK, Limits, UnopenedError
-from ..columns import rows_of
+from ..columns import SIZE_OF_A_CELL, rows_of
 from ..rows import Rows, damaged, metadata_rows, rows_at_once
 from ..values import damage_ignored, is_damage
 from .arrays import LONGEST_INLINE, VIEW, Array, Body, arrays_of, nested
@@ -162,7 +162,8 @@ def _steps(arrays: list[Array]) -> Iterator[range]:
         return
     length, body = arrays[0].length, arrays[0].body
     leaves = [array for array in nested(arrays) if array.field.layout in STRING_LAYOUTS]
-    step = rows_at_once(length, sum(body.size(buffer) for leaf in leaves for buffer in leaf.buffers))
+    size = sum(body.size(buffer) for leaf in leaves for buffer in leaf.buffers)
+    step = rows_at_once(length, size + SIZE_OF_A_CELL * length * len(arrays))
     body.limits.count_members(max(length - 1, 0) // step)
     for start in range(0, length, step):
         yield range(start, min(start + step, length))

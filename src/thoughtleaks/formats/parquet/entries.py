@@ -18,6 +18,7 @@ from .footer import Leaf, is_text
 from .thrift import Struct
 
 _NEW_ROW = b"\0"
+_SMALLEST_STEP = 64  # Of entries. A single row may have a long list.
 
 
 class Entries(NamedTuple):
@@ -29,8 +30,10 @@ class Entries(NamedTuple):
 class Cursor:
     """Reads a chunk forwards, some rows at a time."""
 
-    def __init__(self, file: IO[bytes], details: Struct, leaf: Leaf, limits: Limits) -> None:
+    def __init__(self, file: IO[bytes], details: Struct, leaf: Leaf, step: int, limits: Limits) -> None:
+        """`step` is how many rows will be taken at a time."""
         self.row = 0
+        self._step = max(step, _SMALLEST_STEP)
         self._file, self._leaf, self._limits = file, leaf, limits
         self._dictionary: list[Any] = []
         self._unused: set[Any] = set()
@@ -86,7 +89,7 @@ class Cursor:
         content = pages.opened(self._file, page, self._leaf, self._limits)
         values = self._values(page, content.data)
         repetition, definition = pages.levels(page, self._leaf, content.levels)
-        step = rows_at_once(page.entries, len(content.data))
+        step = min(self._step, rows_at_once(page.entries, len(content.data)))
         for start in range(0, page.entries, step):
             size = min(step, page.entries - start)
             definitions = _next_levels(definition, size)

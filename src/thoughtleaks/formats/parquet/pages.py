@@ -86,7 +86,7 @@ def pages(file: IO[bytes], details: Struct, limits: Limits) -> Iterator[Page]:
 def opened(file: IO[bytes], page: Page, leaf: Leaf, limits: Limits) -> Opened:
     stored = bytes_at(file, page.body, page.header[SIZE])
     size = page.header[UNPACKED_SIZE]
-    limits.hold(size)
+    limits.hold(size + size // 4)  # A codec has a window of its own.
     if page.kind == DATA_V2:  # Its levels are never packed, and its values need not be.
         end = _places_of_levels(page, leaf, memoryview(stored))[-1].end
         codec = page.codec if page.description.get(_IS_PACKED, True) else UNPACKED

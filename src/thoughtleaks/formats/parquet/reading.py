@@ -7,7 +7,7 @@ from functools import partial
 from typing import IO, Any
 
 from ...containers.content import Limits, UnopenedError
-from ..columns import rows_of
+from ..columns import SIZE_OF_A_CELL, rows_of
 from ..rows import Rows, damaged, metadata_rows, rows_at_once
 from ..values import damage_ignored, is_damage
 from . import nesting, pages
@@ -32,7 +32,6 @@ from .footer import (
 from .thrift import Struct
 
 _LIST_WRAPPERS = ("list", "element", "item", "array", "bag", "array_element")
-_SIZE_OF_AN_ENTRY = 16  # In memory, beside its value.
 _SIZE_OF_STRINGS = 1  # A field of a chunk's sizes.
 _BOUNDS = (1, 2, 5, 6)  # The fields of statistics that hold a least or a greatest value.
 
@@ -48,10 +47,11 @@ def all_rows(file: IO[bytes], footer: Struct, limits: Limits) -> Iterator[Rows]:
             yield Rows(partial(_bounds, group, leaves), "statistics", unpacked=False)
         return
     has_bytes = not all(is_text(leaf.element) for leaf in leaves)
+    wanted = [leaf for column in columns for leaf in column.leaves if _is_wanted(leaf)]
     line = 0
     for group in footer[File.GROUPS]:
         chunks, size = group[Group.CHUNKS], group[Group.ROWS]
-        step = rows_at_once(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in leaves))
+        step = rows_at_once(size, sum(_unpacked_size(chunks[leaf.number]) for leaf in wanted))
         limits.count_members(max(size - 1, 0) // step)
         reader = _Group(file, group, columns, step, limits)
         for start in range(0, size, step):
@@ -72,7 +72,7 @@ def _is_wanted(leaf: Leaf) -> bool:
 def _unpacked_size(chunk: Struct) -> int:
     """Newer writers also record the size with each use of a dictionary's entry counted."""
     details = chunk.get(Chunk.DETAILS, {})
-    stored = details.get(Details.UNPACKED_SIZE, 0) + _SIZE_OF_AN_ENTRY * details.get(Details.VALUES, 0)
+    stored = details.get(Details.UNPACKED_SIZE, 0) + SIZE_OF_A_CELL * details.get(Details.VALUES, 0)
     return int(max(stored, details.get(Details.SIZES, {}).get(_SIZE_OF_STRINGS, 0)))
 
 
@@ -154,7 +154,7 @@ class _Group:
     def _cursor_at(self, leaf: Leaf, row: int) -> Cursor:
         cursor = self._cursors.get(leaf.number)
         if cursor is None or cursor.row > row:
-            cursor = Cursor(self._file, _details(self._group, leaf), leaf, self._limits)
+            cursor = Cursor(self._file, _details(self._group, leaf), leaf, self._step, self._limits)
             self._cursors[leaf.number] = cursor
         while cursor.row < row:
             cursor.take(min(self._step, row - cursor.row))

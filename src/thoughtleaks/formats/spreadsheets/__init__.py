@@ -21,7 +21,8 @@ from .writing import rewritten
 Members = dict[int, zipfile.ZipInfo]  # By their index in the archive.
 _SHARED_STRINGS = "xl/sharedstrings.xml"
 _FIRST_ROW_PART = 2**40  # Beyond the index of any member.
-_BASE64_AS_A = bytes(ord("a") if chr(byte) in ascii_letters + digits + "+/=_-" else 0 for byte in range(256))
+_BASE64 = ascii_letters + digits + "+/=_-"
+_BASE64_AS_A = bytes(ord("a") if chr(byte) in _BASE64 else 0 for byte in range(256))
 _SHORTEST_RUN = b"a" * 44  # Shorter than any blob, and longer than the words in the formats' own URLs.
 _MOST_UNMETERED = 256 * CHUNK
 
@@ -33,7 +34,7 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
         if with_cells is None:
             with_cells = _with_cells(content.seekable())
         is_xml = (part.member or "").lower().endswith(".xml")
-        chunks = map(_with_blanks_for_escapes, part.chunks) if is_xml else part.chunks
+        chunks = map(_with_blanks_for_escapes, sheets.with_whole_escapes(part.chunks)) if is_xml else part.chunks
         yield part._replace(chunks=chunks, is_leftover=part.index in with_cells)
     for part in row_parts(_all_rows(content.seekable(), with_cells or {}, limits), limits):
         yield part._replace(index=_FIRST_ROW_PART + part.index)
@@ -57,8 +58,8 @@ def _with_blanks_for_escapes(xml: bytes) -> bytes:
 def _with_cells(file: IO[bytes]) -> Members:
     """None of them if no cell could be a blob, as in nearly every spreadsheet. Reading rows is slow."""
     with damage_ignored():
-        members = dict(enumerate(zipfile.ZipFile(file).infolist()))
-        members = {index: info for index, info in members.items() if _holds_cells(info.filename.lower())}
+        listed = enumerate(zipfile.ZipFile(file).infolist())
+        members = {index: info for index, info in listed if _holds_cells(info.filename.lower())}
         size, previous = 0, b""
         for chunk in (chunk for info in members.values() for chunk in member_chunks(file, info)):
             size += len(chunk)
@@ -69,7 +70,8 @@ def _with_cells(file: IO[bytes]) -> Members:
 
 
 def _holds_cells(name: str) -> bool:
-    return name in (_SHARED_STRINGS, "content.xml") or (name.startswith("xl/worksheets/") and name.endswith(".xml"))
+    is_a_sheet = name.startswith("xl/worksheets/") and name.endswith(".xml")
+    return is_a_sheet or name in (_SHARED_STRINGS, "content.xml")
 
 
 def _all_rows(file: IO[bytes], members: Members, limits: Limits) -> Iterator[Rows]:

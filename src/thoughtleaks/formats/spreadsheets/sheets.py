@@ -8,12 +8,13 @@ from itertools import groupby
 from typing import NamedTuple
 from xml.parsers import expat
 
-from ...containers.content import Limits
+from ...containers.content import CHUNK, Limits
 from ...detector import is_catalog_key
 from ..values import SIZE_OF_A_COLLECTION, record
 
 # Excel writes a control character as `_x000D_`, and so must write the underscore of such a text as `_x005F_`.
 EXCEL_ESCAPE = "_x(00[01][0-9A-Fa-f]|005[Ff])_"
+_ESCAPE_SIZE = len("_x000D_")
 COPY_ATTRIBUTE = "office:string-value"  # In which an OpenDocument cell may repeat its text.
 
 _TEXTS = ("si", "c", "table-cell", "covered-table-cell")  # A shared string, and the cells.
@@ -47,9 +48,28 @@ class Text(NamedTuple):
         return "".join(piece.text for piece in self.pieces) or self.copy
 
 
+def with_whole_escapes(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, never cut within an escape. Python's parser would cut a whole chunk again."""
+    escapes = re.compile(EXCEL_ESCAPE.encode())
+    rest = b""
+    try:
+        for piece in (chunk[at : at + CHUNK // 2] for chunk in chunks for at in range(0, len(chunk), CHUNK // 2)):
+            xml = rest + piece
+            cut = max(0, len(xml) - _ESCAPE_SIZE)
+            near = escapes.search(xml, max(0, cut - _ESCAPE_SIZE + 1))
+            if near and near.start() < cut:
+                cut = near.end()
+            yield xml[:cut]
+            rest = xml[cut:]
+    except Exception:  # What came before the damage is still searched.
+        yield rest
+        raise
+    yield rest
+
+
 def texts(chunks: Iterable[bytes], limits: Limits) -> Iterator[Text]:
     reader = _Reader()
-    for chunk in chunks:
+    for chunk in with_whole_escapes(chunks):
         breaks = chunk.count(b"&") + chunk.count(b"\n") + chunk.count(b"_x")  # Each ends a piece of text.
         limits.count_values(_VALUES_PER_TAG * chunk.count(b"<") + breaks)
         limits.hold(len(chunk) + SIZE_OF_A_COLLECTION * breaks)
@@ -88,10 +108,12 @@ class _Reader:
         elif name in _TEXTS:
             self._start_text(name, attributes)
         elif name in _ROWS:
-            self._row, self._next_column = int(attributes.get("r", self._next_row + 1)) - 1, 0
+            self._row = int(attributes["r"]) - 1 if "r" in attributes else self._next_row
+            self._next_column = 0
             self._next_row = self._row + int(attributes.get("table:number-rows-repeated", 1))
         elif name == "table":
-            self._sheet, self._next_row = self._sheet + 1, 0
+            self._sheet += 1
+            self._next_row = 0
 
     def _start_text(self, name: str, attributes: dict[str, str]) -> None:
         column = _column_of(attributes["r"]) if "r" in attributes else self._next_column

@@ -80,9 +80,12 @@ def _new_sizes(text: Text, new: str) -> list[int]:
     sizes = [len(piece.text) for piece in text.pieces]
     if len(new) == sum(sizes):
         return sizes
-    first, last, start, end = 0, len(sizes) - 1, 0, len(new)
+    first, last = 0, len(sizes) - 1
+    start, end = 0, len(new)
     while first < last and new.startswith(text.pieces[first].text, start):
-        first, start = first + 1, start + sizes[first]
+        start += sizes[first]
+        first += 1
     while first < last and new.endswith(text.pieces[last].text, start, end):
-        last, end = last - 1, end - sizes[last]
+        end -= sizes[last]
+        last -= 1
     return [*sizes[:first], end - start, *[0] * (last - first), *sizes[last + 1 :]]

@@ -12,9 +12,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from ..sqlite_pairs import JOURNAL_MODE
 from ..values import text_or_bytes
 
-JOURNAL_MODE = slice(18, 20)  # In the file's header.
 _ROLLBACK_JOURNAL = b"\1\1"
 NAME = r"""(?:"(?:[^"]|"")*"|'(?:[^']|'')*'|`[^`]*`|\[[^\]]*\]|[\w$]+)"""
 COLLATION = rf"(?i)\bcollate\b\s*({NAME})"

@@ -12,11 +12,11 @@ from typing import IO, Any
 
 from ...containers.content import UnopenedError, chunks_of
 from ..changes import Changes
+from ..sqlite_pairs import JOURNAL_MODE
 from ..values import bytes_at
 from . import full_text
 from .connection import (
     COLLATION,
-    JOURNAL_MODE,
     NAME,
     copied,
     names_in_schema,
