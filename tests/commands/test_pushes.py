@@ -172,6 +172,15 @@ def test_a_remote_that_cannot_be_asked_is_trusted_only_for_what_the_push_says(ho
     assert "scrub" not in refused.out
 
 
+def test_a_remote_that_lists_its_refs_but_sends_nothing(hook):
+    remote = add_remote()
+    publish({"a": LEAK})
+    move_on(remote)
+    git("config", "remote.origin.uploadpack", "mkdir ../listed && git upload-pack")
+    refused = hook()
+    assert (refused.status, "could not be asked" in refused.err, "scrub" in refused.out) == (1, True, False)
+
+
 def test_the_address_that_is_pushed_to_is_the_one_asked(hook):
     private = add_remote("private")
     publish({"a": LEAK})

@@ -31,6 +31,7 @@ from thoughtleaks.guard.repository import guard_commits
 pytestmark = posix
 ALL = ["commit", "merge", "push"]
 PUSH_LINES = blocks("docs/hooks.md", "sh")[3]
+PUSH_CALL = "thoughtleaks history --pre-push"
 LEFTHOOK_CONFIG = blocks("docs/hooks.md", "yaml")[0]
 
 
@@ -178,11 +179,15 @@ def test_a_takeover_by_husky(cli, check, monkeypatch):
     assert list(check()) == ALL
 
 
-def test_a_takeover_by_lefthook(cli, check):
+def test_a_takeover_by_lefthook(cli, check, monkeypatch):
     cli("install")
     write("lefthook.yml", "pre-commit: {commands: {a: {run: 'true'}}}")
     assert run("lefthook", "install").status == 0
     assert list(check()) == ["commit"]
+    write("lefthook.yml", "pre-commit: [")
+    assert "cannot read its config" in check()["commit"]
+    monkeypatch.setenv("LEFTHOOK", "0")
+    assert "turns lefthook off" in check()["commit"]
     cli("install", "--undo")
     assert not Path(".git/hooks/pre-commit.old").exists()
 
@@ -192,6 +197,11 @@ def test_a_takeover_by_lefthook(cli, check):
     [
         ("skip_lfs: true", "", ["Git LFS"]),
         ("use_stdin: true", "", ["push", "Git LFS"]),
+        (
+            "scripts:\n    thoughtleaks.sh:\n      runner: sh",
+            f"commands:\n    a:\n      run: {PUSH_CALL}",
+            ["push", "Git LFS"],
+        ),
         ("pre-commit:\n", "pre-commit:\n  skip: true\n", ["commit"]),
         ("commands:\n    thoughtleaks:\n      run:", "jobs:\n    - group:\n        jobs:\n          - run:", []),
     ],
@@ -231,6 +241,12 @@ def test_a_runners_config(check, entry, rest, expected):
     use_runner("prek")
     write(".pre-commit-config.yaml", f"repos: [{{repo: url, rev: v1, hooks: [{{{entry}}}]}}]\n{rest}")
     assert list(check()) == [*expected, "push"]
+
+
+def test_a_runner_that_is_gone(check, monkeypatch):
+    hook(".git/hooks/pre-commit", 'PREK="/gone/prek"\nexec "$PREK" hook-impl --hook-dir .')
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    assert "calls prek, which is gone" in check()["commit"]
 
 
 def test_preks_configured_hooks_and_its_own_config(check, monkeypatch):

@@ -1,9 +1,10 @@
-"""The end of `scan` and `history`: the report, the errors and the exit status."""
+"""The end of `scan` and `history`: the report, the errors and the exit status.
+
+A clean commit prints nothing, so the reports are imported only where they are used.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from ..records import Outcome, ThoughtleaksError, reason_of
@@ -25,26 +26,20 @@ def _is_clean(outcome: Outcome) -> bool:
 
 def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome | None = None) -> int:
     """`saved` is what `--output` gets, if that is more than this call's outcome."""
-    from ..report import render
     from ..report.text import summary
     from ..report.wording import problem_line
 
     if _was_printed_by_another_hook(outcome, options):
         console.err("thoughtleaks: refused, for the reasons above.")
         return _status(outcome, options)
-    is_text = options.format == "text"
     outcome.sort()
+    if saved:
+        saved.sort()
     print_errors(outcome)
     if options.output is None or options.output == "-":
-        colour = options.output is None and console.wants_colour()
-        for part in render(options.format, outcome, context._replace(colour=colour)):
-            console.out(part, None if is_text else "utf-8")
+        _print(outcome, options, context)
     else:
-        if saved:
-            saved.sort()
-        saved = saved or outcome
-        errors = (f"{problem_line(problem, 'error')}\n" for problem in saved.errors if is_text)
-        _save(options.output, chain(errors, render(options.format, saved, context)))
+        _save(options.output, saved or outcome, options.format, context)
         if not _is_clean(outcome):
             console.err(summary(outcome, history=context.history))
     if options.format == "gitlab":  # Which has no place for them.
@@ -76,9 +71,23 @@ def print_errors(outcome: Outcome) -> None:
         console.err(problem_line(problem, "error"))
 
 
-def _save(path: str, report: Iterable[str]) -> None:
+def _print(outcome: Outcome, options: Options, context: Context) -> None:
+    from ..report import render
+
+    colour = options.output is None and console.wants_colour()
+    encoding = None if options.format == "text" else "utf-8"
+    for part in render(options.format, outcome, context._replace(colour=colour)):
+        console.out(part, encoding)
+
+
+def _save(path: str, outcome: Outcome, format_name: str, context: Context) -> None:
+    from ..report import render
+    from ..report.wording import problem_line
+
     try:
         with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.writelines(report)
+            if format_name == "text":  # The other formats have a place for errors.
+                file.writelines(f"{problem_line(problem, 'error')}\n" for problem in outcome.errors)
+            file.writelines(render(format_name, outcome, context))
     except OSError as error:
         raise ThoughtleaksError(f"could not write {path}: {reason_of(error)}") from None

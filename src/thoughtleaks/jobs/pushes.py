@@ -5,6 +5,7 @@ Tracking refs prove nothing: the remote may have been purged or replaced since. 
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 from ..records import Outcome
@@ -62,16 +63,15 @@ class _Receiver:
     def __init__(self, push: Push) -> None:
         self.unanswered = ""
         self._push = push
-        self._refs: dict[str, str] | None = None
 
     def tips(self) -> list[str]:
         """The ids of its refs, as far as this repository has them."""
-        return those_here(self._listed().values())
+        return those_here(self._refs.values())
 
     def fetch_what_is_missing(self) -> None:
         """A branch that has moved on may still hold the blob, and only its new commits can tell."""
         here = set(self.tips())
-        moved = {ref: tip for ref, tip in self._listed().items() if tip not in here}
+        moved = {ref: tip for ref, tip in self._refs.items() if tip not in here}
         wanted = self._worth_fetching(moved)
         if not wanted:
             return
@@ -89,11 +89,10 @@ class _Receiver:
             return pushed | (tracked & moved.keys())
         return pushed | {ref for ref in moved if ref.startswith(("refs/heads/", "refs/tags/"))}
 
-    def _listed(self) -> dict[str, str]:
-        if self._refs is None:
-            self._refs = {}
-            try:
-                self._refs = remote.refs_at(self._push.remote, self._push.url)
-            except GitError as error:
-                self.unanswered = str(error)
-        return self._refs
+    @cached_property
+    def _refs(self) -> dict[str, str]:
+        try:
+            return remote.refs_at(self._push.remote, self._push.url)
+        except GitError as error:
+            self.unanswered = str(error)
+            return {}

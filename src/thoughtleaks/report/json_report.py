@@ -17,11 +17,11 @@ _ITEMS_A_PIECE = 16
 
 def listed(items: Iterator[str]) -> Iterator[str]:
     """A JSON list with one item a line."""
-    opening = "[\n  "
+    before, end = "[\n  ", "[]"
     while lines := ",\n  ".join(islice(items, _ITEMS_A_PIECE)):
-        yield opening + lines
-        opening = ",\n  "
-    yield "[]" if opening[0] == "[" else "\n ]"
+        yield before + lines
+        before, end = ",\n  ", "\n ]"
+    yield end
 
 
 def render(outcome: Outcome, context: Context) -> Iterator[str]:
@@ -38,7 +38,7 @@ def render(outcome: Outcome, context: Context) -> Iterator[str]:
     yield from listed(map(_finding, outcome.findings))
     for name, problems in (("not_inspected", outcome.not_inspected), ("errors", outcome.errors)):
         yield f',\n "{name}": '
-        yield from listed(_members(path=path, reason=reason).join("{}") for path, reason in problems)
+        yield from listed("{" + _members(path=path, reason=reason) + "}" for path, reason in problems)
     yield f',\n "summary": {json.dumps(summary)}}}\n'
 
 
