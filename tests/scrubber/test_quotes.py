@@ -80,6 +80,11 @@ def test_the_run_after_a_truncation_mark_is_overwritten_though_no_whole_blob_is_
     assert Trip().scrub(quoted(BLOB, rest)) == quoted(placeholder(BLOB), filled)
 
 
+def test_what_resembles_a_finding_of_low_confidence_stays():
+    data, trip = f"It read {REST} and stopped.\nkey = '{REST[100:200]}'\n".encode(), Trip()
+    assert trip.scrub(data, low_too=True) == data.replace(REST.encode(), placeholder(REST).encode())
+
+
 def test_a_cut_blob_before_a_random_line_is_refused_unless_the_file_has_it_whole():
     whole = blob(length=600)
     quote = tool_result(f'"thoughtSignature": "{whole[:300]}\n{REST[:30]} and then {REST[40:70]}\n{REST[80:110]} ok')

@@ -56,7 +56,7 @@ class Replacing:
         match = blob.match
         written = window.read(match.start, match.end)
         original = _original(written, match)
-        self._originals.add(original)
+        self._originals.add(original, is_sure=blob.finding.confidence == "high")
         before = window.read(min(max(room.start, match.start - neighbours.REACH), match.start), match.start)
         rest, doubt = self._rest(blob, before, written, partial(_after, window, match, room))
         if doubt:

@@ -30,10 +30,13 @@ class Originals:
 
     def __init__(self) -> None:
         self._keys: set[str] = set()
+        self.sure: set[str] = set()  # The keys of those that are blobs with high confidence.
         self._entries: IO[bytes] = io.BytesIO()
         self._starts = [0]  # Of each entry, and of the next one.
 
-    def add(self, original: Original) -> None:
+    def add(self, original: Original, *, is_sure: bool = True) -> None:
+        if is_sure:
+            self.sure.add(original.key)
         if original.key in self._keys:
             return
         self._keys.add(original.key)
@@ -53,7 +56,7 @@ class Originals:
         if view is None:
             return None
         copy = Originals()
-        copy._entries, copy._starts = view, self._starts
+        copy._entries, copy._starts, copy.sure = view, self._starts, self.sure
         return copy
 
     def __getitem__(self, number: int) -> Original:

@@ -39,6 +39,8 @@ class Pieces:
         self._quoted: set[int] = set()
         self._size = 0
         for number, original in enumerate(originals):
+            if original.key not in originals.sure:
+                continue  # It may be ordinary data, which other data resembles. An overwritten piece never comes back.
             blob = self._letters(original.written)
             self._add(_probes(blob[_ENVELOPE:])[:: 1 + self._size // _INDEXED_IN_FULL], number)
             self._size += len(blob)
