@@ -99,6 +99,28 @@ def test_a_blocked_commit(cli, repo, name, commands):
     assert list(offered(cli("scan", "--staged").out).values()) == [commands]
 
 
+@posix
+@pytest.mark.parametrize("name", ["a.jsonl", "a.yaml"])
+def test_a_commit_from_a_subfolder(cli, repo, name):
+    cli("install")
+    git("add", write(f"logs/{name}", LEAK))
+    os.chdir("logs")
+    (commands,) = offered(run("git", "commit", "-m", "Add").text).values()
+    run("sh", "-c", "; ".join(commands))
+    git("commit", "-m", "Add")
+    assert git("show", f"HEAD:logs/{name}") == CLEAN.strip()
+
+
+@posix
+def test_pre_commit_run_from_a_subfolder(cli, repo, monkeypatch):
+    commit({"logs/a.yaml": LEAK})
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    monkeypatch.setenv("PWD", str(repo / "logs"))
+    ((command,),) = offered(cli("scan", "logs/a.yaml").out).values()
+    run("sh", "-c", command, cwd="logs")
+    assert Path("logs/a.yaml").read_text() == CLEAN
+
+
 def test_a_file_that_was_scrubbed_but_not_added_needs_no_filter(cli, repo):
     git("add", write("a.yaml", LEAK))
     cli("scrub", "a.yaml")

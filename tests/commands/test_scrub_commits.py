@@ -248,6 +248,12 @@ def test_a_detached_head(scrub):
     assert git("rev-parse", "main", "HEAD@{1}").split() == [start, old]
 
 
+def test_an_id_moves_the_branch_beside_a_detached_head(scrub):
+    tip = commit({"a": LEAK})
+    git("checkout", "-q", "--detach")
+    assert (scrub(tip).status, shown("HEAD:a"), shown("main:a")) == (0, CLEAN, CLEAN)
+
+
 def test_a_branch_in_another_work_tree(scrub):
     commit()
     git("worktree", "add", "-q", "-b", "side", "../other")

@@ -187,9 +187,18 @@ def test_patterns_start_from_the_current_folder(cli, repo, folder, argument, tra
     assert (cli("track", "--undo", cli("track").out.strip()).status, attributes()) == (0, "")
 
 
-@pytest.mark.parametrize("argument", ["!a", "", "../outside"])
+@pytest.mark.parametrize("argument", ["!a", "", "../outside", "inner", "inner/*.jsonl"])
 def test_a_pattern_that_git_would_not_take(cli, repo, argument):
+    git("init", "-q", "inner")
     assert (cli("track", argument).status, os.path.exists(".git/info/attributes")) == (2, False)
+
+
+def test_a_path_through_a_link_is_tracked_where_git_sees_it(cli, repo):
+    write("real/a", "")
+    os.symlink("real", "link")
+    os.symlink(repo, outside := repo.parent / "outside")
+    assert cli("track", "link/a", outside / "real/*.jsonl").status == 0
+    assert cli("track").out == "real/a\nreal/*.jsonl\n"
 
 
 def test_undo_leaves_the_blobs_the_vault_and_other_lines(cli, repo):

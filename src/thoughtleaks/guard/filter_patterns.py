@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..records import ThoughtleaksError
+from ..settings.discovery import work_tree_of
 from ..sources.files import tidy
 from ..sources.git.filters import OURS
 from ..sources.git.run import common_folder
@@ -21,6 +22,7 @@ _ESCAPED_IN_QUOTES = r'["\\\x00-\x1f]'
 
 def pattern_for(argument: str, top: str) -> str:
     """What a user wrote in the current folder, as a pattern for the top of the work tree."""
+    top = os.path.realpath(top)
     if not argument or (argument.startswith("!") and not os.path.lexists(argument)):
         raise ThoughtleaksError("a pattern cannot be empty or start with `!`; list what to leave under `exclude`")
     if os.path.isdir(argument) or argument.endswith("/"):
@@ -29,7 +31,8 @@ def pattern_for(argument: str, top: str) -> str:
     if os.path.lexists(argument):
         return _literal(_below(top, argument))
     here = _literal(_below(top, os.curdir))
-    if os.path.isabs(argument) and not argument.startswith(top):  # In a pattern, a first slash stands for "here".
+    # In a pattern, a first slash stands for "here".
+    if os.path.isabs(argument) and not os.path.realpath(argument).startswith(top):
         return tidy(f"/{here}{argument}")
     if "/" in tidy(argument) or here == ".":
         return _below(top, argument)
@@ -37,9 +40,13 @@ def pattern_for(argument: str, top: str) -> str:
 
 
 def _below(top: str, path: str) -> str:
-    inner = tidy(os.path.relpath(path, top))
+    """git follows no link, and enters no other repository, so a pattern that did would match nothing."""
+    real = os.path.realpath(path)
+    inner = tidy(os.path.relpath(real, top))
     if inner.partition("/")[0] == os.pardir:
         raise ThoughtleaksError(f"{path} is outside the repository")
+    if work_tree_of(real) != work_tree_of(top):
+        raise ThoughtleaksError(f"{path} belongs to another repository; run this there")
     return inner
 
 

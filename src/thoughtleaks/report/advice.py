@@ -13,7 +13,7 @@ from ..sources.databases import database_beside
 from ..sources.files import STDIN
 from ..sources.git import stage
 from .fixes import Fix, Fixes
-from .shell import MOST_NAMED, program, quoted, quoted_path, quoted_paths
+from .shell import MOST_NAMED, from_anywhere, program, quoted, quoted_path, quoted_paths
 from .wording import counted, printable
 
 _MOST_BY_HAND = 3
@@ -74,7 +74,7 @@ def _commands(fix: Fix, paths: list[str], options: Options, *, is_all: bool) -> 
         "folder": next(name for number in count() if not os.path.lexists(name := f"clean{number or ''}")),
     }
     yield f"{purpose}:"
-    yield from (f"  {command.format_map(words)}" for command in commands)
+    yield from (f"  {from_anywhere(command.format_map(words))}" for command in commands)
 
 
 def _with_journals(databases: list[str]) -> list[str]:

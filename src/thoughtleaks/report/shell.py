@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from ..scanner.names import without_blobs
 from ..settings.allowlist import FINGERPRINT
+from ..settings.discovery import work_tree_of
 from ..settings.options import under_pre_commit
 
 MOST_NAMED = 40  # Paths or fingerprints in one command.
@@ -26,6 +27,22 @@ def program() -> str:
         return "thoughtleaks"
     script = shutil.which("thoughtleaks", path=own)
     return quoted(script) if script else f"{quoted(sys.executable)} -m thoughtleaks"
+
+
+def from_anywhere(command: str) -> str:
+    """For a command whose paths start here. git and pre-commit start a hook at the top, wherever the user is."""
+    here = os.getcwd()
+    top = work_tree_of(here)
+    if top and "GIT_PREFIX" in os.environ:
+        users_folder = os.path.join(top, os.environ["GIT_PREFIX"])
+    elif top and under_pre_commit():
+        users_folder = os.environ.get("PWD", here)
+    else:
+        return command
+    users_folder = os.path.realpath(users_folder)
+    if users_folder == os.path.realpath(here) or work_tree_of(users_folder) != top:
+        return command
+    return f"(cd {quoted(here)} && {command})"
 
 
 def quoted_paths(paths: Iterable[str]) -> str:

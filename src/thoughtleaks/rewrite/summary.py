@@ -126,7 +126,8 @@ def _what_next(changes: list[Change], options: Options) -> Iterator[str]:
     if options.dry_run or options.output:
         return
     if options.staged:
-        yield "A file that keeps its blobs on disk gets them staged again by `git add`, unless you `track` it."
+        if len(filters.tracked([change.path for change in changes])) < len(changes):
+            yield "A file that keeps its blobs on disk gets them staged again by `git add`, unless you `track` it."
     elif any(root_of(change.path) for change in changes):
         yield "Review the changes and `git add` them: the index and earlier commits still hold the blobs."
         if not (options.force or options.remove):

@@ -50,7 +50,7 @@ def _refs_leading_to(tip: str) -> dict[str, str]:
     """For a revision that is no ref, such as `main~1` or an id: the branches at it, or else those that contain it."""
     is_commit = answer("cat-file", "-t", tip) == "commit"
     if is_commit and refs.current() == "HEAD" and exists("HEAD") == tip:
-        return {"HEAD": tip}
+        return {"HEAD": tip, **refs.listed("--points-at", tip, "refs/heads/")}
     searches = [("--points-at", tip, "refs/heads/"), ("--contains", tip, "refs/heads/")] if is_commit else []
     for search in (*searches, ("--points-at", tip)):
         found = {ref: at for ref, at in refs.listed(*search).items() if not ref.startswith("refs/remotes/")}
