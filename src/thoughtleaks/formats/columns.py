@@ -16,34 +16,42 @@ from .rows import EmptyLines
 from .values import record, records
 
 SIZE_OF_A_CELL = 16  # In memory, beside its value.
-_CELLS_PER_VALUE = 16  # Taking so many from a column takes as long as writing one value out.
+_CELLS_PER_VALUE = 16  # So many take as long as one value in a row does. Those of a column that varies count twice.
 _ELLIPSIS = re.compile("\\.\\.\\.|\u2026|u2026")
 
 
 def rows_of(names: list[str], columns: list[list[Any]], limits: Limits) -> Iterable[object]:
-    limits.count_values(sum(map(len, columns)) // _CELLS_PER_VALUE)
-    if any(map(_may_hold_a_blob, columns)):
+    varying = [column for column in columns if column.count(column[0]) < len(column)]
+    limits.count_values(sum(map(len, columns + varying)) // _CELLS_PER_VALUE)
+    first_row = [column[0] for column in columns]
+    if _may_hold_a_blob(first_row) or any(map(_may_hold_a_blob, varying)):
         return records(names, zip(*columns, strict=True))
-    return _new_rows(names, columns)
+    return _new_rows(names, columns, _first_lines(varying))
 
 
-def _may_hold_a_blob(column: list[Any]) -> bool:
-    if not set(map(type, column)) <= {str, bool, type(None)}:
+def _may_hold_a_blob(cells: list[Any]) -> bool:
+    if not set(map(type, cells)) <= {str, bool, type(None)}:
         return True
-    texts = [value for value in set(column) if isinstance(value, str)]
+    texts = [value for value in set(cells) if isinstance(value, str)]
     if max(map(len, texts), default=0) >= SHORTEST_BLOB:
         return True
     return bool(_ELLIPSIS.search("\n".join(texts)))  # A blob that was cut short can have any length.
 
 
-def _new_rows(names: list[str], columns: list[list[Any]]) -> Iterator[object]:
-    """Such rows can only show model traffic or a marker, so one that repeats another is left out."""
+def _first_lines(columns: list[list[Any]]) -> list[int]:
+    """Where each different row first stands."""
     rows = list(zip(*columns, strict=True))
-    first_lines = dict(zip(reversed(rows), reversed(range(len(rows))), strict=True))
+    lines = dict(zip(reversed(rows), reversed(range(len(rows))), strict=True))
+    return sorted(lines.values()) or [0]
+
+
+def _new_rows(names: list[str], columns: list[list[Any]], lines: list[int]) -> Iterator[object]:
+    """Such rows can only show model traffic or a marker, so one that repeats another is left out."""
     next_line = 0
-    for line in sorted(first_lines.values()):
+    for line in lines:
         if line > next_line:
             yield EmptyLines(line - next_line)
-        fields = zip(names, rows[line], strict=True)
-        yield record(compress(fields, rows[line]) if line else fields)  # The first names the empty columns too.
+        cells = [column[line] for column in columns]
+        fields = zip(names, cells, strict=True)
+        yield record(compress(fields, cells) if line else fields)  # The first names the empty columns too.
         next_line = line + 1

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from ..containers.content import CHUNK, Limits
-from ..containers.kinds import kind_of
 from .values import FEWEST_DIFFERENT_BYTES, LONG_LIST, exactly
 
 # The instructions whose argument is a size and then the value itself, with that size's width.
@@ -37,10 +36,12 @@ _MOST_ADDED = 1000
 class Reader:
     """Reads from where the file is."""
 
-    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+    def __init__(self, file: IO[bytes], limits: Limits, is_raw: Callable[[bytes], bool]) -> None:
+        """`is_raw` tells from its first bytes whether a large value can be searched where it lies."""
+        self._is_raw = is_raw
         self._file = file
         self._limits = limits
-        self.raw_data: list[range] = []  # Where the large binary values are, each of which was given as None.
+        self.raw_data: list[range] = []  # Where those values are, each of which was given as None.
 
     def instructions(self) -> Iterator[tuple[str, Any]]:
         """The name and the argument of each, to the end of one pickle."""
@@ -57,8 +58,7 @@ class Reader:
         if size < _LARGE_VALUE:
             return self._take(size)
         start = self._file.tell()
-        head = self._file.read(CHUNK)
-        if b"\0" in head and not kind_of(head, "", None):  # Such as an array, which need not be held.
+        if self._is_raw(self._file.read(CHUNK)):
             self.raw_data.append(range(start, start + size))
             self._file.seek(start + size)
             return None
@@ -66,9 +66,9 @@ class Reader:
         return self._take(size)
 
     def _size(self, width: int) -> int:
-        """A size that is damaged must not count against a limit."""
+        """A large size that is damaged must not count against a limit."""
         size = int.from_bytes(exactly(self._file, width), "little")
-        if width > 1:
+        if size > CHUNK:
             start = self._file.tell()
             if start + size > self._file.seek(0, io.SEEK_END):
                 raise EOFError
@@ -76,7 +76,7 @@ class Reader:
         return size
 
     def _take(self, size: int) -> bytes:
-        self._limits.hold(size)
+        self._limits.hold(2 * size if size > CHUNK else size)  # For a moment, a text is held as bytes too.
         return exactly(self._file, size)
 
     def _line(self) -> bytes:
@@ -140,7 +140,7 @@ _BY_CODE = {CODES[opcode.name]: (opcode.name, _argument_reader(opcode)) for opco
 def is_pickle(head: bytes, *, is_whole: bool) -> bool:
     """Protocols 0 and 1 are close to plain text, so all of such a head must read as instructions."""
     file = io.BytesIO(head)
-    reader = Reader(file, Limits())
+    reader = Reader(file, Limits(), is_raw=lambda head: True)
     names_its_protocol = head.startswith(b"\x80")
     try:
         while file.tell() < len(head):

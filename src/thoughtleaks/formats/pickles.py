@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from ..containers.content import CHUNK, Content, Edits, Limits, Part, UnopenedError, chunks_between
+from ..containers.kinds import kind_of
 from .changes import Changes, changes_by
 from .pickle_machine import Machine
 from .pickle_opcodes import CODES, MALFORMED, SIZE_WIDTHS, Reader
@@ -40,13 +41,18 @@ def rebuild(content: Content, kind: str, edits: Edits) -> Iterator[bytes]:
         yield from spliced(pickles.file, sorted(_splices(pickles.file, pickles.end, changes)))
 
 
+def _is_raw(head: bytes) -> bool:
+    """Such as an array's data. It need not be held, since it is neither a text nor a container."""
+    return b"\0" in head and not kind_of(head, "", None)
+
+
 class _Pickles:
     """The pickles of one file. joblib and PyTorch put raw data after them."""
 
     def __init__(self, file: IO[bytes], limits: Limits) -> None:
         self._limits = limits
         self.file = file
-        self.reader = Reader(file, limits)
+        self.reader = Reader(file, limits, _is_raw)
         self.size = file.seek(0, io.SEEK_END)
         self.end = 0  # Of the instructions that have been read.
         self.array_data: set[bytes] = set()
@@ -83,7 +89,7 @@ class _Pickles:
 
 def _splices(file: IO[bytes], end: int, changes: Changes) -> Iterator[Splice]:
     """Each changed value, and after those of a frame that frame's new size."""
-    reader = Reader(file, Limits())
+    reader = Reader(file, Limits(), _is_raw)
     start = file.seek(0)
     frame = range(0)
     growth = 0

@@ -11,7 +11,7 @@ from ..records import Policy, ThoughtleaksError
 _BYTES_SETTING = "max-unpacked-bytes"
 # A few bytes can stand for one huge row, or for millions of tiny values, and stay far below the limit on bytes.
 # So that limit also sets two smaller ones. Each grows with the file, so that no file is refused for being large.
-_HELD_DIVISOR, _HELD_PER_STORED_BYTE = 8, 200
+_HELD_DIVISOR, _HELD_PER_STORED_BYTE = 8, 150
 _VALUES_DIVISOR, _VALUES_PER_STORED_BYTE = 512, 10
 # A file is a likely bomb once it has unpacked to more than both of these.
 _SUSPECT_BYTES, _SUSPECT_PER_STORED_BYTE = 64 * CHUNK, 20

@@ -119,6 +119,8 @@ def _with_nulls(values: Iterator[Any], definitions: bytes, highest: int) -> list
         raise ValueError
     if count == len(definitions):
         return present
+    if not count:
+        return [None] * len(definitions)
     following = iter(present)
     return [next(following) if level == highest else None for level in definitions]
 

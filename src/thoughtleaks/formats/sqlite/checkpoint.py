@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from ..sqlite_pairs import LOG_SUFFIX
-from .connection import opened
+from .connection import copy_to, opened
 
 _MOST_STEPS = 100  # Of SQLite's machine for each byte of a database, since a check may run the file's own SQL.
 
@@ -21,18 +20,12 @@ def with_log_applied(database: IO[bytes], log: IO[bytes]) -> Iterator[IO[bytes]]
     """A log from another time would spoil a sound database, and hide its rows. That one is given as it is."""
     with TemporaryDirectory(prefix="thoughtleaks-") as folder:
         path = os.path.join(folder, "copy")
-        _write(database, path)
-        _write(log, path + LOG_SUFFIX)
+        copy_to(database, path)
+        copy_to(log, path + LOG_SUFFIX)
         with suppress(sqlite3.DatabaseError, UnicodeError):  # Reading the copy will tell of the damage.
             _checkpoint(path)
         with open(path, "rb") as copy:
             yield copy if is_sound(copy) or not is_sound(database) else database
-
-
-def _write(file: IO[bytes], path: str) -> None:
-    file.seek(0)
-    with open(path, "wb") as copy:
-        shutil.copyfileobj(file, copy)
 
 
 def _checkpoint(path: str) -> None:
@@ -45,7 +38,7 @@ def _checkpoint(path: str) -> None:
 
 def is_sound(file: IO[bytes]) -> bool:
     """Whether the database's pages fit together."""
-    size = file.seek(0, 2)
+    size = file.seek(0, os.SEEK_END)
     try:
         with opened(file) as database:
             database.execute("pragma ignore_check_constraints = on")

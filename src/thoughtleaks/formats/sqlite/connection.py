@@ -56,12 +56,17 @@ def copied(file: IO[bytes]) -> Iterator[str]:
     """The database in a private folder, set to need no write-ahead log."""
     with TemporaryDirectory(prefix="thoughtleaks-") as folder:
         path = os.path.join(folder, "copy")
-        with open(path, "wb") as copy:
-            file.seek(0)
-            shutil.copyfileobj(file, copy)
+        copy_to(file, path)
+        with open(path, "r+b") as copy:
             copy.seek(JOURNAL_MODE.start)
             copy.write(_ROLLBACK_JOURNAL)
         yield path
+
+
+def copy_to(file: IO[bytes], path: str) -> None:
+    file.seek(0)
+    with open(path, "wb") as copy:
+        shutil.copyfileobj(file, copy)
 
 
 def prepare(database: sqlite3.Connection) -> list[str]:

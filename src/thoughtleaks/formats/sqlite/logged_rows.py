@@ -59,10 +59,14 @@ class LoggedRows:
         return len(self._seen) > known
 
     def _cells(self, versions: Iterable[Version]) -> Iterator[tuple[Version, Cell]]:
+        last: dict[int, Version] = {}  # By a page's number.
         for version in versions:
             page = self._log.page(version)
-            if is_tree_page(page, version.number) and hash(page) not in self._seen:
-                yield from ((version, cell) for cell in cells(page, version.number))
+            if not is_tree_page(page, version.number) or hash(page) in self._seen:
+                continue
+            earlier = self._log.page(last[version.number]) if version.number in last else b""
+            last[version.number] = version
+            yield from ((version, cell) for cell in cells(page, version.number, earlier))
 
     def _row(self, cell: Cell, version: Version) -> Row:
         stored = self._record(cell, version) if cell.overflow else cell.start

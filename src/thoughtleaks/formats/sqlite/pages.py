@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...detector import SHORTEST_BLOB
@@ -65,20 +65,19 @@ def gaps(page: bytes, number: int) -> Iterator[bytes]:
         block = following if following >= block + max(size, 4) else 0
 
 
-def cells(page: bytes, number: int) -> Iterator[Cell]:
+def cells(page: bytes, number: int, earlier: bytes = b"") -> Iterator[Cell]:
     """Those of a tree page that is given without its reserved end, but for index entries too short for a blob.
 
+    Those that an `earlier` version of the page had in the same place may be left out.
     A damaged page gives nonsense, and no error.
     """
     start = _tree_start(number)
     kind = page[start]
     if kind == _TABLE_BRANCH:  # It holds only row ids.
         return
-    table = start + _TREE_HEADER_SIZES[kind]
-    count = min(int.from_bytes(page[start + 3 : start + 5], "big"), (len(page) - table) // 2)
     is_row = kind == _TABLE_LEAF
     skipped = POINTER_SIZE if kind == _INDEX_BRANCH else 0
-    offsets = [offset + skipped for offset in struct.unpack_from(f">{count}H", page, table)]
+    offsets = [offset + skipped for offset in _new_offsets(page, earlier, start)]
     room = len(page)
     for offset in offsets:
         if offset >= len(page) or (not is_row and page[offset] < _SHORTEST_ENTRY):  # A cell starts with its size.
@@ -88,6 +87,23 @@ def cells(page: bytes, number: int) -> Iterator[Cell]:
         if room < 0:
             return
         yield cell
+
+
+def _new_offsets(page: bytes, earlier: bytes, start: int) -> Iterable[int]:
+    """Cells fill a page from its end. So where a commit has only added some, the page ends as it did."""
+    offsets = _offsets(page, start)
+    if earlier[start : start + 1] != page[start : start + 1]:
+        return offsets
+    old = set(_offsets(earlier, start))
+    if not page.endswith(earlier[min(old, default=0) :]):
+        return offsets
+    return [offset for offset in offsets if offset not in old]
+
+
+def _offsets(page: bytes, start: int) -> tuple[int, ...]:
+    table = start + _TREE_HEADER_SIZES[page[start]]
+    count = min(int.from_bytes(page[start + 3 : start + 5], "big"), (len(page) - table) // 2)
+    return struct.unpack_from(f">{count}H", page, table)
 
 
 def _cell(page: bytes, offset: int, *, is_row: bool) -> Cell:
