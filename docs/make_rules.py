@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from thoughtleaks.detector.catalog.fields import FIELDS, Field
 from thoughtleaks.detector.catalog.lookalikes import VAGUE_KEYS
 from thoughtleaks.detector.catalog.rules import RULES
-from thoughtleaks.detector.catalog.words import COMMON_KEYS, REASONING_WORDS, TRAFFIC_WORDS
+from thoughtleaks.detector.catalog.words import CALL_IDS, COMMON_KEYS, REASONING_WORDS, TRAFFIC_WORDS
 
 INTRODUCTION = """\
 # Rules
@@ -31,8 +31,9 @@ item of its list or map and every cell of its column; {common} are too common fo
 A common key needs one of the kinds of support listed beside it, in the value's own object or one around it, and up to
 256 KiB away. An envelope near the word {reasoning} needs no key at all, and is an `unkeyed-blob` at any length from 50.
 
-In model traffic, an id (a key whose last word is `id`) holds a blob from an envelope on, whatever mark a gateway has put
-before that, within its first 200 characters. What continues an accounted value, as the next line of a data URI or the
+In model traffic, an id holds a blob from an envelope on, whatever mark a gateway has put before that, within its first
+200 characters. An id stands under a key whose last word is `id`, or starts with {ids}.
+What continues an accounted value, as the next line of a data URI or the
 next part of a token does, is accounted for too. A declared body is a container, whatever its first characters resemble.
 
 In the examples, `<OPENAI>`, `<CLAUDE>` and `<GEMINI>` stand for a blob with that envelope, `<RANDOM>` for one with
@@ -56,6 +57,7 @@ def lines() -> Iterator[str]:
     yield INTRODUCTION.format(
         traffic=code(TRAFFIC_WORDS.split()),
         vague=code(VAGUE_KEYS.split()),
+        ids=code([start.decode() for start in CALL_IDS]),
         common=code(COMMON_KEYS.split()),
         reasoning=code(REASONING_WORDS.split()).replace(", ", " or "),
     )

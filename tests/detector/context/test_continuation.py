@@ -47,6 +47,11 @@ def test_the_later_parts_of_a_keyed_token(joint):
     assert rules(f"claude = {{zone: 'a', token: '{value}'}};") == []
 
 
+@pytest.mark.parametrize("joint", [",", ";", ":", "&", "..."])
+def test_any_punctuation_may_join_the_parts_of_a_keyed_token(joint):
+    assert rules(f"opt = {{zone: 'a', md: '<RANDOM:41>{joint}<RANDOM>'}};") == []
+
+
 @pytest.mark.parametrize("joint", ["..", "~", "\n"])
 def test_the_later_parts_of_a_value_that_nothing_accounts_for(joint):
     assert rules(f"data: <RANDOM:299>{joint}<RANDOM:301>") == ["bare-blob"] * 2

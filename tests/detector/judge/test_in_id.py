@@ -97,3 +97,18 @@ def test_thousands_of_long_random_ids_hide_nothing():
     rng = random.Random(0)
     rows = [{"item_id": base64.b64encode(rng.randbytes(300)).decode()} for _ in range(3000)]
     assert scan_bytes(json.dumps({"by": "gpt-5", "rows": rows}).encode()) == []
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "role,tool_call_id\ntool,{}\n",
+        "claude ran {} and stopped",
+        '{{"tool_calls": ["a", "{}"]}}',
+        '{{"gemini": "{}"}}',
+    ],
+)
+@pytest.mark.parametrize("start", ["call_", "toolu_"])
+def test_the_id_of_a_tool_call_is_known_by_its_start_with_no_key(layout, start):
+    for value in (signature(length=72), signature()):
+        assert found(layout.format(f"{start}71ab_ts_{value}")) == [("thought-signature", fingerprint(value))]

@@ -14,6 +14,8 @@ COMMON_KEYS = "data content id token reasoning think encrypted fingerprint messa
 SIGNING_KEY = "signature"
 # A key whose last word is this one holds an id.
 ID_WORD = b"id"
+# The id of a tool call starts with one of these, and so is known as one in a log or a table too.
+CALL_IDS = (b"call_", b"toolu_", b"tooluse_", b"fc_")
 # A key that ends with one of these holds a discriminator.
 TYPE_KEYS = "type kind status"
 # Source code, serialisers and debug dumps put these between a key and its value.

@@ -53,6 +53,8 @@ def has_real_key(view: View, key: Key, file_name: str) -> bool:
     """Whether the run stands under any key, element or header that says something."""
     if key.is_real and (not _is_vague(key.name) or key.parent.startswith(b"<")):
         return True
+    if not _is_vague(outer_key(view)):
+        return True
     if view.start > 0 and file_name.lower().endswith(TABLE_FILES):
         return True
     return bool(pattern(_IN_LIST).search(view.lead())) and _list_has_real_key(view)
@@ -64,11 +66,11 @@ def _list_has_real_key(view: View) -> bool:
     if opening < 0:  # If the list starts out of sight, its first items speak for it.
         return view.start > len(view.lead())
     word = pattern(_LAST_WORD).search(before, 0, opening)
-    return word is not None and word[1] != b"" and not _is_vague(word[1])
+    return word is not None and not _is_vague(word[1])
 
 
 def _is_vague(name: bytes) -> bool:
-    return normal(name).removesuffix(b"s") in names(VAGUE_KEYS)
+    return not name or normal(name).removesuffix(b"s") in names(VAGUE_KEYS)
 
 
 def declares_ciphertext(text: bytes, file_name: str) -> bool:

@@ -5,6 +5,7 @@ Each has a mark of its own between the id and the blob, so only the envelope sho
 
 from ..catalog.envelopes import FERNET_PROVIDER, HIDDEN_IN_IDS
 from ..catalog.sizes import SHORTEST_BLOB
+from ..catalog.words import CALL_IDS, ID_WORD
 from ..context.key import outer_key
 from ..lookup import envelope_after_mark, is_id, names_a_secret, provider_of
 from ..randomness import is_name
@@ -35,6 +36,8 @@ def _id_key(view: View, keys: list[Key]) -> bytes:
     for key in keys:
         if is_id(key.name):
             return key.name
+    if view.text.startswith(CALL_IDS, view.start):
+        return ID_WORD
     if view.text[view.start - 1] in _OPENS_A_VALUE:
         return b""
     outer = outer_key(view)  # The mark has punctuation.
