@@ -79,7 +79,7 @@ class Graph:
             self._count(old, headers)
         unsigned = _SIGNATURE_HEADER.sub(b"", relinked) + gap + message
         self.dropped_signatures += unsigned != signed
-        return self._store.add(kind, unsigned)
+        return self._store.new.add(kind, unsigned)
 
     def _relinked(self, link: re.Match[bytes]) -> bytes:
         role, old = link[1], link[2].decode()
@@ -114,7 +114,7 @@ class Graph:
         new_paths = {path: _spread_like(path, self._new_ids[history.noted_by(path)]) for path in notes}
         tree = self._trees.moved(_LINK.findall(headers)[0][1].decode(), notes, new_paths)
         links = f"tree {tree}\nparent {tip}\n".encode()
-        return self._store.add(kind, links + b"".join(_PEOPLE.findall(headers)) + b"\nMove notes to new commits\n")
+        return self._store.new.add(kind, links + b"".join(_PEOPLE.findall(headers)) + b"\nMove notes to new commits\n")
 
 
 def _spread_like(path: str, object_id: str) -> str:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from ...records import ThoughtleaksError
 from ...sources.git.history import IsExcluded
-from ..store import Store, Version
+from ..packs import Tree
+from ..store import Store
 from .cleaning import Cleaned
 
 _FOLDER_MODES = (b"40000", b"040000")  # Some old programs wrote the second.
@@ -27,7 +28,7 @@ class _Folder(dict[bytes, bytes]):
 
     def __init__(self, rebuild: Callable[[bytes], bytes]) -> None:
         self._rebuild = rebuild
-        self.last: Version | None = None
+        self.last: Tree | None = None
 
     def __missing__(self, rows: bytes) -> bytes:
         self[rows] = self._rebuild(rows)
@@ -39,7 +40,7 @@ class Trees:
         self._store = store
         self._clean = clean
         self._is_excluded = is_excluded or (lambda _: False)
-        row = rb"[^\0]+\0.{%d}" % store.id_size  # A mode and a name, and then an id's raw bytes.
+        row = rb"[^\0]+\0.{%d}" % store.new.id_size  # A mode and a name, and then an id's raw bytes.
         self._row = re.compile(row, re.DOTALL)
         # One id in 16 ends a group, by its last byte. So a new row changes its own group, and shifts no other.
         self._group = re.compile(rb"(?:%s(?<![\0-\x0f]))*(?:%s)?" % (row, row), re.DOTALL)
@@ -70,7 +71,7 @@ class Trees:
         new = b"".join(map(folder.__getitem__, self._group.findall(old)))
         if new == old:
             return tree
-        folder.last = self._store.add_tree(new, folder.last)
+        folder.last = self._store.new.add_tree(new, folder.last)
         return folder.last.id
 
     def _rebuilt_group(self, folder: str, rows: bytes) -> bytes:
@@ -121,7 +122,7 @@ class Trees:
             for name, entry in entries.items()
             if entry
         )
-        return self._store.add("tree", b"".join(_as_row(name, entry) for _, name, entry in rows))
+        return self._store.new.add("tree", b"".join(_as_row(name, entry) for _, name, entry in rows))
 
 
 def _parsed(row: bytes) -> tuple[bytes, Entry]:
