@@ -92,6 +92,14 @@ def test_a_flag_that_hides_new_turns_is_named(cli, repo):
     assert (status(), git("ls-files", "-t", "other")) == (" M a.jsonl\n", "S other")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are open")
+def test_a_writer_that_a_stash_would_cut_off_is_named(cli, repo):
+    with open("a.jsonl", "a"):
+        assert "before every commit" not in cli("track", "a.jsonl").out
+        write(".pre-commit-config.yaml", "repos: []")
+        assert "before every commit" in cli("track", "a.jsonl").out
+
+
 def test_an_old_commit_with_real_blobs_shows_no_change(cli, repo):
     old = commit({"a.jsonl": LEAK})
     cli("track", "a.jsonl")

@@ -1,1 +1,1 @@
-"""One module a command, and what they share. Only this package prints, writes files or exits."""
+"""One module a command, the arguments and the console. Only this package prints or exits."""

@@ -10,7 +10,7 @@ from ..guard.repository import guard_commits
 from ..records import ThoughtleaksError
 from ..report.shell import quoted_paths
 from ..report.wording import counted, printable
-from ..rewrite import atomic
+from ..rewrite import atomic, stash
 from ..rewrite.call import Call
 from ..rewrite.in_index import scrub_tracked
 from ..rewrite.summary import after_refusals
@@ -19,6 +19,11 @@ from ..sources.git import filters, stage
 from ..sources.git.run import answer, top_level
 from . import console
 from .finish import print_errors
+
+_ABOUT_THE_STASH = (
+    "`git add` the file before every commit while a program has it open. pre-commit and prek replace a file "
+    "that has unstaged changes, and that program's later lines are then lost."
+)
 
 
 def run(options: Options) -> int:
@@ -63,6 +68,8 @@ def _track(named: list[str], present: list[str], options: Options) -> int:
     print_errors(outcome)
     console.lines(after_refusals(outcome))
     console.lines(_about_flags())
+    if any(map(stash.would_cut_off_a_writer, options.paths)):
+        console.lines([_ABOUT_THE_STASH])
     if changes:
         console.lines([f"Staged {counted(len(changes), 'file')} anew, with placeholders."])
         console.lines(["A commit that already holds a blob keeps it: see `thoughtleaks history`."])

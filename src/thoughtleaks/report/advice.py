@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 from ..records import Outcome
 from ..settings.options import Options, under_pre_commit
@@ -50,7 +50,7 @@ def after_scan(outcome: Outcome, options: Options) -> tuple[str, ...]:
     # The scan's own arguments lead to the same files, provided that nothing among them failed or went unread.
     is_all = len(paths_by_fix) == 1 and not (outcome.errors or options.no_unpack or STDIN in options.paths)
     lines: list[str] = []
-    for fix in filter(paths_by_fix.__contains__, Fix):
+    for fix in sorted(paths_by_fix, key=lambda fix: fix.value):
         if fix in _COMMANDS:
             lines += _commands(fix, paths_by_fix[fix], options, is_all=is_all)
         else:
@@ -61,20 +61,30 @@ def after_scan(outcome: Outcome, options: Options) -> tuple[str, ...]:
 def _commands(fix: Fix, paths: list[str], options: Options, *, is_all: bool) -> Iterator[str]:
     purpose, *commands = _COMMANDS[fix]
     named = quoted_paths(paths)
-    if len(paths) > MOST_NAMED and is_all and fix in (Fix.IN_PLACE, Fix.COPY) and not under_pre_commit():
-        named = _as_the_scan_named_them(options)
-    elif len(paths) > MOST_NAMED and not (under_pre_commit() or options.staged):
-        purpose, named = f"{purpose} (the first {MOST_NAMED} files; then scan again)", quoted_paths(paths[:MOST_NAMED])
+    if len(paths) > MOST_NAMED and not under_pre_commit():
+        if is_all and fix in (Fix.IN_PLACE, Fix.COPY):
+            named = _as_the_scan_named_them(options)
+        elif not options.staged:
+            named = quoted_paths(paths[:MOST_NAMED])
+            purpose += f" (the first {MOST_NAMED} files; then scan again)"
+    scrub = f"{program()} scrub"
+    if options.config:
+        scrub += f" --config {quoted_path(options.config)}"
     words = {
         "program": program(),
-        "scrub": f"{program()} scrub" + (f" --config {quoted_path(options.config)}" if options.config else ""),
+        "scrub": scrub,
         "paths": named,
         "all_staged": " ".join(["--staged", *_exclusions(options)]),
         "paths_and_journals": quoted_paths(_with_journals(paths)) if fix is Fix.IN_PLACE_AND_ADD else "",
-        "folder": next(name for number in count() if not os.path.lexists(name := f"clean{number or ''}")),
+        "folder": _free_folder(),
     }
     yield f"{purpose}:"
     yield from (f"  {from_anywhere(command.format_map(words))}" for command in commands)
+
+
+def _free_folder() -> str:
+    names = chain(["clean"], (f"clean{number}" for number in count(1)))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _with_journals(databases: list[str]) -> list[str]:

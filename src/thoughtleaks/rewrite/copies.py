@@ -29,12 +29,12 @@ def scrub_into(output: str, call: Call, exclusion: Exclusion) -> Result:
     copy = partial(_copy, output, call)
     # Whether a companion still fits is known only when the files that it describes are done.
     first = [file for file in listing if not companions.may_be_one(file.path)]
+    last = [file for file in listing if companions.may_be_one(file.path)]
     changes = each.of_files(copy, first, call.options.jobs, outcome)
     outdated = {os.path.abspath(path) for change in changes for path in change.outdated}
-    last = [file for file in listing if companions.may_be_one(file.path)]
-    left_out = [file for file in last if os.path.abspath(file.path) in outdated]
-    changes += each.of_files(copy, sorted({*last} - {*left_out}), call.options.jobs, outcome)
-    changes += (_leave_out(file, output, call) for file in left_out)
+    fitting = [file for file in last if os.path.abspath(file.path) not in outdated]
+    changes += each.of_files(copy, fitting, call.options.jobs, outcome)
+    changes += (_leave_out(file, output, call) for file in last if os.path.abspath(file.path) in outdated)
     return Result(outcome, changes)
 
 

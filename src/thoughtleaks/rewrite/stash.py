@@ -22,19 +22,22 @@ _LONGEST_RUN = 3600  # Seconds. An older patch is a leftover, even if its proces
 
 
 def is_in_effect() -> bool:
-    """Whether this is a hook, and its runner has written a patch. A patch's name ends with the runner's id."""
+    """Whether this is a hook, and its runner has written a patch."""
     if not under_pre_commit():
         return False
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     pre_commit = os.environ.get("PRE_COMMIT_HOME") or os.path.join(cache, "pre-commit")
     prek = os.environ.get("PREK_HOME") or os.path.join(cache, "prek")
     patches = glob.glob(glob.escape(pre_commit) + "/patch*") + glob.glob(glob.escape(prek) + "/patches/*")
-    return any(
-        (process := re.search(r"-(\d+)(?:\.patch)?$", path))
-        and time.time() - os.path.getmtime(path) < _LONGEST_RUN
-        and _may_have_started_us(int(process[1]))
-        for path in patches
-    )
+    return any(map(_is_of_our_runner, patches))
+
+
+def _is_of_our_runner(patch: str) -> bool:
+    """A patch's name ends with the process id of the runner that wrote it."""
+    process = re.search(r"-(\d+)(?:\.patch)?$", patch)
+    if not process or time.time() - os.path.getmtime(patch) >= _LONGEST_RUN:
+        return False
+    return _may_have_started_us(int(process[1]))
 
 
 def would_cut_off_a_writer(path: str) -> bool:
@@ -45,7 +48,7 @@ def would_cut_off_a_writer(path: str) -> bool:
 
 
 def _may_have_started_us(process: int) -> bool:
-    """All repositories share the folder of patches. Only Linux tells which runner is ours; elsewhere any may be."""
+    """One folder holds the patches of all repositories. Only Linux tells which runner is ours; elsewhere any may be."""
     if os.path.exists("/proc/self/stat"):
         ancestor = os.getppid()
         with suppress(OSError):

@@ -20,10 +20,11 @@ class Allowlist(NamedTuple):
     newline: str = "\n"
 
     def text_with(self, fingerprints: Iterable[str], reason: str | None) -> str:
-        comment = f" # {' '.join(reason.split())}" if reason and reason.strip() else ""
-        entries = {**{new: [new + comment] for new in fingerprints}, **self.entries}
-        lines = (*self.heading, *(line for name in sorted(entries) for line in entries[name]), *self.closing)
-        return "".join(line + self.newline for line in lines)
+        words = " ".join((reason or "").split())
+        comment = f" # {words}" if words else ""
+        entries = {new: [new + comment] for new in fingerprints} | self.entries
+        body = [line for fingerprint in sorted(entries) for line in entries[fingerprint]]
+        return "".join(line + self.newline for line in (*self.heading, *body, *self.closing))
 
 
 def load() -> Allowlist:
@@ -42,12 +43,16 @@ def of(data: bytes, path: str) -> Allowlist:
     comments: list[str] = []
     entry = re.compile(rf"({FINGERPRINT})(\s*(?:#.*)?)")
     for number, line in enumerate(map(str.strip, re.split(r"\r\n|[\r\n]", text)), 1):
-        if line.startswith("#"):
-            (comments if entries else heading).append(line)
+        if line.startswith("#") and not entries:
+            heading.append(line)
+        elif line.startswith("#"):
+            comments.append(line)
         elif found := entry.fullmatch(line):
-            lines = entries.setdefault(found[1].lower(), [])
-            # Of an entry that a merge has doubled, only a second reason is worth keeping.
-            lines += comments + ([found[1].lower() + found[2]] if not lines or found[2] else [])
+            fingerprint, reason = found[1].lower(), found[2]
+            is_new = fingerprint not in entries
+            entries.setdefault(fingerprint, []).extend(comments)
+            if is_new or reason:  # Of an entry that a merge has doubled, only a second reason is worth keeping.
+                entries[fingerprint].append(fingerprint + reason)
             comments = []
         elif line:
             raise ThoughtleaksError(f"{shown(path)}:{number}: expected 16 hex digits, then at most a `# reason`")

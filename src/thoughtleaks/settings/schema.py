@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..detector import RULES_BY_ID
@@ -17,6 +17,8 @@ if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
+
+_FIELD_NAME = r"[_-]*[A-Za-z][\w-]{0,47}"
 
 
 def _is_strings(value: object) -> bool:
@@ -57,11 +59,15 @@ def parse(data: bytes, path: str, *, required: bool) -> tuple[tuple[str, ...], P
         table = _table(document, path, required=required)
         return None if table is None else _settings(table)
     except _Mistake as mistake:
-        table_start = max(0, text.find("tool.thoughtleaks"))
-        word = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(mistake.word)}(?![\w-])", re.MULTILINE)
-        found = word.search(text, text.rfind("\n", 0, table_start) + 1)
-        line = text.count("\n", 0, found.end() if found else table_start) + 1
-        raise ThoughtleaksError(f"{shown(path)}:{line}: {mistake}") from None
+        raise ThoughtleaksError(f"{shown(path)}:{_line_of(mistake.word, text)}: {mistake}") from None
+
+
+def _line_of(word: str, text: str) -> int:
+    """Its first use outside a comment, from the line of our table on. The TOML parser tells no positions."""
+    table_start = max(0, text.find("tool.thoughtleaks"))
+    pattern = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(word)}(?![\w-])", re.MULTILINE)
+    found = pattern.search(text, text.rfind("\n", 0, table_start) + 1)
+    return text.count("\n", 0, found.end() if found else table_start) + 1
 
 
 def _table(document: dict[str, Any], path: str, *, required: bool) -> dict[str, Any] | None:
@@ -85,22 +91,25 @@ def _settings(table: dict[str, Any]) -> tuple[tuple[str, ...], Policy]:
         if not is_valid(value):
             raise _Mistake(key, f"`{key}` must be {expected}")
     values = {key.replace("-", "_"): value for key, value in table.items()}
-    for rule in values.get("disable", ()):
+    exclude = tuple(values.pop("exclude", ()))
+    disable, extra_keys = values.pop("disable", ()), values.pop("extra_keys", ())
+    _check_lists(exclude, disable, extra_keys)
+    return exclude, Policy(disable=frozenset(disable), extra_keys=tuple(extra_keys), **values)
+
+
+def _check_lists(exclude: Sequence[str], disable: Sequence[str], extra_keys: Sequence[str]) -> None:
+    for rule in disable:
         if rule not in RULES_BY_ID:
             raise _Mistake(rule, f"unknown rule `{rule}`; did you mean `{_nearest(rule, RULES_BY_ID)}`?")
-    for key in values.get("extra_keys", ()):
-        if not re.fullmatch(r"[_-]*[A-Za-z][\w-]{0,47}", key, re.ASCII):
-            raise _Mistake(
-                key, f"`{key}` is not a field's name: give only the last key, in letters, digits, `_` and `-`"
-            )
-    exclude = tuple(values.pop("exclude", ()))
-    for pattern in exclude:
-        try:
-            matcher([pattern])
-        except ThoughtleaksError as error:
-            raise _Mistake("exclude", str(error)) from None
-    values.update(disable=frozenset(values.get("disable", ())), extra_keys=tuple(values.get("extra_keys", ())))
-    return exclude, Policy(**values)
+    for key in extra_keys:
+        if not re.fullmatch(_FIELD_NAME, key, re.ASCII):
+            advice = "give only the last key, in letters, digits, `_` and `-`"
+            raise _Mistake(key, f"`{key}` is not a field's name: {advice}")
+    try:
+        if exclude:
+            matcher(exclude)
+    except ThoughtleaksError as error:
+        raise _Mistake("exclude", str(error)) from None
 
 
 def _nearest(word: str, known: Iterable[str]) -> str:

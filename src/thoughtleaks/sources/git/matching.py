@@ -64,7 +64,7 @@ def root_of(path: str) -> str | None:
 
 
 def git_directory(root: str | None) -> str:
-    """The one that all work trees share, since a work tree's own is removed with it. None asks about this folder."""
+    """The one that is common to all work trees, which outlasts each of them. None asks about this folder."""
     found = os.fsdecode(git("rev-parse", "--git-common-dir", root=root)).removesuffix("\n")
     return os.path.abspath(os.path.join(root or "", found))
 
