@@ -37,6 +37,7 @@ FILES = {
     "parquet categories": (lambda: make.parquet(CATEGORIES), lambda data: categories(make.parquet_table(data))),
     "arrow categories": (lambda: make.arrow(CATEGORIES), lambda data: categories(make.arrow_table(data))),
     "polars enum": (enum, lambda data: polars.read_ipc(io.BytesIO(data)).dtypes[0].categories.to_list()),
+    "xlsx formula": (lambda: make.workbook([[f'=LEN("thought_signature: {UNUSED}")']]), make.workbook_rows),
     "xlsx": (lambda: make.workbook([["thought_signature", "row"], [KEYED, TEXT]]), make.workbook_rows),
     "sqlite": (
         lambda: make.database(("create table t(row, thought_signature)",), ("insert into t values (?, ?)", TEXT, RAW)),

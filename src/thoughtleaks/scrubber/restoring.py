@@ -15,7 +15,7 @@ from .escapes import TO_STANDARD, Unit, has_escapes, unfolded, units
 from .originals import Load, Original
 from .patches import Patch, Window, applied
 from .placeholders import HEAD_REACH, Head, heads_in, is_placeholder, numbers_at, pieces_at
-from .texts import TextWalk, is_binary_file
+from .texts import TextWalk
 
 _WIDEST_SPELLING = 64  # Bytes for a character, with its part of the margins, the colours and a table's other cells.
 _LONGEST_SPELLING = 64 * 1024 * 1024
@@ -36,12 +36,13 @@ class Restoration:
     def targets_in(self, content: Content, name: str, policy: Policy) -> list[Target]:
         search = _Search(name, policy)
         search.run(content)
-        is_known = {key: self._load(key) is not None for key in {head.key for _, head in search.heads}}
-        self.lacking = sum(not is_known[head.key] for _, head in search.heads)
+        # Leftover bytes repeat what has been read properly.
+        intact = {head.key for place, head in search.heads if not place.is_leftover}
+        heads = [(place, head) for place, head in search.heads if not (place.is_leftover and head.key in intact)]
+        is_known = {key: self._load(key) is not None for key in {head.key for _, head in heads}}
+        self.lacking = sum(not is_known[head.key] for _, head in heads)
         return [
-            Target(place.route, head.start, partial(self._patches, head))
-            for place, head in search.heads
-            if is_known[head.key]
+            Target(place.route, head.start, partial(self._patches, head)) for place, head in heads if is_known[head.key]
         ]
 
     def _patches(self, head: Head, window: Window, room: Room) -> list[Patch]:
@@ -66,8 +67,7 @@ class _Search(TextWalk):
         self.heads: list[tuple[Place, Head]] = []
 
     def search(self, text: bytes, offset: int, stop: int, place: Place) -> None:
-        # `scrub` never wrote to any of these.
-        if place.is_leftover or place.why_unscrubbable or is_binary_file(place):
+        if not _can_be_rewritten(place):
             return
         self.heads += [
             (place, head._replace(start=offset + head.start)) for head in heads_in(text) if head.start < stop
@@ -80,6 +80,13 @@ class _Search(TextWalk):
     def take(self, matches: Iterable[Match], place: Place) -> None:
         """Only encoded bodies matter here. A placeholder spells text, and so may look like one."""
         super().take((match for match in matches if match.body and not is_placeholder(match.value.core)), place)
+
+
+def _can_be_rewritten(place: Place) -> bool:
+    """Of all leftover bytes only a spreadsheet's are kept: its XML, with the formulas."""
+    if place.why_unscrubbable or (place.is_binary and place.is_whole_file):
+        return False
+    return not place.is_leftover or any(step.kind in ("xlsx", "ods") for step in place.route)
 
 
 def _holds_bytes(window: Window, head: Head) -> bool:

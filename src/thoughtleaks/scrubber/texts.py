@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..containers.content import CHUNK, Content
-from ..containers.kinds import KINDS, is_media, kind_of
+from ..containers.kinds import is_media, kind_of
 from ..records import Policy
 from ..scanner.findings import Place
 from ..scanner.limits import Budget, LimitError
@@ -50,9 +50,3 @@ class TextWalk(SectionWalk):
                 rest, offset = text[stop:], offset + stop
             yield chunk
         self.search(rest, offset, len(rest), place)
-
-
-def is_binary_file(place: Place) -> bool:
-    """As opposed to one message in a body or a cell."""
-    kinds = [KINDS.get(step.kind) for step in place.route]
-    return place.is_binary and all(kind and (kind.archive or kind.compression) for kind in kinds)
