@@ -149,3 +149,13 @@ def test_each_adjacent_literal_has_its_own_quote(first, second):
 def test_hex_may_be_wrapped(width):
     text = json.dumps({"thought_signature": RAW.hex()})
     assert found("\n".join(lines(text, width))) == found(text) != []
+
+
+@pytest.mark.parametrize("spell", [str, json.dumps])
+def test_a_literal_that_is_cut_short_ends_there_whichever_quote_opened_it(spell):
+    def text(first, second):
+        return spell(f"Part(\n  thought_signature=b\"{first}'\n),\nPart(\n  thought_signature=b'{second}'\n), \"a\"\n")
+
+    cut = text(f"{ESCAPED[:120]}'{ESCAPED[120:]}...", f"{ESCAPED}...")
+    assert len(found(cut)) == 2
+    assert re.sub("SCRUBBED[A-Z]+", "", scrub_bytes(cut.encode()).decode()) == text("", "")

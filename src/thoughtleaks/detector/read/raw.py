@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..catalog.sizes import LONGEST_RUN, SHORTEST_BLOB
 from ..prefilter.values import BYTE_ITEM, ITEM_GAP
 from ..records import Span, Value
-from ..search import pattern
+from ..search import either, pattern
 from ..slices import bytes_after
 from ..spelling import MARKUP
 from ..view import plain
@@ -15,6 +15,8 @@ from .gaps import gap_at
 # Python and Rust open a literal with `b`. Protobuf's text format, Ruby and Go have only the quote.
 _OPENING = rb"(?<![a-zA-Z_]\w)b" + MARKUP + rb"{0,2}(\\*[\"']|&#x27;|&#39;)|(?<=[:=>( ])(\\*\")(?!b\\*[\"'])"
 _ESCAPE = rb"(\\+)(?:x[\da-fA-F]{2}|[0-3][0-7]{2})"
+# google-genai cuts a long literal short, and closes it with a single quote whichever one opened it.
+_CUT_SHORT = rb"'(?<=\.\.\.')(?=,?(?:\r?\n|\\+n))"
 _FEWEST_ESCAPES = 8  # Over half of all bytes need one, so even the shortest blob has twenty.
 _FEWEST_NUMBERS = 16  # Different ones. The shortest blob has about thirty, and a placeholder twelve.
 _SAMPLE = 4096
@@ -35,10 +37,15 @@ def read_literal(text: bytes, start: int, quote: bytes) -> Value | None:
     written, end = b"".join(text[first:last] for first, last in pieces), pieces[-1][1]
     if len(written) < SHORTEST_BLOB or len(pattern(_ESCAPE).findall(written, 0, _SAMPLE)) < _FEWEST_ESCAPES:
         return None
-    after = plain(bytes_after(text, end + len(quote), _LONGEST_MARKUP))
-    is_closed = text.startswith(quote, end) and after[:1] in b',)}]>;" \\\r\n'
-    is_whole = is_closed and not pattern(_NOISE).search(written)
+    is_whole = _is_closed(text, end, quote) and not pattern(_NOISE).search(written)
     return Value(pieces, end, written, 0, "literal", None if is_whole else "a bytes literal is wrapped or coloured")
+
+
+def _is_closed(text: bytes, end: int, quote: bytes) -> bool:
+    if pattern(_CUT_SHORT).match(text, end):
+        return True
+    after = plain(bytes_after(text, end + len(quote), _LONGEST_MARKUP))
+    return text.startswith(quote, end) and after[:1] in b',)}]>;" \\\r\n'
 
 
 def _insides(text: bytes, start: int, quote: bytes, backslash: bytes) -> Iterator[Span]:
@@ -46,8 +53,10 @@ def _insides(text: bytes, start: int, quote: bytes, backslash: bytes) -> Iterato
     limit = min(len(text), start + LONGEST_RUN)
     while True:
         # A pair of backslashes or an escaped quote does not close it. Nor does a colour's own quote.
-        skipped = re.escape(backslash) + b"(?:" + re.escape(backslash) + b"|" + re.escape(quote) + b")|<span [^<>]*>"
-        tokens = pattern(skipped + b"|(" + re.escape(quote) + rb"|\n\r?\n)").finditer(text, start, limit)
+        escape, closing = re.escape(backslash), re.escape(quote)
+        skipped = either(escape + either(escape, closing), b"<span [^<>]*>")
+        ending = either(closing, _CUT_SHORT, rb"\n\r?\n")
+        tokens = pattern(skipped + b"|(" + ending + b")").finditer(text, start, limit)
         end = next((token.start() for token in tokens if token[1]), limit)
         yield start, end
         gap = gap_at(text, end, limit)
