@@ -239,6 +239,14 @@ def test_a_vault_that_cannot_be_written_stops_everything(scrub):
     assert result.out == "No ref has moved.\n"
 
 
+def test_a_stop_before_the_refs_move_stages_no_blob_and_can_be_finished(scrub):
+    tip = commit({"a": LEAK})
+    lock = write(".git/refs/heads/main.lock", "")
+    assert (scrub().status, git("rev-parse", "HEAD"), shown(":a")) == (2, tip, CLEAN)
+    lock.unlink()
+    assert (scrub().status, shown("HEAD:a"), git("diff", "--cached")) == (0, CLEAN, "")
+
+
 def test_a_detached_head(scrub):
     start = commit()
     git("checkout", "-q", "--detach")

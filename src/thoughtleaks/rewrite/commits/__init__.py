@@ -20,7 +20,7 @@ from .moving import Move, WorkTree, move_refs, refs_left_behind, work_trees_of
 
 
 class Rewritten(NamedTuple):
-    """What was done, or would be in a dry run. If there are errors and no moves, nothing was."""
+    """What was done, or would be in a dry run. If there are errors, nothing was."""
 
     outcome: Outcome  # Its findings are those that are left.
     cleaned: Cleaned
@@ -49,6 +49,6 @@ def scrub_commits(revisions: Sequence[str], call: Call, is_excluded: IsExcluded 
         work_trees = work_trees_of(moves)
         if not call.options.dry_run:
             store.save()
-            outcome.errors += move_refs(moves, work_trees, clean.names)
+            move_refs(moves, work_trees, clean.names)
     left_behind = refs_left_behind(graph.first_changed, moves)
     return Rewritten(outcome, clean, graph.changed_commits, graph.dropped_signatures, moves, work_trees, left_behind)

@@ -6,9 +6,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ...records import Problem, ThoughtleaksError
+from ...records import ThoughtleaksError
 from ...sources.git import history, refs
-from ...sources.git.run import GitError, answer, entered, git, records, top_level
+from ...sources.git.run import answer, entered, git, records, top_level
 from .. import staging
 
 # What a file in a work tree's git directory says is going on there.
@@ -62,19 +62,16 @@ def _checked_out() -> dict[str, str]:
     return tops
 
 
-def move_refs(moves: Sequence[Move], work_trees: Sequence[WorkTree], new_paths: Mapping[str, str]) -> list[Problem]:
-    """Moves all or none, and none that has moved meanwhile. Returns the indexes that could not follow."""
+def move_refs(moves: Sequence[Move], work_trees: Sequence[WorkTree], new_paths: Mapping[str, str]) -> None:
+    """Moves all or none, and none that has moved meanwhile.
+
+    The indexes go first, so that a kill in between leaves placeholders staged, and never the blobs.
+    """
+    for work_tree in work_trees:
+        with entered(work_tree.top):
+            _follow(work_tree, new_paths)
     lines = [f"update {move.ref} {move.new} {move.old}" for move in moves]
     git("update-ref", "-m", "thoughtleaks scrub --commits", "--create-reflog", "--stdin", lines=lines)
-    problems = []
-    for work_tree in work_trees:
-        try:
-            with entered(work_tree.top):
-                _follow(work_tree, new_paths)
-        except GitError as error:
-            reason = f"the commits are clean, but the index still has the blobs ({error})"
-            problems.append(Problem(work_tree.top, f"{reason}; run `thoughtleaks scrub --staged` there"))
-    return problems
 
 
 def _follow(work_tree: WorkTree, new_paths: Mapping[str, str]) -> None:

@@ -18,7 +18,7 @@ from .moving import WorkTree
 
 def summary_of_commits(result: Rewritten, options: Options, *, colour: bool) -> Iterator[str]:
     outcome = result.outcome
-    if outcome.errors and not result.moves:
+    if outcome.errors:
         yield "No ref has moved."
         if has_refusals(outcome):
             yield "Take each file that cannot be scrubbed out of the commits, and run this again."
