@@ -31,9 +31,10 @@ def deflated(data, bits):
 @pytest.mark.parametrize("padding", [b"", bytes(4), bytes(70_000)], ids=len)
 def test_every_stream_of_a_file_is_read(kind, padding):
     library = LIBRARIES[kind]
-    data = library.compress(NOISE + LEAK[:200]) + padding + library.compress(LEAK[200:]) + padding
+    noise = NOISE[:105_000]  # Packed, it is longer than one step of the decoder's input.
+    data = library.compress(noise + LEAK[:200]) + padding + library.compress(LEAK[200:]) + padding
     assert [finding.within for finding in scan_bytes(data)] == [(kind,)]
-    assert library.decompress(scrub_bytes(data)) == NOISE + CLEAN
+    assert library.decompress(scrub_bytes(data)) == noise + CLEAN
 
 
 @pytest.mark.parametrize("kind", LIBRARIES)
@@ -97,6 +98,12 @@ def test_a_body_that_is_already_unpacked_is_no_damage(scan, coding, body):
     write("claude.yaml", make.cassette(body, coding))
     report = scan().report
     assert (report["errors"], report["not_inspected"], len(report["findings"])) == ([], [], body == LEAK)
+
+
+def test_a_stream_that_also_reads_as_messagepack_is_what_its_name_or_header_says():
+    letters = (b" .,;!?()*@^|" + make.string.ascii_letters.encode()) * 4
+    data = brotli.compress(random.Random(1).randbytes(1_500_000).translate(letters), quality=4)
+    assert kind_of(data, "a.br", None) == kind_of(data, "", "br") == "brotli"
 
 
 @pytest.mark.parametrize("coding", ["br", "deflate"])

@@ -18,6 +18,7 @@ from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 BLOB = blob()
 LEAK = transcript(BLOB).encode()
 CLEAN = transcript(placeholder(BLOB)).encode()
+PUNCTUATION_AND_LETTERS = (b" .,;!?()*@^|" + make.string.ascii_letters.encode()) * 4
 PROSE = "".join(f"line {number * 7919 % 10007} of an ordinary log\n" for number in range(4000)).encode()
 
 
@@ -49,8 +50,11 @@ def test_containers_open_and_close_again(outer, inner):
 @pytest.mark.parametrize("name", CONTAINERS)
 def test_a_large_container_on_standard_input(scan, name, monkeypatch):
     monkeypatch.setattr("thoughtleaks.containers.content._MOST_IN_MEMORY", 1)
-    noise = make.random.Random(1).randbytes(1_200_000).hex(" ", 4).encode()
-    assert scan("-", stdin=CONTAINERS[name][1](noise + b" " + LEAK)).column("fingerprint") == [fingerprint(BLOB)]
+    # Packed, the noise is just longer than the megabyte that is read first.
+    noise = make.random.Random(1).randbytes(1_500_000).translate(PUNCTUATION_AND_LETTERS)
+    data = CONTAINERS[name][1](noise + b" " + LEAK)
+    assert len(data) > 2**20
+    assert scan("-", stdin=data).column("fingerprint") == [fingerprint(BLOB)]
 
 
 def test_positions_and_members():

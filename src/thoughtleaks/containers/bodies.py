@@ -71,20 +71,25 @@ def _encoded(data: bytes, body: Body, old: bytes, *, is_padded: bool) -> bytes:
 def _laid_out(encoded: bytes, text: bytes, pieces: list[tuple[int, int]]) -> Iterator[bytes]:
     """In lines as wide as before. A body that is compressed may then take more lines, or fewer."""
     widths = [end - start for start, end in pieces]
-    gaps = [text[left[1] : right[0]] for left, right in pairwise(pieces)]
-    length = len(encoded.rstrip(b"="))
-    has_same_lines = not gaps or sum(widths[:-1]) < length <= sum(widths[:-1]) + max(widths)
-    if not has_same_lines and _are_alike_and_uncounted(gaps, text):
-        gaps = gaps[:1] * ((length - 1) // max(widths))
-        widths = [max(widths)] * len(gaps)
-    elif not has_same_lines:
-        width, longer = divmod(len(encoded), len(pieces))
-        widths = [width + (line < longer) for line in range(len(pieces))]
+    gaps = [text[end:start] for (_, end), (start, _) in pairwise(pieces)]
+    length, widest = len(encoded.rstrip(b"=")), max(widths)
+    last_width = length - sum(widths[:-1])
+    if gaps and not 0 < last_width <= widest:
+        if _are_alike_and_uncounted(gaps, text):
+            gaps = gaps[:1] * ((length - 1) // widest)
+            widths = [widest] * len(gaps)
+        else:
+            widths = _even_widths(len(encoded), len(pieces))
     at = 0
     for width, gap in zip(widths, gaps, strict=False):
         yield encoded[at : at + width] + gap
         at += width
     yield encoded[at:]
+
+
+def _even_widths(length: int, lines: int) -> list[int]:
+    width, longer = divmod(length, lines)
+    return [width + 1] * longer + [width] * (lines - longer)
 
 
 def _are_alike_and_uncounted(gaps: list[bytes], text: bytes) -> bool:

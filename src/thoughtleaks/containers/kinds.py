@@ -47,6 +47,7 @@ _MAGIC = b"|".join(b"(" + KINDS[name].magic + b")" for name in _MARKED)
 _TEXT = bytes(range(32, 127)) + b"\t\r\n"
 _TEXT_STARTS = (b"PK", b"BZ", b"Ra", b"x^", b"# v2", b"# v3", b"PACK", *FORMAT_TEXT_STARTS)
 _TAR_BLOCK, _TAR_CHECKSUM = 512, slice(148, 156)
+_GUESSED = ("msgpack", "pickle")  # These have no sure mark, and a long Brotli stream can read as MessagePack.
 _BY_CODING: dict[str | None, str] = {"br": "brotli", "deflate": "deflate"}
 _BY_SUFFIX = {f".{coding}": kind for coding, kind in _BY_CODING.items()}
 
@@ -57,11 +58,12 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
         return "tar"
     suffix = name[name.rfind(".") :].lower()
     may_be_marked = head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)
+    marked = None
     if may_be_marked or suffix in PICKLE_SUFFIXES:
         marked = format_of(head, name) or _marked_kind(head, coding)
-        if marked:
-            return marked
-    return _told_kind(head, suffix, coding)
+    if marked and marked not in _GUESSED:
+        return marked
+    return _told_kind(head, suffix, coding) or marked
 
 
 def _told_kind(head: bytes, suffix: str, coding: str | None) -> str | None:

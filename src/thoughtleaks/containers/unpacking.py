@@ -34,8 +34,10 @@ def unpacked(content: Content, kind: str) -> Iterator[bytes]:
     steps = (chunk[at : at + _STEP] for chunk in content.chunks() for at in range(0, len(chunk), _STEP))
     if kind == "gzip":
         return _inflated(steps, GZIP_BITS)
-    if kind in ("deflate", "zip-deflate"):  # Servers send `deflate` with zlib's wrapper and without.
-        return _inflated(steps, zlib.MAX_WBITS if kind == "deflate" and has_zlib_header(content.head) else RAW_BITS)
+    if kind == "deflate" and has_zlib_header(content.head):  # Servers send it with zlib's wrapper and without.
+        return _inflated(steps, zlib.MAX_WBITS)
+    if kind in ("deflate", "zip-deflate"):
+        return _inflated(steps, RAW_BITS)
     if kind == "zip-lzma":  # The `.lzma` format, with a version in front and no size.
         return unpacked(Content(content.head[4:9] + b"\xff" * 8 + content.head[9:], content.rest), "xz")
     return _brotli(steps) if kind == "brotli" else _streams(steps, kind)

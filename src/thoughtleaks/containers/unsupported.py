@@ -22,7 +22,8 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     if kind in _GIT_ADVICE:
         # With something readable, the names of its branches do not count as model traffic.
         raise UnopenedError(_GIT_ADVICE[kind], readable=kind)
-    if fault := _fault_of_7z(content) if kind == "7z" else _fault_of_rar(content.head):
+    fault = _fault_of_7z(content) if kind == "7z" else _fault_of_rar(content.head)
+    if fault:
         raise UnopenedError(fault)
     raise UnopenedError("cannot be opened; repack it as zip or tar, or list it under `exclude`", sound=True)
 

@@ -9,11 +9,12 @@ from typing import IO
 
 from .content import Content, Edits, Limits, Part
 from .zip_members import LOCAL_HEADER, MAGIC, SIZES_FOLLOW, data_start, member_chunks
-from .zip_writing import rebuilt
+from .zip_writing import END, ZIP64_END, rebuilt
 
 _ZIP64 = 0xFFFFFFFF
 _LONGEST_END = 66_000  # The end records, with a comment of 64 KiB.
 _ZIP64_RECORDS = 76  # The Zip64 record and its locator, which precede the end record.
+_ZIP64_MEMBERS = slice(32, 40)  # Their number, in that record.
 _SEARCH_STEP = 4096
 
 
@@ -43,9 +44,10 @@ def _declared_members(file: IO[bytes]) -> int:
     """Read first, because zipfile builds an object for every member before it can be asked."""
     file.seek(max(0, file.seek(0, io.SEEK_END) - _LONGEST_END))
     tail = file.read()
-    record = tail.rfind(b"PK\x05\x06") - _ZIP64_RECORDS
-    is_zip64 = record >= 0 and tail.startswith(b"PK\x06\x06", record)
-    return int.from_bytes(tail[record + 32 : record + 40], "little") if is_zip64 else 0
+    record = tail.rfind(END) - _ZIP64_RECORDS
+    if record < 0 or not tail.startswith(ZIP64_END, record):
+        return 0
+    return int.from_bytes(tail[record:][_ZIP64_MEMBERS], "little")
 
 
 def _salvaged(file: IO[bytes], end: int, limits: Limits) -> Iterator[Part]:
@@ -60,7 +62,8 @@ def _salvaged(file: IO[bytes], end: int, limits: Limits) -> Iterator[Part]:
         name = file.read(name_size).decode(errors="replace")
         if info.flag_bits & SIZES_FOLLOW or size == _ZIP64:
             size = _distance_to_header(file, start, end)
-        info.header_offset, info.compress_size, at = at, size, start + size
+        info.header_offset, info.compress_size = at, size
+        at = start + size
         yield Part(-1, member_chunks(file, info), name)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from ..containers.content import Limits
 from ..detector import SHORTEST_BLOB
 from .rows import EmptyLines
-from .values import record, records
+from .values import keys_for, records
 
 SIZE_OF_A_CELL = 16  # In memory, beside its value.
 _CELLS_PER_VALUE = 16  # So many take as long as one value in a row does. Those of a column that varies count twice.
@@ -39,19 +39,22 @@ def _may_hold_a_blob(cells: list[Any]) -> bool:
 
 
 def _first_lines(columns: list[list[Any]]) -> list[int]:
-    """Where each different row first stands."""
-    rows = list(zip(*columns, strict=True))
-    lines = dict(zip(reversed(rows), reversed(range(len(rows))), strict=True))
-    return sorted(lines.values()) or [0]
+    """Those on which some column has a value for the first time."""
+    lines = {0}
+    for column in columns:
+        first = dict(zip(reversed(column), reversed(range(len(column))), strict=True))
+        lines.update(first.values())
+    return sorted(lines)
 
 
 def _new_rows(names: list[str], columns: list[list[Any]], lines: list[int]) -> Iterator[object]:
-    """Such rows can only show model traffic or a marker, so one that repeats another is left out."""
+    """Such rows can only show model traffic or a marker, so those with no new value are left out."""
+    keys = keys_for(names)
     next_line = 0
     for line in lines:
         if line > next_line:
             yield EmptyLines(line - next_line)
         cells = [column[line] for column in columns]
-        fields = zip(names, cells, strict=True)
-        yield record(compress(fields, cells) if line else fields)  # The first names the empty columns too.
+        fields = zip(keys, cells, strict=True)
+        yield dict(compress(fields, cells) if line else fields)  # The first names the empty columns too.
         next_line = line + 1

@@ -52,9 +52,14 @@ def record(pairs: Iterable[tuple[object, object]]) -> dict[str, object]:
     return fields
 
 
+def keys_for(names: list[str]) -> list[str]:
+    """The names, as keys of which no two are equal."""
+    return list(record((name, None) for name in names))
+
+
 def records(names: list[str], rows: Iterable[Iterable[object]]) -> list[dict[str, object]]:
     """Each row's values under the names of their columns."""
-    keys = list(record((name, None) for name in names))
+    keys = keys_for(names)
     return [dict(zip(keys, row, strict=True)) for row in rows]
 
 

@@ -28,6 +28,8 @@ def parts(content: Content, kind: str, limits: Limits) -> Iterator[Part]:
     if kind == "sqlite-wal":
         yield from _lone_log(file, limits)
     elif isinstance(content, WithLog):
+        limits.hold(content.log.size())
+        limits.release()
         log_file = content.log.seekable()
         with with_log_applied(file, log_file) as current:
             yield from _database_and_log(current, Log(log_file, file), limits)

@@ -64,7 +64,8 @@ class Pages:
             page = self._page(number)
             is_tree = is_tree_page(page, number)
             if number not in self._free:
-                yield from map(self._joined, gaps(page, number) if is_tree else ())
+                if is_tree:
+                    yield from map(self._joined, gaps(page, number))
             elif is_tree or self._free[number]:
                 yield self._joined(page[self._free[number] :])
             else:

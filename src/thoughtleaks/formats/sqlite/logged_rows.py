@@ -49,7 +49,8 @@ class LoggedRows:
         for version in self._versions:
             page = self._log.page(version)
             if is_tree_page(page, version.number):
-                yield from (gap + b"\0" for gap in gaps(page, version.number) if gap.strip(b"\0") and self._is_new(gap))
+                filled = (gap for gap in gaps(page, version.number) if gap.strip(b"\0"))
+                yield from (gap + b"\0" for gap in filled if self._is_new(gap))
             elif version not in self._taken and self._is_new(page):
                 yield from self._loose_chain(version)
 
@@ -72,7 +73,8 @@ class LoggedRows:
         stored = self._record(cell, version) if cell.overflow else cell.start
         found = values(stored, self._log.layout.encoding)
         keys = self._keys.get(len(found))
-        return record(zip(keys, found, strict=True)) if keys else found, len(stored)
+        row = record(zip(keys, found, strict=True)) if keys else found
+        return row, len(stored)
 
     def _record(self, cell: Cell, version: Version) -> bytes:
         stored = bytearray(cell.start)

@@ -80,7 +80,9 @@ def cells(page: bytes, number: int, earlier: bytes = b"") -> Iterator[Cell]:
     offsets = [offset + skipped for offset in _new_offsets(page, earlier, start)]
     room = len(page)
     for offset in offsets:
-        if offset >= len(page) or (not is_row and page[offset] < _SHORTEST_ENTRY):  # A cell starts with its size.
+        if offset >= len(page):
+            continue
+        if not is_row and page[offset] < _SHORTEST_ENTRY:  # A cell starts with its size.
             continue
         cell = _cell(page, offset, is_row=is_row)
         room -= len(cell.stored)

@@ -10,7 +10,7 @@ from operator import length_hint
 from ...containers.content import CHUNK, Limits
 from ...detector import is_rare_key
 from ..rows import Rows, damaged, failing, gathered
-from ..values import record
+from ..values import keys_for
 from .connection import quoted
 
 SAMPLES = "sqlite_stat4"  # Entries of indexes, which ANALYZE copied and which may be out of date.
@@ -78,11 +78,12 @@ def _schema_rows(database: sqlite3.Connection) -> Iterator[tuple[object, int]]:
 def _rows(database: sqlite3.Connection, table: str) -> Iterator[tuple[object, int]]:
     """Each with its size. One that has neither text nor bytes only keeps its line."""
     names = columns(database, table, generated=True)
-    keys = list(record((key, None) for key in _keys(database, table, names)))
+    keys = keys_for(_keys(database, table, names))
     query = f"select {', '.join(map(quoted, names))} from {quoted(table)} not indexed"
     for row in database.execute(query):
         size = sum(map(length_hint, row))  # A number has no length.
-        yield dict(zip(keys, row, strict=True)) if size else None, size + len(row)
+        fields = dict(zip(keys, row, strict=True)) if size else None
+        yield fields, size + len(row)
 
 
 def _keys(database: sqlite3.Connection, table: str, names: list[str]) -> list[str]:
