@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import commit, git, posix, run, write
 from hooked import add_remote, holds
-from make import blob, placeholder, transcript
+from make import blob, fingerprint, placeholder, transcript
 from make import run as opaque
 from manual import shell
 
@@ -180,6 +180,25 @@ def test_the_hooks_settings_reach_the_command(remote, cli):
         cli("history", "--pre-push", "origin", remote.as_uri(), *settings, stdin=line.encode()).out
     )
     assert (command, shell(command).status) == ("thoughtleaks scrub --commits '--exclude=*.7z' --config=../own.toml", 0)
+
+
+def test_a_push_by_id_at_a_detached_head_as_jujutsu_makes_it(remote, cli):
+    line = "{0} {0} refs/heads/main {1}\n".format(commit({"a": LEAK}), git("rev-parse", "origin/main"))
+    git("checkout", "-q", "--detach")
+    (command,) = commands_in(cli("history", "--pre-push", "origin", stdin=line.encode()).out)
+    assert (cli(*shlex.split(command)[1:]).status, cli("history", "main").status) == (0, 0)
+
+
+def test_commands_with_paths_work_in_the_folder_that_the_user_pushed_from(remote):
+    commit({"below/a": LEAK, "below/b": transcript(OTHER), "own.toml": ""})
+    write(".thoughtleaks-allow", fingerprint(OTHER))
+    write(".git/hooks/pre-push", PUSH_HOOK.replace('"$@"', '--config=own.toml "$@"')).chmod(0o755)
+    os.chdir("below")
+    refused = run("git", "push", "origin", "main")
+    add, scrub = sorted(re.findall(r"^  (\(cd .*)$", refused.text, re.MULTILINE))
+    assert shell(f"{scrub}\n{add} -m Allow").status == 0
+    git("push", "origin", "main")
+    assert (holds(remote, BLOB), holds(remote, fingerprint(OTHER))) == (False, True)
 
 
 def test_what_an_audit_advises_lets_no_blob_through(remote, cli):

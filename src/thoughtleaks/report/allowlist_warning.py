@@ -9,7 +9,7 @@ from ..settings import allowlist
 from ..sources.files import tidy
 from ..sources.git.history import file_at
 from ..sources.git.run import answer, top_level
-from .shell import quoted_path
+from .shell import from_anywhere, quoted_path
 
 
 def about_the_allowlist(revision: str) -> str | None:
@@ -25,6 +25,7 @@ def about_the_allowlist(revision: str) -> str | None:
     if answer("ls-files", "--others", "--ignored", "--exclude-standard", "--", path):
         return None  # Its owner means it to stay private.
     start = "thoughtleaks: the allowlist has entries that are not"
+    add = from_anywhere(f"git add {quoted_path(path)}")
     if revision:
-        return f"{start} committed, so CI will fail on them. Commit it:\n  git add {quoted_path(path)} && git commit"
-    return f"{start} staged, so CI will fail on them. Stage it:\n  git add {quoted_path(path)}"
+        return f"{start} committed, so CI will fail on them. Commit it:\n  {add} && git commit"
+    return f"{start} staged, so CI will fail on them. Stage it:\n  {add}"

@@ -8,7 +8,7 @@ from ..jobs.remedies import Elsewhere, Remedy
 from ..records import Finding, Outcome, ThoughtleaksError
 from ..settings.options import Options
 from ..sources.git.push import ENTIRE_BRANCH
-from .shell import MOST_NAMED, program, quoted
+from .shell import MOST_NAMED, from_anywhere, program, quoted
 from .wording import counted, printable
 
 _NOT_BY_A_LATER_COMMIT = "A later commit that removes a blob does not keep it from being pushed."
@@ -71,7 +71,8 @@ def _scrubbing(remedy: Remedy, command: str, settings: Sequence[str]) -> str:
     words = ["scrub", "--commits", *remedy.revisions, *settings]
     if any(finding.confidence == "low" for finding in remedy.own):
         words.append("--all")
-    return f"  {command} {' '.join(map(quoted, words))}"
+    line = " ".join((command, *map(quoted, words)))
+    return f"  {from_anywhere(line) if settings else line}"  # Only the settings have paths.
 
 
 def _settings(options: Options) -> list[str]:
