@@ -12,7 +12,7 @@ import pytest
 from conftest import write
 from make import blob, fingerprint, transcript
 
-from thoughtleaks import ThoughtleaksError, scan_bytes
+from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
 
 TABLE = ("create table t(a)",)
 TEXT = "a" * 50 + " word" * 20_000
@@ -70,6 +70,7 @@ AT_ONCE = {
     "arrow items": lambda: make.arrow(one_row(repeated("a", 10**6)), compression="zstd"),
     "arrow keys": lambda: make.arrow(one_row(pyarrow.StructArray.from_arrays([repeated("a", 1000)], [TEXT]))),
     "arrow cell": lambda: make.arrow({"a": [TEXT * 300]}, compression="zstd"),
+    "arrow emoji": lambda: make.arrow({"a": ["😀" + TEXT * 5]}, compression="zstd"),
     "parquet list": lambda: make.parquet(one_row(repeated(TEXT, 1000))),
     "parquet items": lambda: make.parquet(one_row(repeated("a", 10**6))),
     "parquet page": lambda: make.parquet({"a": [TEXT * 300]}, compression="zstd"),
@@ -142,6 +143,14 @@ HONEST = {
 def test_what_only_packs_well_is_read(name):
     (finding,) = scan_bytes(gzip.compress(HONEST[name](transcript(blob())), 1))
     assert finding.fingerprint == fingerprint(blob())
+
+
+def test_a_huge_row_is_written_in_pieces(monkeypatch):
+    data = pickle.dumps([{"n": 1}, {"a": ["😀", None, 2], "b": transcript(blob())}])
+    whole = scan_bytes(data), scrub_bytes(data)
+    monkeypatch.setattr("thoughtleaks.formats.rows._HUGE_ROW", 0)
+    assert (scan_bytes(data), scrub_bytes(data)) == whole
+    assert [finding.line for finding in whole[0]] == [2]
 
 
 def test_a_likely_bomb_is_measured_and_then_read_on(monkeypatch, scan):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from ..containers.content import CHUNK, Limits
-from .values import FEWEST_DIFFERENT_BYTES, LONG_LIST, exactly
+from .values import FEWEST_DIFFERENT_BYTES, LONG_LIST, exactly, text_of
 
 # The instructions whose argument is a size and then the value itself, with that size's width.
 SIZE_WIDTHS = {
@@ -51,7 +51,7 @@ class Reader:
             yield name, read_argument(self) if read_argument else None
 
     def _text(self, width: int) -> str:
-        return self._take(self._size(width)).decode(errors="surrogatepass")
+        return text_of(self._take(self._size(width)), self._limits, "surrogatepass")
 
     def _bytes(self, width: int) -> bytes | None:
         size = self._size(width)

@@ -20,9 +20,10 @@ LEFTOVER = -1  # The index of a part that a rebuild drops whole, whatever is in 
 _MOST_ROWS, _MOST_BYTES = 1024, 4 * CHUNK  # That a table's reader takes at once.
 _COPIES_OF_A_TEXT = 3  # It is held as a value, in its line, and in that line's bytes.
 _COPIES_OF_BYTES = 2
+_HUGE_ROW = 64 * CHUNK  # Of memory, as it is counted.
 _FLAGS_PER_VALUE = 4  # So many nulls or booleans take as long as one other value.
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _is_catalog_key = lru_cache(maxsize=1024)(is_catalog_key)
 
 
@@ -119,7 +120,12 @@ def _lines(rows: Rows, cells: list[tuple[int, bytes]], limits: Limits) -> Iterat
             apart: list[bytes] = []
             row = _without_bytes(row, apart, under_catalog_key=False)
             cells += ((line, cell) for cell in apart)
-        yield (_encode(row) + "\n").encode(errors="surrogatepass")
+        if memory < _HUGE_ROW:
+            yield (_ENCODER.encode(row) + "\n").encode(errors="surrogatepass")
+        else:
+            limits.count_values(values)  # This way is slower, and never holds the whole line.
+            yield from (piece.encode(errors="surrogatepass") for piece in _ENCODER.iterencode(row))
+            yield b"\n"
     limits.release()
 
 

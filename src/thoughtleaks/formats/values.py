@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, NamedTuple
 
-from ..containers.content import UnopenedError, chunks_between
+from ..containers.content import Limits, UnopenedError, chunks_between
 from ..records import ThoughtleaksError
 
 # The memory that a value takes on its way into a row, without its text or its items.
@@ -17,6 +17,7 @@ SIZE_OF_A_COLLECTION = 384
 SHORTEST_BINARY = 32  # Fewer raw bytes can neither be a blob nor hold one.
 # So many numbers are not a blob's bytes if they are floats, or if they are less varied than this.
 LONG_LIST, FEWEST_DIFFERENT_BYTES = 64, 8
+_FOUR_BYTE_START = 0xF0  # In UTF-8.
 
 # From a stored text or bytes to what takes its place, which for most is the same.
 Applied = Callable[[bytes], bytes]
@@ -68,6 +69,12 @@ def text_or_bytes(data: bytes) -> str | bytes:
         return data.decode()
     except UnicodeDecodeError:
         return data
+
+
+def text_of(data: bytes, limits: Limits, errors: str = "replace") -> str:
+    if _FOUR_BYTE_START in data:  # With one emoji, Python takes four bytes for every character of a text.
+        limits.hold(4 * len(data))
+    return data.decode("utf-8", errors)
 
 
 def exactly(file: IO[bytes], size: int) -> bytes:

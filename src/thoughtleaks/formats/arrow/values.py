@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import compress, pairwise
 from typing import Any, NamedTuple
 
-from ..values import SIZE_OF_A_VALUE, record
+from ..values import SIZE_OF_A_VALUE, record, text_of
 from ..variants import structs
 from .arrays import Array, strings
 from .schema import STRING_LAYOUTS, Field, descendants
@@ -79,13 +79,14 @@ def _bits(array: Array, buffer: int, places: range) -> list[bool]:
 
 
 def _strings(array: Array, places: range) -> list[Any]:
-    array.body.limits.count_values(len(places) // _STRINGS_PER_VALUE)
+    limits = array.body.limits
+    limits.count_values(len(places) // _STRINGS_PER_VALUE)
     found = strings(array, places)
     if not array.field.is_text:
         return found
     if array.field.layout != "bytes view":
-        return [string.decode(errors="replace") for string in found]
-    texts = {string: string.decode(errors="replace") for string in set(found)}  # Many views can point to one.
+        return [text_of(string, limits) for string in found]
+    texts = {string: text_of(string, limits) for string in set(found)}  # Many views can point to one.
     return [texts[string] for string in found]
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from ...containers.content import Limits
 from ..rows import rows_at_once
-from ..values import SIZE_OF_A_VALUE
+from ..values import SIZE_OF_A_VALUE, text_of
 from . import encodings, pages
 from .footer import Leaf, is_text
 from .thrift import Struct
@@ -133,5 +133,5 @@ def stored_values(file: IO[bytes], page: pages.Page, leaf: Leaf, limits: Limits)
 def _strings(page: pages.Page, leaf: Leaf, data: memoryview, limits: Limits) -> Iterator[Any]:
     strings = pages.strings(page, leaf, data, limits)
     if is_text(leaf.element):
-        return (string.decode(errors="replace") for string in strings)
+        return (text_of(string, limits) for string in strings)
     return iter(strings)
