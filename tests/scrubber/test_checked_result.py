@@ -18,7 +18,7 @@ from thoughtleaks.records import Outcome, Policy
 from thoughtleaks.scrubber import blobs_in, scrubbed
 from thoughtleaks.scrubber.escapes import letters
 from thoughtleaks.scrubber.originals import Original, Originals
-from thoughtleaks.scrubber.pieces import Pieces
+from thoughtleaks.scrubber.pieces import Pieces, _is_telling
 
 BLOB = blob()
 LEAK = transcript(BLOB)
@@ -168,11 +168,23 @@ def test_the_shortest_piece_is_found_at_any_offset(offset, after):
     assert pieces.within(b"w" * offset + piece[1:] + after) == []
 
 
+@pytest.mark.parametrize("between", [b" The apples are counted.\\n", b"q" * 37], ids=["words", "one long run"])
+def test_among_few_blobs_every_piece_is_found_however_far_into_a_file(between):
+    whole = letters(blob("CLAUDE", 40_000).encode())
+    pieces = pieces_of(whole.decode())
+    quotes = [whole[at : at + 14] for at in range(100, 32_100, 32)]
+    quotes = [quote for quote in quotes if _is_telling(quote)]
+    found = pieces.within(between.join(quotes), 10**8)
+    assert len(quotes) > 990
+    assert len({piece[0].start for piece in found}) == len(quotes)
+
+
 @pytest.mark.parametrize(
     ("searched", "length", "most_missed"),
-    [(0, 14, 5), (10**6, 14, 30), (10**6, 20, 4), (10**6, 32, 0), (10**8, 64, 10)],
+    [(10**6, 14, 30), (10**6, 20, 4), (10**6, 32, 0), (10**8, 64, 10)],
 )
-def test_hardly_any_piece_is_missed_however_far_into_a_file(searched, length, most_missed, monkeypatch):
+def test_among_many_blobs_hardly_any_piece_is_missed(searched, length, most_missed, monkeypatch):
+    monkeypatch.setattr("thoughtleaks.scrubber.pieces._FEW_LETTERS", 0)
     monkeypatch.setattr("thoughtleaks.scrubber.pieces._MANY_LETTERS", 0)
     whole = letters(blob("CLAUDE", 40_000).encode())
     pieces = pieces_of(whole.decode())
@@ -181,7 +193,8 @@ def test_hardly_any_piece_is_missed_however_far_into_a_file(searched, length, mo
 
 
 @pytest.mark.parametrize("at", [0, 7000, 20_000])
-def test_a_piece_is_found_in_a_long_run(at):
+def test_among_many_blobs_a_piece_is_found_in_a_long_run(at, monkeypatch):
+    monkeypatch.setattr("thoughtleaks.scrubber.pieces._FEW_LETTERS", 0)
     picture = blob("RANDOM", 20_001)
     whole = blob("CLAUDE", 3000)
     piece = whole[100:1400] if at == 7000 else whole[100:130]

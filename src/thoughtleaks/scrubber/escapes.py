@@ -75,6 +75,9 @@ def _entity_character(entity: re.Match[bytes]) -> bytes:
 
 def letters(text: bytes) -> bytes:
     """Only the letters and digits, which are the same in both alphabets of base64."""
+    if _BACKSLASH in text:
+        for escape in (b"\\n", b"\\t"):  # These are most of all escapes, and keeping the length is quickest.
+            text = text.replace(escape, b"  ")
     return unescaped(text).translate(None, _NO_LETTERS)
 
 

@@ -11,6 +11,7 @@ import re
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate, chain, pairwise, repeat
 
 from .escapes import Unit, letters, units
@@ -23,9 +24,11 @@ _PROBE, _PROBE_SPACING = 7, 8
 # With each further million letters, the later blobs give fewer probes, so that memory stays small. How many one
 # gives does not depend on the blobs after it, so a file that grows has the same pieces in its earlier lines.
 _INDEXED_IN_FULL = 1024 * 1024
-# A small file is searched whole, and a larger one where it looks random. Far into a file with many blobs, where
-# the index misses most short pieces anyway, only the longer stretches are worth the time.
-_SEARCHED_IN_FULL = 32 * 1024
+# With few blobs, every piece is found. With more, an index of all their letters would take too much memory and time,
+# and a text is searched where it looks random. Far into a file with many, where the index misses most short pieces
+# anyway, only the longer stretches are worth the time.
+_FEW_LETTERS = 500_000
+_BLOCK, _BLOCK_SPACING = 4000, 3000  # Blocks overlap, so that one of them has a short piece whole.
 _SEARCHED_FOR_SHORT_PIECES, _MANY_LETTERS = 32 * 1024 * 1024, 4 * 1024 * 1024
 _LONGEST_NOISE = 600  # Bytes of colours and margins, across which a piece is followed to its end.
 _SHORTEST_END = 4  # Fewer letters after a gap may match by chance, and belong to the next word.
@@ -48,7 +51,7 @@ class Pieces:
     def within(self, text: bytes, searched: int = 0) -> list[list[Unit]]:
         """Where the letters of each piece stand, in a text that comes after so many bytes. Two pieces may overlap."""
         stretches = self._stretches(text, searched)
-        if not self._blobs_quoted_in(sampled(text, stretches)):
+        if not stretches or not self._blobs_quoted_in(sampled(text, stretches)):
             return []
         quoting = [stretch for stretch in stretches if self._blobs_quoted_in(sampled(text, [stretch]))]
         return [piece for span in widened(quoting, _LONGEST_NOISE) for piece in self._pieces_in(text, span)]
@@ -56,12 +59,26 @@ class Pieces:
     def _stretches(self, text: bytes, searched: int) -> list[Span]:
         if self._ignores_case:
             return lower_case_stretches(text)
+        if self._size <= _FEW_LETTERS:
+            return self._blocks_that_may_quote(text)
         if self._size > _MANY_LETTERS and searched > _SEARCHED_FOR_SHORT_PIECES:
             return long_random_stretches(text)
-        stretches = random_stretches(text)
-        if searched < _SEARCHED_IN_FULL:
-            return widened([(0, _SEARCHED_IN_FULL - searched), *stretches], 0)
-        return stretches
+        return random_stretches(text)
+
+    def _blocks_that_may_quote(self, text: bytes) -> list[Span]:
+        if not self._may_quote(text):
+            return []
+        blocks = ((at, min(at + _BLOCK, len(text))) for at in range(0, len(text), _BLOCK_SPACING))
+        return [(start, end) for start, end in blocks if self._may_quote(text[start:end])]
+
+    def _may_quote(self, text: bytes) -> bool:
+        """A piece also holds one of the text's probes, and this takes an eighth of the look-ups of `_hits`."""
+        return not self._at_any_offset.isdisjoint(_probes(letters(text)))
+
+    @cached_property
+    def _at_any_offset(self) -> set[int]:
+        sure = (original for original in self.originals if original.key in self.originals.sure)
+        return set(_probes_at_any_offset(b"".join(letters(original.written)[_ENVELOPE:] for original in sure)))
 
     def _letters(self, text: bytes) -> bytes:
         return letters(text).lower() if self._ignores_case else letters(text)
@@ -71,8 +88,7 @@ class Pieces:
 
     def _blobs_quoted_in(self, text: bytes) -> set[int]:
         """A blob that is quoted once may well be quoted again, so from now on it has all its probes."""
-        text_letters = self._letters(text)
-        probes = chain.from_iterable(_probes(text_letters[skip:]) for skip in range(_PROBE_SPACING))
+        probes = _probes_at_any_offset(self._letters(text))
         numbers = {self._index[probe] for probe in self._index.keys() & probes}
         for number in numbers - self._quoted:
             self._add(_probes(self._letters(self.originals[number].written)[_ENVELOPE:]), number)
@@ -118,6 +134,10 @@ def _probes(text_letters: bytes) -> memoryview:
     cells = bytearray(text_letters + b" ")[: count * _PROBE_SPACING]
     cells[_PROBE::_PROBE_SPACING] = bytes(count)
     return memoryview(cells).cast("Q")
+
+
+def _probes_at_any_offset(text_letters: bytes) -> Iterator[int]:
+    return chain.from_iterable(_probes(text_letters[skip:]) for skip in range(_PROBE_SPACING))
 
 
 def _common_start(one: bytes, other: bytes) -> int:

@@ -1,4 +1,4 @@
-"""The stretches of a text that look random. Only those are worth searching for pieces of a blob.
+"""The stretches of a text that look random. In a file with many blobs, only those are searched for pieces.
 
 Words, names and hex have few shapes: `Aaaa`, `AAAA`, `aaAaa`, `a0a0`. Of 14 random letters and digits in a row,
 98 in 100 have another shape somewhere, and of 20 letters 997 in 1,000.
