@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, repeat
-from typing import IO, NamedTuple
+from typing import IO
 
 from ...containers.content import Limits, UnopenedError
 from ..values import SIZE_OF_A_VALUE, exactly
@@ -17,12 +17,6 @@ SIZE_WIDTH = 4  # Of the size that stands before a plain string, or before runs.
 _GROUP = 8  # So many numbers are packed together, and fill as many bytes as each has bits.
 _MOST_IN_A_BLOCK = 2**20
 _WIDEST = 64
-
-
-class _Run(NamedTuple):
-    stored: bytes
-    start: int  # Of those bytes.
-    repeats: int | None  # How often its one number stands. None if it packs groups of numbers.
 
 
 def strings(data: memoryview, encoding: int, count: int, fixed_size: int | None, limits: Limits) -> Iterable[bytes]:
@@ -105,24 +99,22 @@ def runs(data: bytes, width: int) -> Iterator[int]:
     """Numbers of `width` bits, in runs that either repeat one or pack several."""
     if not width:
         return repeat(0)
-    return chain.from_iterable(_numbers_of(run, width) for run in _runs(data, width))
+    return chain.from_iterable(
+        _packed_numbers(stored, width) if repeats is None else repeat(int.from_bytes(stored, "little"), repeats)
+        for _, stored, repeats in _runs(data, width)
+    )
 
 
-def _runs(data: bytes, width: int) -> Iterator[_Run]:
+def _runs(data: bytes, width: int) -> Iterator[tuple[int, bytes, int | None]]:
+    """Where each one's bytes start, those bytes, and how often its one number stands, unless it packs several."""
     file = io.BytesIO(data)
     while file.tell() < len(data):
         count, is_packed = divmod(varint(file), 2)
         start = file.tell()
         if is_packed:  # The last run may stop before its last group is full.
-            yield _Run(file.read(min(count * width, len(data))), start, None)
+            yield start, file.read(min(count * width, len(data))), None
         else:
-            yield _Run(exactly(file, (width + 7) // 8), start, count)
-
-
-def _numbers_of(run: _Run, width: int) -> Iterator[int]:
-    if run.repeats is None:
-        return _packed_numbers(run.stored, width)
-    return repeat(int.from_bytes(run.stored, "little"), run.repeats)
+            yield start, exactly(file, (width + 7) // 8), count
 
 
 def _packed_numbers(data: bytes, width: int) -> Iterator[int]:
@@ -156,13 +148,11 @@ def with_new_indexes(data: bytes, new_indexes: list[int]) -> bytes:
         return data
     new_index = dict(enumerate(new_indexes))
     output = bytearray(data[1:])
-    for run in _runs(data[1:], width):
-        step = width if run.repeats is None else len(run.stored)
-        for at in range(0, len(run.stored), step):
-            group = run.stored[at : at + step]
+    for start, stored, _ in _runs(data[1:], width):
+        for at in range(0, len(stored), width):
+            group = stored[at : at + width]
             # A group is filled up with any numbers. A repeated one reads as a group's first.
             indexes = [new_index.get(index, 0) for index in _packed_numbers(group, width)]
             packed = sum(index << width * place for place, index in enumerate(indexes))
-            start = run.start + at
-            output[start : start + len(group)] = packed.to_bytes(width, "little")[: len(group)]
+            output[start + at : start + at + len(group)] = packed.to_bytes(width, "little")[: len(group)]
     return data[:1] + output
