@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -67,8 +68,10 @@ MODULES = {path.relative_to(PACKAGE).with_suffix("").parts: path for path in sor
 DETECTOR = [parts for parts in MODULES if parts[0] == "detector"]
 
 
+@cache
 def nodes(parts):
-    return ast.walk(ast.parse(MODULES[parts].read_text("utf-8")))
+    kinds = (ast.Import, ast.ImportFrom, ast.Call)
+    return [node for node in ast.walk(ast.parse(MODULES[parts].read_text("utf-8"))) if isinstance(node, kinds)]
 
 
 def imports(parts):

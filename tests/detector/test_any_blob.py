@@ -10,6 +10,7 @@ from conftest import run, use_search_library, write
 from make import SPELLINGS, STARTS, fingerprint, in_csv, lines, thinking
 
 from thoughtleaks import scan_bytes
+from thoughtleaks.detector import Finder, Search, Traffic
 
 COUNT = 2000
 PLAIN_WORDS = "Some plain words.\n" * 500
@@ -79,7 +80,9 @@ def fingerprints(text):
 def test_every_random_blob_is_found(layout):
     rng = random.Random(layout)
     values = [random_blob(rng) for _ in range(COUNT)]
-    assert fingerprints(LAYOUTS[layout](values)) == list(map(fingerprint, values))
+    # A scan would read the file again for copies, which could hide a miss.
+    matches = Finder(Search(), Traffic()).matches_in(LAYOUTS[layout](values).encode())
+    assert [match.fingerprint for match in matches if match.verdict.rule] == list(map(fingerprint, values))
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

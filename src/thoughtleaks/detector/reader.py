@@ -32,6 +32,7 @@ _WHOLE_STRING = rb'(?<=[:,\[{ ]")[\w+/=-]*"(?:[,:\]]|\s*})'
 _WORD = rb"[A-Z]?[a-z]{3,}|[A-Z]{3,}|-[+-]+"  # Or a table's rule.
 _RULE_OR_PLACEHOLDER = rb"[+/_-]+(?![\w+/\\%&-])|" + PLACEHOLDER + rb'=*\\*"'  # Of a table, or as a whole string.
 _LONGEST_JOINT = 12  # Between two blobs in one string.
+_MOST_LINES = 4  # The prefilter seldom passes over more than the first.
 _AFTER_A_PIECE = 4  # Its padding, its quote and a comma.
 
 
@@ -134,11 +135,12 @@ class Reader:
         return None
 
     def _pieces_before(self, stop: int) -> Iterator[Span]:
-        """Those in the same place."""
+        """Those in the same place, on the last few lines."""
         index = bisect_right(self._places, (stop, len(self._text))) - 1
         if index < 0 or self._places[index][1] < stop:
             return iter(())
         low = max(self.done, run_start(self._text, self._places[index][0]), stop - 2 * KEY_REACH)
+        low = stop - len(b"\n".join(self._text[low:stop].split(b"\n")[-_MOST_LINES:]))
         return pieces(self._text, low, stop, stop + LONGEST_RUN)
 
     def _literal(self, escape: int) -> _Read | None:

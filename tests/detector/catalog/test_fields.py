@@ -92,10 +92,13 @@ def test_each_support_near_far_and_after(field, kind, name):
             for text in (
                 json.dumps(data),
                 repr(data),
-                yaml.safe_dump(data, sort_keys=False),
+                yaml.dump(data, Dumper=yaml.CSafeDumper, sort_keys=False),
                 json.dumps(json.dumps(data)),
             ):
-                assert found(text) == [(field.rule, expected(field, SHORT))], (after, text[:80])
+                assert found(text, anywhere=between == "a") == [(field.rule, expected(field, SHORT))], (
+                    after,
+                    text[:80],
+                )
 
 
 @pytest.mark.parametrize(("field", "key"), KEYS, ids=named)

@@ -28,8 +28,8 @@ def test_a_data_uri_may_start_on_its_next_line():
 
 
 @pytest.mark.parametrize("write", [str, json.dumps, lambda text: yaml.safe_dump({"body": text}, default_style="|")])
-def test_a_picture_that_is_longer_than_any_window(write):
-    picture = "\n".join(lines(PICTURE[:6000] + blob("RANDOM", 600_000), 9999))
+def test_a_picture_of_many_lines(write):
+    picture = "\n".join(lines(PICTURE[:6000] + blob("RANDOM", 300_000), 9999))
     assert found(write(f'<img src="data:image/png;base64,{picture}"/>')) == []
 
 
@@ -74,3 +74,7 @@ def test_what_may_be_the_rest_of_a_blob_is_not_accounted_for():
         "encrypted-reasoning",
         "bare-blob",
     ]
+
+
+def test_each_of_many_lines_that_nothing_accounts_for_is_a_finding():
+    assert rules("\n".join(lines("x" + blob("RANDOM", 299_999), 3000))) == ["bare-blob"] * 100

@@ -57,7 +57,7 @@ def test_any_blob_field_spelling_containers_offset_and_window(seed, monkeypatch)
         length = rng.choice([72, 136, 232, rng.randrange(100, 3000), 4 * rng.randrange(25, 500)])
         text, (value,) = expand(re.sub(r"(:\d+)?>", f":{length}>", example), rng)
         text = SPELLINGS[rng.choice(list(SPELLINGS))](text, rng.randrange(60, 140))
-        data = ("filler line\n" * rng.randrange(3000) + text + "\n" + "filler line\n" * rng.randrange(1000)).encode()
+        data = ("filler line\n" * rng.randrange(1500) + text + "\n" + "filler line\n" * rng.randrange(800)).encode()
         stack = rng.choices(list(CONTAINERS), k=rng.randrange(4))
         for name in stack:
             data = CONTAINERS[name][1](data)

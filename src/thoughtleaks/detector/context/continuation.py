@@ -1,6 +1,6 @@
 """A run may be a later part of a longer value: the next line of a data URI, or the next part of a token."""
 
-from ..catalog.sizes import OPAQUE_RUN, SUPPORT_REACH
+from ..catalog.sizes import OPAQUE_RUN
 from ..randomness import BASE64
 from ..read.gaps import gap_at
 from ..search import pattern
@@ -12,6 +12,7 @@ _JOINT = rb"(?<=[\w+/-])=*(?:[.~!$*@#|]{1,2}|%3[Aa]|%7[Cc])\Z"  # Three dots or 
 _LONGEST_JOINT = 5
 _LAST_PIECE = rb"(?s).*[\w+/-]{8}"
 _LONGEST_GAP = 200
+_REACHES = (256, 4096, 65536)  # Most parts are short, so the search for their start widens step by step.
 _DATA_URI = b";base64,"
 _FULL_LINE = OPAQUE_RUN // 2  # An opaque run is no next line of anything much shorter.
 
@@ -25,13 +26,13 @@ class Parts:
         self._text = text
         self._firsts: dict[int, int] = {}
 
-    def first(self, start: int) -> int | None:
-        """Where the value begins that has a part at `start`. None if that is too far back to be seen."""
+    def first(self, start: int) -> int:
+        """Where the value begins that has a part at `start`."""
         first = start
         while first not in self._firsts and (earlier := _part_before(self._text, first)) is not None:
             first = earlier
-        first = self._firsts[start] = self._firsts.get(first, first)
-        return first if start - first < SUPPORT_REACH else None
+        self._firsts[start] = self._firsts.get(first, first)
+        return self._firsts[start]
 
 
 def _part_before(text: bytes, start: int) -> int | None:
@@ -52,7 +53,7 @@ def _is_a_line_break(text: bytes, start: int, end: int) -> bool:
 
 
 def _start_of_part(text: bytes, end: int) -> int:
-    for reach in (OPAQUE_RUN * 8, SUPPORT_REACH):
+    for reach in (*_REACHES, end):
         before = bytes_before(text, end, reach).replace(b"\\n", b"  ")
         if outside := before.rstrip(_PART_BYTES):
             break

@@ -47,9 +47,9 @@ def _enveloped(view: View, key: Key, value: Value, search: Search, provider: str
     return verdict
 
 
-def _later_part(view: View, key: Key, first: int | None, search: Search) -> Verdict:
-    """What continues a value is accounted for if that value is. One that starts out of sight has been judged."""
-    if first is None or view.text.startswith(CLOSED_FORMATS, first):
+def _later_part(view: View, key: Key, first: int, search: Search) -> Verdict:
+    """What continues a value is accounted for if that value is."""
+    if view.text.startswith(CLOSED_FORMATS, first):
         return _MAYBE_A_COPY
     whole = view._replace(start=first)
     first_key = key_before(view.text, first, search.extra_keys)

@@ -76,7 +76,7 @@ def _reach(after: bytes) -> int:
         if len(piece) >= SHORTEST_BLOB:
             return at
         if may_be_a_value(piece):  # It may be a line of the value.
-            return KEY_REACH
+            return at + _NEXT_LINE
         if token["key"] and normal(token["key"]) not in _NO_KEYS:
             return 0
     return KEY_REACH

@@ -29,7 +29,12 @@ _ENDS_A_LINE = rb"""(?x)
   | \\*["'] (?:\ ?[+.\\,])? \s* (?:\n|\\+n)  # The end of one of several literals.
 """
 _ENDS_A_NAME = b"(),.:[]"
-_ELLIPSES = (b"...", "\u2026".encode(), b"\\u2026")
+# A few characters before an ellipsis may be all that is left of a blob. Each has a pattern that finds it there.
+_ELLIPSES = {
+    b"...": rb"\.\.\.(?<=[\w+/-]{%d}...)" % SHORTEST_CUT,
+    "\u2026".encode(): rb"\xe2\x80\xa6(?<=[\w+/-]{%d}...)" % SHORTEST_CUT,
+    b"\\u2026": rb"\\u2026(?<=[\w+/\\-]{%d}.{6})" % SHORTEST_CUT,
+}
 _LONGEST_ELLIPSIS = 3  # Outside a run.
 
 _FEWEST_DIGITS = 12  # The shortest raw blob has about thirty, however it is written.
@@ -56,9 +61,10 @@ def values_in(text: bytes, start: int, stop: int) -> list[Candidate]:
         place = place.replace(b"\\n", b"  ").replace(b'\\"', b"  ")
     runs = runs_in(place, start, NARROWEST_LINE)
     found: list[Candidate] = [(first, last, "base64") for first, last in runs if _is_value(text, first, last)]
-    for ellipsis in _ELLIPSES:
+    for ellipsis, after_characters in _ELLIPSES.items():
         if ellipsis in place:
-            found += _cut_values(text, ellipsis, start, start + len(place))
+            cuts = (cut.start() for cut in pattern(after_characters).finditer(text, start, start + len(place)))
+            found += [(run_start(text, cut), cut, "base64") for cut in cuts]
     if len(place) - len(place.translate(None, b"0123456789")) >= _FEWEST_DIGITS:
         found += _raw_bytes(text, start, stop)
     return found
@@ -90,14 +96,6 @@ def may_be_a_value(run: bytes) -> bool:
         return changes_case(run) and not is_name(run)
     # A body that is mostly zeros has only capitals.
     return run.isupper() or not is_name(run) or bool(pattern(_LONG_HEX).search(run))
-
-
-def _cut_values(text: bytes, ellipsis: bytes, at: int, stop: int) -> Iterator[Candidate]:
-    """A few characters before an ellipsis may be all that is left of a blob."""
-    while (at := text.find(ellipsis, at + 1, stop)) >= 0:
-        start = run_start(text, at)
-        if at - start >= SHORTEST_CUT:
-            yield start, at, "base64"
 
 
 def _raw_bytes(text: bytes, start: int, stop: int) -> Iterator[Candidate]:

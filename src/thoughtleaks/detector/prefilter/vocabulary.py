@@ -37,21 +37,21 @@ _VALUE = either(_RAW_BYTES, b">-", rb"""[\\"'`]*""" + either(_PIECE, _SHORT_PIEC
 _AFTER_A_COMMON_KEY = _QUOTES + either(b">", _SPELLING, _ASSIGNS + _VALUE)
 
 # What follows each kind of support, if it is one plain word.
+_OPENS_AN_OBJECT = rb""" ?[:=]? ?[\[{(\r\n]|: ?[\\"']+\{"""  # It may fill a string.
 _AFTER_SUPPORT = {
     "types": _QUOTES + either(rb"[,})]", rb"""["'] [^:]""", _SPELLING),
     "beside": rb"""[\\"':=<>&%,\r\n\x1b]""",
-    "under": _QUOTES + either(rb" ?[:=]? ?[\[{(\r\n]", rb"\.[a-z]", rb"\xe2|: (?:\\+[^\\\"]|\xe2)", _SPELLING),
+    "under": _QUOTES + either(_OPENS_AN_OBJECT, rb"\.[a-z]", rb"\xe2|: (?:\\+[^\\\"]|\xe2)", _SPELLING),
 }
 
 
 @lru_cache(maxsize=8)
 def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
     """With the meaning of each pattern: a kind of word, or the common key that it supports."""
-    enveloped = [field for field in FIELDS if field.needs_envelope]
     rows = [
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
-        ("envelopes count", Pattern(spellings(REASONING_WORDS.split()) + supporting_words(enveloped), once=True)),
+        ("reasoning word", Pattern(spellings(REASONING_WORDS.split()), once=True)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -100,8 +100,7 @@ def _keys_of(fields: Iterable[Field]) -> set[str]:
 
 
 def _fields_with(key: str) -> list[Field]:
-    """Without those whose values the envelopes find."""
-    return [field for field in FIELDS if key in _keys_of([field]) and not field.needs_envelope]
+    return [field for field in FIELDS if key in _keys_of([field])]
 
 
 def _head(key: str) -> str:

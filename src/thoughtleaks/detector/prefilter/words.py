@@ -16,7 +16,7 @@ from .runs import is_suspect, long_runs, outside_of
 from .vocabulary import envelope_searcher, key_searcher, signing_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
-_SIGNS = {"traffic", "envelopes count", "codings"}  # These say something of the text, and point to no place.
+_SIGNS = {"traffic", "reasoning word", "codings"}  # These say something of the text, and point to no place.
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
 # Most values of the common keys are ids or names in one letter case. Hex may be raw bytes.
 _STARTS_AN_ID = rb"(?![\da-fA-Fx]+\Z)(?:[a-z\d+/_-]+|[A-Z\d+/_-]+)"
