@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 WORTH_LOADING = 640 * 1024
 # Once it is loaded, compiling takes as long as `re` takes to search this many bytes for one literal.
 _WORTH_COMPILING = 4 * 1024 * 1024
+_LETTER_COST = 4
 _COMMON_START = 6  # Many literals are spellings of one word, and have this many first letters in common.
 
 _expected = 0
@@ -62,7 +63,8 @@ class Searcher:
         self._patterns = patterns
         self._database: Database | None = None
         self._is_compiled = False
-        self._literals = sum(len(one.literals) for one in patterns)
+        # `re` stops at every occurrence of a literal, and one of a single letter is as costly as several.
+        self._literals = sum(_LETTER_COST if len(one) == 1 else 1 for each in patterns for one in each.literals)
         self._searched = 0
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[Hit]:

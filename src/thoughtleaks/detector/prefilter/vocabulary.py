@@ -52,6 +52,7 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
         *_keys(extra_keys),
         ("traffic", TRAFFIC),
         ("reasoning word", Pattern(spellings(REASONING_WORDS.split()), once=True)),
+        *(("blob_starts", one) for one in _envelopes(slow=False)),
         ("body_starts", Pattern(NOTICED_STARTS, keeps_case=True)),
         *(("declarations", Pattern(*one)) for one in DECLARING_WORDS),
         ("hunks", Pattern(PATCH_HEADINGS)),
@@ -62,9 +63,14 @@ def word_searcher(extra_keys: tuple[str, ...]) -> tuple[Searcher, list[str]]:
 
 
 @cache
-def envelope_searcher() -> Searcher:
+def slow_envelope_searcher() -> Searcher:
+    return Searcher(_envelopes(slow=True))
+
+
+def _envelopes(*, slow: bool) -> list[Pattern]:
+    """One that has gaps has so few fixed letters that it is slow to search for."""
     encoded = (_in_either_alphabet(envelope.split()) for envelope in ENCODED_ENVELOPES)
-    return Searcher([*envelope_starts(), *encoded])
+    return [one for one in (*envelope_starts(), *encoded) if (b"." in one.then) == slow]
 
 
 @cache

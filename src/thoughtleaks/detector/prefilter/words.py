@@ -10,16 +10,17 @@ from ..catalog.lookalikes import MEDIA_FORMATS
 from ..catalog.sizes import SHORTEST_PIECE, SUPPORT_REACH
 from ..catalog.words import COMMON_KEYS
 from ..records import Search, Span
-from ..search import Pattern, Searcher, pattern
+from ..search import Pattern, Searcher, either, pattern
 from ..traffic import Traffic
 from .runs import is_suspect, long_runs, outside_of
-from .vocabulary import envelope_searcher, key_searcher, signing_searcher, word_searcher
+from .vocabulary import key_searcher, signing_searcher, slow_envelope_searcher, word_searcher
 
 _NEAREST = 3  # Uses of a common key on each side of its support. Further ones are in other objects.
 _SIGNS = {"traffic", "reasoning word", "codings"}  # These say something of the text, and point to no place.
 _COMMON_KEYS = frozenset(COMMON_KEYS.split())
-# Most values of the common keys are ids or names in one letter case. Hex may be raw bytes.
-_STARTS_AN_ID = rb"(?![\da-fA-Fx]+\Z)(?:[a-z\d+/_-]+|[A-Z\d+/_-]+)"
+# Most values after a tail or a common key are ids or names, in one letter case.
+_ONE_CASE = rb"[a-z\d+/_-]+|[A-Z\d+/_-]+"
+_ONE_CASE_BUT_NOT_HEX = rb"(?![\da-fA-Fx]+\Z)" + either(_ONE_CASE)  # With support, hex may be raw bytes.
 _Found = dict[str, list[int]]  # Where the words end, by their meaning.
 
 
@@ -50,10 +51,10 @@ def runs_and_words(
         traffic.is_known = True
     elif "signing" in found and not runs and not signing_searcher().ends(text, spans):
         del found["signing"]
-    # An envelope alone makes no finding, and is as slow to search for as all the other words together.
+    # An envelope makes no finding in a file that has nothing else, and some are slow to search for.
     if is_whole_file and not found and not runs:
         return runs, _NO_WORDS
-    for end, _ in envelope_searcher().ends(text, spans):
+    for end, _ in slow_envelope_searcher().ends(text, spans):
         found["blob_starts"].append(end)
     return runs, _NO_WORDS if found.keys() <= _SIGNS else _words(text, spans, found)
 
@@ -76,18 +77,25 @@ def _suspects(text: bytes, runs: list[Span], *, may_be_compressed: bool) -> list
 
 
 def _words(text: bytes, spans: list[Span], found: _Found) -> Words:
-    value_starts = set(found["tails"])
+    value_starts = _unless(_ONE_CASE, text, found["tails"])
     for key in found.keys() & _COMMON_KEYS:
-        value_starts.update(_uses(text, spans, key, found[key]))
-    is_id = pattern(_STARTS_AN_ID).fullmatch
+        value_starts |= _unless(_ONE_CASE_BUT_NOT_HEX, text, _uses(text, spans, key, found[key]))
     return Words(
         keys=sorted({*found["keys"], *found["signing"]}),
-        value_starts=sorted(end for end in value_starts if not is_id(text, end - SHORTEST_PIECE, end)),
+        value_starts=sorted(value_starts),
         declarations=found["declarations"],
         blob_starts=sorted(found["blob_starts"]),
         body_starts=found["body_starts"],
         hunks=found["hunks"],
     )
+
+
+def _unless(start: bytes, text: bytes, ends: list[int]) -> set[int]:
+    """Without the `ends` that follow such a `start` of a value."""
+    if not ends:
+        return set()
+    is_such = pattern(start).fullmatch
+    return {end for end in ends if not is_such(text, end - SHORTEST_PIECE, end)}
 
 
 def _uses(text: bytes, spans: list[Span], key: str, supports: list[int]) -> list[int]:
