@@ -39,7 +39,7 @@ def body_at(view: View, key: Key, value: Value) -> Body | None:
     if start.startswith(MEDIA_FORMATS):  # These hold no text.
         return None
     kind = _declared_kind(view)
-    if not (kind or _is_compressed_response(view) or _looks_like_a_body(view, value)):
+    if not kind and not _is_undeclared_body(view, value):
         return None
     coding = _coding(view, start)
     chunks = chunks_from(view.text, key, value, is_text=_starts_a_text(start))
@@ -51,6 +51,10 @@ def body_at(view: View, key: Key, value: Value) -> Body | None:
         return Body(kind, read, True, is_excerpt, coding)
     is_hex = all(pattern(HEX).fullmatch(chunk.core) for chunk in read)
     return Body("hex" if is_hex else "base64", read, False, False, coding)
+
+
+def _is_undeclared_body(view: View, value: Value) -> bool:
+    return _looks_like_a_body(view, value) or _is_compressed_response(view)
 
 
 def _looks_like_a_body(view: View, value: Value) -> bool:

@@ -28,7 +28,6 @@ _ENDS_A_LINE = rb"""(?x)
   | \ *[|\xe2] | \ \                      # A border, or the padding before one.
   | \\*["'] (?:\ ?[+.\\,])? \s* (?:\n|\\+n)  # The end of one of several literals.
 """
-_ENDS_A_NAME = b"(),.:[]"
 # A few characters before an ellipsis may be all that is left of a blob. Each has a pattern that finds it there.
 _ELLIPSES = {
     b"...": rb"\.\.\.(?<=[\w+/-]{%d}...)" % SHORTEST_CUT,
@@ -71,22 +70,21 @@ def values_in(text: bytes, start: int, stop: int) -> list[Candidate]:
 
 
 def _is_value(text: bytes, start: int, end: int) -> bool:
-    # A stream's first chunk may hold no more than its header.
-    if end - start >= OPAQUE_RUN or text.startswith(NOTICED_STARTS, start):
+    run = text[start:end]
+    if len(run) >= OPAQUE_RUN:
         return True
-    if end - start >= SHORTEST_PIECE:
-        return may_be_a_value(text[start:end])
-    return text[end : end + 1] not in _ENDS_A_NAME and may_be_a_value(text[start:end]) and _ends_a_line(text, end)
+    if not may_be_a_value(run):
+        return False
+    if len(run) >= SHORTEST_PIECE or run.startswith(NOTICED_STARTS):
+        return True
+    return bool(pattern(_ENDS_A_LINE).match(text, end))  # So short a run is only worth reading as a line of a value.
 
 
-def _ends_a_line(text: bytes, end: int) -> bool:
-    """So short a run is only worth reading as a line of a longer value."""
-    return bool(pattern(_ENDS_A_LINE).match(text, end))
-
-
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=8192)
 def may_be_a_value(run: bytes) -> bool:
     """Most short runs are names, paths or rules."""
+    if run.startswith(NOTICED_STARTS):  # A stream's first chunk may hold no more than its header.
+        return True
     others = run.translate(None, BASE64)
     if others.strip(b"=#;") and len(run) >= SHORTEST_PIECE:
         return True  # It has escapes, and is left for the reader to take apart.
@@ -119,9 +117,9 @@ def _run_end(text: bytes, at: int) -> int:
 
 def runs_in(place: bytes, offset: int, shortest: int) -> list[Span]:
     """The runs in a part of a text that begins at `offset`."""
-    mask, needle, last = place.translate(MASK), IN_RUN * shortest, 0
+    mask, needle, last = place.translate(MASK) + OUTSIDE, IN_RUN * shortest, 0
     found = []
     while (first := mask.find(needle, last)) >= 0:
-        last = find_or_end(mask, OUTSIDE, first)
+        last = mask.find(OUTSIDE, first)
         found.append((offset + first, offset + last))
     return found

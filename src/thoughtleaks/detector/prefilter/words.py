@@ -43,13 +43,13 @@ def runs_and_words(
 ) -> tuple[list[Span], Words]:
     """The long runs that are suspect, and the words. Tells `traffic` if it passes a word for that."""
     runs = long_runs(text)
-    spans = outside_of(text, runs)
+    spans = outside_of(text, runs) if runs else [(0, len(text))]
     found = _found(text, search, spans)
     if runs:
         runs = _suspects(text, runs, may_be_compressed="codings" in found)
     if "traffic" in found:
         traffic.is_known = True
-    elif "signing" in found and not runs and not signing_searcher().ends(text, spans):
+    elif "signing" in found and not _may_be_supported(text, spans, runs):
         del found["signing"]
     # An envelope makes no finding in a file that has nothing else, and some are slow to search for.
     if is_whole_file and not found and not runs:
@@ -57,6 +57,11 @@ def runs_and_words(
     for end, _ in slow_envelope_searcher().ends(text, spans):
         found["blob_starts"].append(end)
     return runs, _NO_WORDS if found.keys() <= _SIGNS else _words(text, spans, found)
+
+
+def _may_be_supported(text: bytes, spans: list[Span], runs: list[Span]) -> bool:
+    """Whether the signing key matters outside model traffic. As a table's heading, it accounts for a run."""
+    return bool(runs or signing_searcher().ends(text, spans))
 
 
 def _found(text: bytes, search: Search, spans: list[Span]) -> _Found:
