@@ -31,7 +31,7 @@ NAMING_WORDS = (
 NAMING_ENDS = "token key cert certificate secret cookie userdata b64json mp3 x5c"
 # Or if it is one of these: the parts of an RSA key.
 NAMING_KEYS = "n d p q dp dq qi"
-# A blob is ciphertext too, so these overrule only the envelope that ordinary programs share.
+# A blob is ciphertext too, so these overrule only the envelope that ordinary programs also use.
 CIPHER_WORDS = "cipher ciphertext encrypted sealed enc"
 # A digest never has an envelope, so these overrule none.
 DIGEST_WORDS = "hash digest checksum integrity fingerprint hmac sig"

@@ -1,4 +1,4 @@
-"""The lengths and distances that several stages share."""
+"""The lengths and distances that several stages use."""
 
 SHORTEST_BLOB = 50  # The shortest real blob has 52 characters, and the longest provider dummy 48.
 SHORTEST_BYTES = 38  # The same, for a blob that is not written as base64.

@@ -8,7 +8,7 @@ from ..catalog.sizes import MOST_GLUED
 from ..placeholder import fingerprint_of
 from ..records import Match, Value, Verdict
 
-_PROBE = slice(24, 40)  # These characters of a blob lie past the envelope, which many blobs share.
+_PROBE = slice(24, 40)  # These characters of a blob lie past the envelope, which is the same in many.
 _CELL = 16  # Bytes for each of a blob's probe, fingerprint and size.
 _MOST_ALIKE = 16  # Blobs with one probe that are worth comparing.
 
