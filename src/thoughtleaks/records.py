@@ -89,6 +89,9 @@ class Outcome:
         self.ignored += other.ignored
         self.links += other.links
 
+    def is_clean(self) -> bool:
+        return not (self.findings or self.errors or self.not_inspected)
+
     def sort(self) -> None:
         # One key at a time, since a tuple for each of a million findings would take another 100 MB.
         self.findings.sort(key=lambda found: (found.line << _COLUMN_BITS) + found.column)

@@ -8,11 +8,17 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
-from ..records import ThoughtleaksError, reason_of
+from ..records import Outcome, ThoughtleaksError, reason_of
+from ..settings.options import Options
 
 
 def is_terminal(stream: TextIO | None) -> bool:
     return stream is not None and stream.isatty()
+
+
+def is_silent(outcome: Outcome, options: Options) -> bool:
+    """Whether a hook has nothing to say."""
+    return outcome.is_clean() and options.format == "text" and options.output is None
 
 
 def wants_colour() -> bool:

@@ -1,34 +1,18 @@
-"""The end of `scan` and `history`: the report, the errors and the exit status.
-
-A clean commit prints nothing, so the reports are imported only where they are used.
-"""
+"""The end of `scan` and `history`: the report, the errors and the exit status."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from ..guard.repeats import is_repeat
 from ..records import Outcome, ThoughtleaksError, reason_of
+from ..report import Context, render
+from ..report.text import summary
+from ..report.wording import problem_line
 from ..settings.options import CLEAN, ERROR, FINDINGS, Options, under_pre_commit
 from . import console
-
-if TYPE_CHECKING:
-    from ..report import Context
-
-
-def is_silent(outcome: Outcome, options: Options) -> bool:
-    """Whether a hook has nothing to say."""
-    return _is_clean(outcome) and options.format == "text" and options.output is None
-
-
-def _is_clean(outcome: Outcome) -> bool:
-    return not (outcome.findings or outcome.errors or outcome.not_inspected)
 
 
 def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome | None = None) -> int:
     """`saved` is what `--output` gets, if that is more than this call's outcome."""
-    from ..report.text import summary
-    from ..report.wording import problem_line
-
     if _was_printed_by_another_hook(outcome, options):
         console.err("thoughtleaks: refused, for the reasons above.")
         return _status(outcome, options)
@@ -40,7 +24,7 @@ def finish(outcome: Outcome, options: Options, context: Context, saved: Outcome 
         _print(outcome, options, context)
     else:
         _save(options.output, saved or outcome, options.format, context)
-        if not _is_clean(outcome):
+        if not outcome.is_clean():
             console.err(summary(outcome, history=context.history))
     if options.format == "gitlab":  # Which has no place for them.
         for problem in outcome.not_inspected:
@@ -59,21 +43,15 @@ def _was_printed_by_another_hook(outcome: Outcome, options: Options) -> bool:
     is_printed = options.format == "text" and options.output is None
     if not (is_hook and is_printed) or _status(outcome, options) == CLEAN:
         return False
-    from ..guard.repeats import is_repeat
-
     return is_repeat(outcome)
 
 
 def print_errors(outcome: Outcome) -> None:
-    from ..report.wording import problem_line
-
     for problem in outcome.errors:
         console.err(problem_line(problem, "error"))
 
 
 def _print(outcome: Outcome, options: Options, context: Context) -> None:
-    from ..report import render
-
     colour = options.output is None and console.wants_colour()
     encoding = None if options.format == "text" else "utf-8"
     for part in render(options.format, outcome, context._replace(colour=colour)):
@@ -81,9 +59,6 @@ def _print(outcome: Outcome, options: Options, context: Context) -> None:
 
 
 def _save(path: str, outcome: Outcome, format_name: str, context: Context) -> None:
-    from ..report import render
-    from ..report.wording import problem_line
-
     try:
         with open(path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
             if format_name == "text":  # The other formats have a place for errors.

@@ -20,7 +20,7 @@ from ..sources.git import history, push
 from ..sources.git.history import IsExcluded, Range
 from ..sources.git.run import entered, top_level
 from . import console
-from .finish import finish, is_silent
+from .finish import finish
 
 
 def run(options: Options) -> int:
@@ -68,7 +68,7 @@ def _of_a_push(policy: Policy, is_excluded: IsExcluded | None, options: Options)
     checked = check_push(sent, Audit(Range(), policy, is_excluded, options.jobs, is_of_a_push=True))
     if checked.outcome.allowed and (warning := about_the_allowlist("HEAD")):
         console.err(warning)
-    if is_silent(checked.outcome, options):
+    if console.is_silent(checked.outcome, options):
         return CLEAN
     if checked.unanswered:
         console.err(history_advice.about_no_answer(checked.unanswered))
@@ -82,7 +82,7 @@ def _of_what_is_received(top: str, options: Options) -> int:
     is_excluded = Exclusion(loaded.exclude, top, options.exclude or ()).for_commits(top)
     audit = Audit(Range(), policy_for(options, loaded, allowed), is_excluded, options.jobs, is_of_a_push=True)
     checked = check_received(offered, audit)
-    if is_silent(checked.outcome, options):
+    if console.is_silent(checked.outcome, options):
         return CLEAN
     advice = history_advice.after_receive(remedy_from_server(offered, checked))
     return finish(checked.outcome, options, Context(history=True, advice=advice))

@@ -11,8 +11,7 @@ from ..records import Outcome, Policy, ThoughtleaksError
 from ..settings.exclusion import Exclusion
 from ..settings.options import CLEAN, FINDINGS, Options, settings_for, under_pre_commit
 from ..sources.files import is_same_file
-from .console import err, is_terminal
-from .finish import finish, is_silent
+from .console import err, is_silent, is_terminal
 
 
 def run(options: Options) -> int:
@@ -48,6 +47,7 @@ def _outcome(options: Options, policy: Policy, exclusion: Exclusion) -> Outcome:
 
 def _report(outcome: Outcome, options: Options, began: float) -> int:
     from ..report import Context
+    from .finish import finish
 
     context = Context()
     if outcome.findings and options.format == "text":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Protocol
 
 from ..formats.kinds import FORMAT_TEXT_STARTS, FORMATS, PICKLE_SUFFIXES, format_of
@@ -99,8 +100,6 @@ def _is_tar(head: bytes) -> bool:
 
 
 def module_for(kind: str) -> Container:
-    from importlib import import_module
-
     return import_module(f"..{KINDS[kind].module}", __package__)
 
 

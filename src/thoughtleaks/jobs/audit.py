@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..parallel import get_ready
 from ..records import Finding, Origin, Outcome, Policy, Problem
 from ..sources.git import databases, history, lfs
 from ..sources.git.history import IsExcluded, Range, Reach
 from ..sources.git.objects import GitObject, present
+from ..sources.git.origins import Ranks, Reaching, authors, joined
 from .file_names import scan_names
 from .sightings import Sightings, label, sightings_in
-
-if TYPE_CHECKING:  # A clean push never loads it.
-    from ..sources.git.origins import Ranks, Reaching
 
 
 class Audit(NamedTuple):
@@ -103,8 +101,6 @@ class Survey:
             self._sightings.growths.append([(name, (finding.fingerprint,))])
 
     def _attributed(self) -> Iterator[Finding]:
-        from ..sources.git.origins import Reaching, authors
-
         sightings = [self._sightings.first[fingerprint] for fingerprint in sorted(self._new)]
         signed = authors({one.commit or one.id for _, one, _ in sightings if one.commit or one.kind != "blob"})
         at_head = self._reader.at_head(self._new)
@@ -126,8 +122,6 @@ class Survey:
 
     def _ranks_by_blob(self, reaching: Reaching) -> dict[str, Ranks]:
         """The refs whose history holds each blob, in whichever object and through whichever commit."""
-        from ..sources.git.origins import joined
-
         by_blob: dict[str, Ranks] = {}
         for growth in self._sightings.growths:
             ranks: Ranks = ()

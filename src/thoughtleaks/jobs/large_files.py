@@ -8,13 +8,13 @@ from functools import partial
 from math import ceil
 
 from .. import parallel
+from ..containers.concurrent_reading import view_of
 from ..containers.content import CHUNK, Content
 from ..containers.kinds import kind_of
 from ..parallel import get_ready, spread, workers_for
 from ..records import Outcome, Policy
 from ..scanner.findings import Findings
 from ..scanner.sections import Divide, Scanned, SectionWalk, can_be_divided, joined
-from ..scrubber.views import view_of
 from ..sources import files
 from .file_names import scan_names
 

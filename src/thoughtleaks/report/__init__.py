@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,8 +29,6 @@ class Context(NamedTuple):
 
 def render(name: str, outcome: Outcome, context: Context) -> Iterator[str]:
     """The report in parts of moderate size, since a large one would take more memory than its findings do."""
-    from importlib import import_module
-
     pieces = iter(import_module(f"{__name__}.{FORMATS[name]}").render(outcome, context))
     while part := list(islice(pieces, _PIECES_A_PART)):
         yield "".join(part)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from hashlib import sha256
 
+from ..detector import RULES_BY_ID
 from ..records import Finding, Origin, Problem
 from ..scanner.names import without_blobs
 
@@ -42,8 +45,6 @@ def problem_line(problem: Problem, label: str) -> str:
 
 def message(finding: Finding) -> str:
     """Everything about a finding but its place and its rule's id."""
-    from ..detector import RULES_BY_ID
-
     field = f"field {finding.field}, " if finding.field else ""
     text = f"{RULES_BY_ID[finding.rule].summary} ({field}length {finding.length}, fingerprint {finding.fingerprint})"
     if finding.within:
@@ -82,9 +83,6 @@ def region(finding: Finding) -> tuple[int, int, int]:
 
 def identities(findings: list[Finding]) -> Iterator[str]:
     """For each finding an id that stays the same when lines move: its path, blob and occurrence."""
-    from collections import Counter
-    from hashlib import sha256
-
     seen: Counter[tuple[str, str]] = Counter()
     for finding in findings:
         key = location(finding), finding.fingerprint

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from tempfile import TemporaryDirectory
@@ -95,8 +96,6 @@ def blobs_in_journals(journals: list[str], policy: Policy) -> int:
 
 def settle(database: str) -> None:
     """Lets SQLite move committed rows into the file and undo an unfinished write. No journal is left."""
-    import sqlite3
-
     for journal in journals_of(database):
         atomic.refuse_links(journal, os.path.dirname(journal))
         with open(journal, "rb") as file:

@@ -1,24 +1,22 @@
-"""Named bytes to the same bytes without their blobs, and back.
-
-A clean commit loads only this module, so the others are imported where they are first needed.
-"""
+"""Named bytes to the same bytes without their blobs, and back."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..containers.content import Content
 from ..records import Finding, Outcome, Policy, ThoughtleaksError
 from ..scanner import scan
+from ..scanner.findings import Located
+from ..scanner.sections import Divide, SectionWalk
+from .cleaning import Cleaning
+from .edits import rewritten
 from .originals import KEY_DIGITS, Keep, Load, Original
 from .refusal import refusal, worded_for_restoring
-
-if TYPE_CHECKING:
-    from ..scanner.findings import Located
-    from ..scanner.sections import Divide
+from .restoring import Restoration
 
 __all__ = ["KEY_DIGITS", "Keep", "Load", "Original", "Restored", "blobs_in", "restored", "scrubbed", "scrubbed_bytes"]
 
@@ -61,12 +59,9 @@ def blobs_in(
 def _located(
     content: Content, name: str, policy: Policy, coding: str | None, divide: Divide | None
 ) -> tuple[Outcome, list[Located]]:
-    if divide:
-        from ..scanner.sections import SectionWalk
-
-        if findings := divide(content, partial(SectionWalk, name, policy, locate=True)):
-            findings.outcome.files = 1
-            return findings.outcome, findings.located or []
+    if divide and (findings := divide(content, partial(SectionWalk, name, policy, locate=True))):
+        findings.outcome.files = 1
+        return findings.outcome, findings.located or []
     found = Outcome()
     return found, scan(content, name, policy, found, coding, locate=True)
 
@@ -102,8 +97,6 @@ def scrubbed(
     """
     if not blobs:
         return Content.kept(content.chunks())
-    from .cleaning import Cleaning
-
     cleaning = Cleaning(name, policy, remove, coding, progress or _unreported, keep, divide)
     clean, findings = cleaning.run(content, blobs)
     if left is not None:
@@ -131,9 +124,6 @@ def restored(content: Content, name: str, policy: Policy, load: Load) -> Restore
 
     If none comes back, the result only borrows the bytes of `content`. Raises ThoughtleaksError to refuse.
     """
-    from .edits import rewritten
-    from .restoring import Restoration
-
     restoration = Restoration(load)
     with worded_for_restoring():
         if targets := restoration.targets_in(content, name, policy):

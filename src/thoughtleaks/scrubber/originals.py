@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
+
+from ..containers.concurrent_reading import view_of
 
 KEY_DIGITS = 15  # A placeholder shows so many hex digits of the fingerprint.
 _MOST_IN_MEMORY = 8 * 1024 * 1024
@@ -41,8 +44,6 @@ class Originals:
             return
         self._keys.add(original.key)
         if self._entries.seek(0, io.SEEK_END) > _MOST_IN_MEMORY and isinstance(self._entries, io.BytesIO):
-            from tempfile import TemporaryFile  # It is slow to load, and few files need it.
-
             held, self._entries = self._entries, TemporaryFile()  # noqa: SIM115 - `close` ends it.
             self._entries.write(held.getbuffer())
         self._entries.write(f"{original.key} {original.form} ".encode() + original.written)
@@ -50,8 +51,6 @@ class Originals:
 
     def for_workers(self) -> Originals | None:
         """The same, for several processes to read at once, if this system can do that."""
-        from .views import view_of
-
         view = view_of(self._entries)
         if view is None:
             return None

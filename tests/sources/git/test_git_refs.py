@@ -53,7 +53,7 @@ def test_the_refs_that_reach_any_of_some_commits(repo):
     start, on_main = commit(), commit({"a": ""})
     git("checkout", "-qb", "a-side", start)
     on_side = commit({"b": ""})
-    reaching = Reaching((), {"refs/heads/proposed": on_side})
+    reaching = Reaching((), [("refs/heads/proposed", on_side)])
     of_side, of_both = reaching.ranks([on_side]), reaching.ranks([on_side, on_main])
     assert reaching.names(of_both) == ("refs/heads/main", "refs/heads/a-side", "refs/heads/proposed")
     assert (reaching.ranks([start]), reaching.include_default(of_both)) == (of_both, True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import sys
@@ -121,8 +122,6 @@ def _with_entire(push: Push) -> Push:
 
 def _entire_pushes() -> bool:
     """It does, unless its settings can be read and say no."""
-    import json
-
     for name in _ENTIRE_SETTINGS:
         try:
             with open(os.path.join(top_level(), name), "rb") as file:
