@@ -1,6 +1,7 @@
 """A scrub never leaves a file that describes the old bytes of another."""
 
 import os
+from pathlib import Path
 
 import pyarrow
 import pyarrow.dataset
@@ -43,6 +44,13 @@ def test_a_copy_leaves_the_summary_out(cli, has_statistics):
     result = cli("scrub", "--output", "out", "data")
     assert (result.status, "data/_metadata: left out of the copy" in result.out) == (0, True)
     assert texts("out/data") == ["hello", CLEAN]
+
+
+def test_a_summary_from_windows_is_left_out_too(cli):
+    data_set(LEAK, write_statistics=False)
+    summary = Path("data/_metadata")
+    summary.write_bytes(summary.read_bytes().replace(b"run=a/", b"run=a\\"))
+    assert "data/_metadata: left out of the copy" in cli("scrub", "--output", "out", "data").out
 
 
 def test_a_summary_that_still_fits_is_copied(cli):

@@ -2,12 +2,13 @@ import contextlib
 import io
 import json
 import struct
+import sys
 
 import make
 import pyarrow
 import pyarrow.parquet
 import pytest
-from conftest import BIN, run, try_commit, write
+from conftest import run, try_commit, write
 from make import b64, blob, fingerprint, leaks, placeholder, thinking, transcript
 
 from thoughtleaks import ThoughtleaksError, scan_bytes, scrub_bytes
@@ -216,10 +217,10 @@ def test_a_damaged_column_hides_no_other(form, here):
     save = make.parquet if form == "parquet" else lambda table, **options: make.arrow(table, "file", **options)
     data = save(columns, compression="zstd").replace(b"\x28\xb5\x2f\xfd", b"\0\0\0\0", 1)
     write("a.bin", data)
-    result = run(BIN / "thoughtleaks", "scan", "--format", "json", "a.bin")
+    result = run(sys.executable, "-m", "thoughtleaks", "scan", "--format", "json", "a.bin")
     assert (result.status, result.column("fingerprint")) == (2, [fingerprint(BLOB)])
     assert result.err.strip() == f"a.bin: error: {form.replace('feather', 'arrow')} data is damaged or cut short"
-    assert run(BIN / "thoughtleaks", "scrub", "--force", "a.bin").status == 2
+    assert run(sys.executable, "-m", "thoughtleaks", "scrub", "--force", "a.bin").status == 2
     assert (here / "a.bin").read_bytes() == data
 
 

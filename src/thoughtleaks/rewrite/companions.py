@@ -57,5 +57,6 @@ def _summaries_of(path: str) -> Iterator[str]:
             raise ThoughtleaksError("is part of a Delta Lake table, whose log would no longer fit it; export the table")
         summary = os.path.join(folder, _SUMMARY)
         with suppress(OSError):
-            if os.fsencode(tidy(os.path.relpath(full, folder))) in Path(summary).read_bytes():
+            described = Path(summary).read_bytes().replace(b"\\", b"/")  # As pyarrow writes paths on Windows.
+            if os.fsencode(tidy(os.path.relpath(full, folder))) in described:
                 yield tidy(summary if os.path.isabs(path) else os.path.relpath(summary))

@@ -16,7 +16,7 @@ import os
 import sys
 from binascii import crc32
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from ..records import ThoughtleaksError, reason_of
@@ -151,18 +151,35 @@ def _parsed(line: bytes, key: str) -> Original | None:
     return Original(key, form.decode(), written)
 
 
-@contextmanager
-def _locked(file: IO[bytes]) -> Iterator[None]:
-    """One process saves at a time. The system ends a lock with its process, so a kill leaves none behind."""
-    if sys.platform == "win32":
-        import msvcrt
+# One process saves at a time. The system ends a lock with its process, so a kill leaves none behind.
+if sys.platform == "win32":  # pragma: no cover - The suite measures Linux.
+    import msvcrt
+    import time
 
-        # Windows keeps readers out of a locked range, so the lock is on a file of its own.
+    _PAUSE, _MOST_PAUSES = 0.01, 6000
+
+    @contextmanager
+    def _locked(file: IO[bytes]) -> Iterator[None]:
+        """Windows keeps readers out of a locked range, so the lock is on a file of its own."""
         with open(f"{file.name}.lock", "ab") as lock:
-            msvcrt.locking(lock.fileno(), msvcrt.LK_LOCK, 1)
-            yield
-    else:
-        import fcntl
+            _wait_for(lock)
+            try:
+                yield
+            finally:
+                msvcrt.locking(lock.fileno(), msvcrt.LK_UNLCK, 1)
 
+    def _wait_for(lock: IO[bytes]) -> None:
+        """The system's own wait tries only once a second, and gives up after ten."""
+        for _ in range(_MOST_PAUSES):
+            with suppress(OSError):
+                return msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+            time.sleep(_PAUSE)
+        raise TimeoutError(0, "another process has held it for a minute")
+
+else:
+    import fcntl
+
+    @contextmanager
+    def _locked(file: IO[bytes]) -> Iterator[None]:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
