@@ -43,6 +43,9 @@ class Pack:
         self._algorithm = algorithm
         self._file = file
 
+    def size(self) -> int:
+        return self._file.seek(0, os.SEEK_END)
+
     def read(self, object_id: str) -> tuple[str, bytes]:
         entry = self.entries[object_id]
         if isinstance(entry, _Derived):
@@ -58,7 +61,7 @@ class Pack:
         digest = hashlib.new(self._algorithm, f"{kind} {size}\0".encode())
         # A tree is mostly ids, which do not compress.
         compressor = zlib.compressobj(zlib.Z_NO_COMPRESSION if kind == "tree" else zlib.Z_BEST_SPEED)
-        before = self._file.seek(0, os.SEEK_END)
+        before = self.size()
         start = before + self._file.write(_entry_header(kind, size))
         for chunk in chunks:
             digest.update(chunk)

@@ -13,6 +13,7 @@ from ..sources.git.run import GitError, answer, started, top_level
 from .packs import Pack
 
 _MOST_LOOSE = 100  # As after a fetch, fewer objects than this are kept loose, so that packs do not pile up.
+_LARGEST_LOOSE = 1024 * 1024  # Loose objects are compressed once more, which takes too long for more bytes.
 
 
 class Store:
@@ -51,7 +52,8 @@ class Store:
         """No ref leads to the objects yet, so git collects them as garbage if none ever does."""
         if not self.new.entries:
             return
-        command = ("unpack-objects", "-q") if len(self.new.entries) < _MOST_LOOSE else ("index-pack", "--stdin")
+        is_small = len(self.new.entries) < _MOST_LOOSE and self.new.size() < _LARGEST_LOOSE
+        command = ("unpack-objects", "-q") if is_small else ("index-pack", "--stdin")
         # Below the top of a work tree, index-pack would make a new `.git` folder there.
         _fed(("-C", top_level(), *command), self.new.chunks())
 
