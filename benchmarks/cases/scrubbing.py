@@ -26,7 +26,7 @@ def scrub(bench: Bench) -> None:
 
     def stage_again() -> None:
         git(staged, "add", "-A")
-        git(staged, "prune")  # Otherwise git would not have to write the scrubbed objects a second time.
+        git(staged, "gc", "-q", "--prune=now")  # Otherwise git would have the scrubbed objects already.
 
     to_copies = ("scrub", "--output", copies)
     bench.measure(
