@@ -51,7 +51,7 @@ def test_a_searcher_that_has_little_to_search_is_never_compiled():
     pytest.importorskip("hyperscan")
     search.expect(10**9)
     searcher = Searcher([Pattern((b"a",))])
-    assert searcher.ends(b"a".ljust(1024 * 1024 - 1)) == [(1, 0)]
+    assert searcher.ends(b"a".ljust(512 * 1024 - 1)) == [(1, 0)]
     assert searcher._database is None
     assert searcher.ends(b"a") == [(1, 0)]
     assert searcher._database is not None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from itertools import pairwise
 
-from .read.pieces import PLACEHOLDER_DIGITS, PLACEHOLDER_START, units
+from .catalog.lookalikes import PLACEHOLDER_DIGITS, PLACEHOLDER_START
+from .read.pieces import units
 from .records import Match, Span
 from .search import pattern
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .catalog.bodies import NOTICED_STARTS
 from .catalog.envelopes import INFIX
+from .catalog.lookalikes import PLACEHOLDER
 from .catalog.sizes import KEY_REACH, LONGEST_RUN, NARROWEST_LINE, OPAQUE_RUN, SHORTEST_BLOB, SHORTEST_BYTES
 from .context.collection import Collection, key_around
 from .context.continuation import follows_a_dot
@@ -16,7 +17,7 @@ from .randomness import changes_case, is_plain_name
 from .read import raw
 from .read.framing import frame_of, is_in_binary
 from .read.gaps import may_go_on
-from .read.pieces import PLACEHOLDER, pieces, without_first
+from .read.pieces import pieces, without_first
 from .read.wrapping import read_value
 from .records import Body, Candidate, Judged, Key, Last, Search, Span, Value
 from .search import pattern

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Hyperscan is forty times as fast, and takes as long to start as `re` takes for this many bytes.
 WORTH_LOADING = 640 * 1024
 # Once it is loaded, compiling takes as long as `re` takes to search this many bytes for one literal.
-_WORTH_COMPILING = 4 * 1024 * 1024
+_WORTH_COMPILING = 2 * 1024 * 1024
 _LETTER_COST = 4
 _COMMON_START = 6  # Many literals are spellings of one word, and have this many first letters in common.
 

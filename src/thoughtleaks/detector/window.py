@@ -11,7 +11,7 @@ from .context.table import Table, table_of_file
 from .judge.strict import with_strict
 from .placeholder import fingerprint_of
 from .position import Cursor, SilencedLines
-from .prefilter.places import candidates, merged, places_of_values
+from .prefilter.places import candidates, merged, runs_and_places
 from .prefilter.words import Words
 from .read.patch import without_markers
 from .reader import Reader
@@ -37,7 +37,7 @@ def read_window(
     """The matches, and the window as far as it was read. A value that crosses `stop` is left for the next."""
     text = without_markers(window.text, words.hunks)
     collections = _collections(text, window, words, search)
-    places = places_of_values(text, _in_reach_of(window.start, words), runs)
+    runs, places = runs_and_places(text, _in_reach_of(window.start, words), runs)
     places += [(one.start - 1, one.end) for one in collections]
     places = merged(places) if search.prefilter else [(0, len(text))]
     stop = _stop_before_collections(window, collections)

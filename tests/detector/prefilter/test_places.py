@@ -7,7 +7,7 @@ import pytest
 from found import amid_filler
 from make import blob
 
-from thoughtleaks.detector import Search, Traffic
+from thoughtleaks.detector import Search, Traffic, placeholder_of
 from thoughtleaks.detector.prefilter import places
 from thoughtleaks.detector.prefilter.runs import long_runs
 from thoughtleaks.detector.prefilter.words import Words, runs_and_words
@@ -22,7 +22,8 @@ def candidates(text):
     """The text of each run that is a candidate. It may be cut short, since the reader finds its end."""
     data = amid_filler(text.encode())
     runs, words = long_runs(data), runs_and_words(data, Search(), Traffic())[1]
-    found = places.candidates(data, runs, places.merged(places.places_of_values(data, words, runs)))
+    runs, spans = places.runs_and_places(data, words, runs)
+    found = places.candidates(data, runs, places.merged(spans))
     return sorted({data[start : start + 9].decode() for start, _, form in found if form == "base64"})
 
 
@@ -126,15 +127,15 @@ def test_first_characters_count_only_near_the_start_of_a_piece(start, deepest):
 )  # fmt: skip
 def test_a_long_run_answers_the_words_before_it_and_in_it(word, is_a_key, is_a_start):
     text, runs = b"." * 4000, [(300, 600), (1001, 1301), (3001, 3301)]
-    assert bool(places.places_of_values(text, Words(keys=[word]), runs)) == is_a_key
-    assert bool(places.places_of_values(text, Words(blob_starts=[word]), runs)) == is_a_start
+    assert bool(places.runs_and_places(text, Words(keys=[word]), runs)[1]) == is_a_key
+    assert bool(places.runs_and_places(text, Words(blob_starts=[word]), runs)[1]) == is_a_start
 
 
 @pytest.mark.parametrize(("at", "may_be_raw"), [(1000, False), (1001, True), (1016, True), (1017, False)])
 def test_a_run_that_starts_with_an_escape_may_be_raw_bytes(at, may_be_raw):
     text, runs = b"." * at + b"\\" + b"." * 999, [(1001, 1301)]
-    assert bool(places.places_of_values(text, Words(keys=[999]), runs)) == may_be_raw
-    assert places.places_of_values(text, Words(blob_starts=[1100]), runs) == []
+    assert bool(places.runs_and_places(text, Words(keys=[999]), runs)[1]) == may_be_raw
+    assert places.runs_and_places(text, Words(blob_starts=[1100]), runs)[1] == []
 
 
 def test_places_that_overlap_or_touch_are_read_as_one():
@@ -149,3 +150,21 @@ def test_places_that_overlap_or_touch_are_read_as_one():
 @pytest.mark.parametrize("between", [' = "', "' => '", ' := "', ': ptr("', ": String::from('", ": `", ": >-\n  "])
 def test_a_common_key_reaches_its_value_in_source_code(between):
     assert SHORT[:9] in candidates(f'Block(type="redacted_thinking", data{between}{SHORT}')
+
+
+@pytest.mark.parametrize("quote", ['"', '\\"'])
+def test_a_whole_string_under_a_key_is_a_run_and_needs_no_place(quote):
+    text = f'{{"thoughtSignature": "{SHORT}==", "next": 1}}'.replace('"', quote).encode()
+    start = text.index(SHORT.encode())
+    words = Words(keys=[text.index(b"ure")], blob_starts=[start + 6])
+    assert places.runs_and_places(text, words, []) == ([(start, start + len(SHORT) + 2)], [])
+
+
+@pytest.mark.parametrize("length", [52, 5000])
+def test_a_placeholder_under_a_key_is_no_candidate(length):
+    placeholder = placeholder_of("0123456789abcdef", length).decode()
+    text = f'{{"thoughtSignature": "{placeholder}"}}'.encode()
+    runs, words = runs_and_words(text, Search(), Traffic())
+    assert words.keys
+    assert places.runs_and_places(text, words, runs) == ([], [])
+    assert candidates(f'{{"thoughtSignature": "{placeholder[:52]}{SHORT}"}}') == [placeholder[:9]]

@@ -63,3 +63,8 @@ DUMMIES = {53: "0b7f4b45515c7880", 60: "0a7d1af6887c3a0e", 64: "117dd3ce82dd234e
 # LangChain for JavaScript sends another. This is its length, and the SHA-256 of its text.
 LONG_DUMMY = (420, "95961e890e24085525fd6971146dd82dc41b406e594bb3f048b599dfe3f44eeb")
 REDACTION = b"REDACTED"
+
+# What scrubbing leaves in the place of a blob.
+PLACEHOLDER_START = b"SCRUBBED"
+PLACEHOLDER_DIGITS = b"ABEFQRUV"  # With these letters, any part of a placeholder is base64 for ASCII.
+PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"

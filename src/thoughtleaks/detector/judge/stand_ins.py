@@ -2,13 +2,12 @@
 
 from hashlib import sha256
 
-from ..catalog.lookalikes import DUMMIES, LONG_DUMMY, REDACTION
+from ..catalog.lookalikes import DUMMIES, LONG_DUMMY, PLACEHOLDER, REDACTION
 from ..catalog.sizes import OPAQUE_RUN, SHORTEST_BLOB
 from ..lookup import provider_of
 from ..placeholder import fingerprint_of
 from ..randomness import is_name
 from ..read.gaps import ELLIPSIS
-from ..read.pieces import PLACEHOLDER
 from ..records import Value
 from ..search import pattern
 from ..view import View

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from ..catalog.lookalikes import PLACEHOLDER
 from ..catalog.sizes import OPAQUE_RUN
 from ..catalog.words import MARKERS
 from ..lookup import one_alphabet
 from ..prefilter.runs import long_runs
-from ..read.pieces import PLACEHOLDER, pieces
+from ..read.pieces import pieces
 from ..records import Judged, Span, Value, Verdict
 from ..search import pattern
 from ..slices import padding_at

@@ -4,7 +4,16 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from ..catalog.sizes import KEY_REACH, LONGEST_MARK, NARROWEST_LINE, SEPARATOR, SHORTEST_BLOB, SHORTEST_PIECE
+from ..catalog.lookalikes import PLACEHOLDER
+from ..catalog.sizes import (
+    KEY_REACH,
+    LONGEST_MARK,
+    NARROWEST_LINE,
+    OPAQUE_RUN,
+    SEPARATOR,
+    SHORTEST_BLOB,
+    SHORTEST_PIECE,
+)
 from ..catalog.words import BYTES_MAKERS, FILLERS
 from ..lookup import names, normal
 from ..randomness import BASE64
@@ -26,23 +35,27 @@ _ENDS_A_QUOTED_KEY = rb"""(?(quote)\\*["'] ?:|(?!))"""
 _GOES_ON_AS_CODE_OR_PROSE = rb"(?=[()]|=[^=;\n]|[,:]\s| [a-z=]+[ ,])"
 _OPENS_A_VALUE = rb"""[^\n,;"'`\[{\\]{0,80}(?:(?:\n|\\+n) *)?\\*["'`\[{]"""  # Then the word may be a filler.
 _ENDS_A_KEY = either(_ENDS_A_QUOTED_KEY, _GOES_ON_AS_CODE_OR_PROSE + b"(?!" + _OPENS_A_VALUE + b")")
-_OTHER_KEY = rb"""(?P<quote>(?<=["']))?(?P<key>[A-Za-z][\w-]{2,22})""" + _ENDS_A_KEY
+_KEY = rb"(?![\w-]{24})(?P<key>[A-Za-z][\w-]{2,22})"  # The lookahead only saves time.
+_OTHER_KEY = rb"""(?P<quote>(?<=["']))?""" + _KEY + _ENDS_A_KEY
 _NEXT_TOKEN = _REST_OF_WORD + b"(?:" + _GAP + _SHORT_WORD + b"){0,8}?" + _GAP + either(_OTHER_KEY, _LONG_PIECE)
 _NO_KEYS = frozenset(names(f"{FILLERS} {BYTES_MAKERS}"))
+
+# In JSON, a key's value is plain to see. If it is a placeholder, there is nothing to read.
+_RUN = rb"(?P<run>[\w+/-]{%d,%d}=*)" % (SHORTEST_BLOB, OPAQUE_RUN)
+_STRING_AFTER_KEY = rb'[\w-]{0,%d}\\*": ?\\*"' % SEPARATOR + either(PLACEHOLDER + b"=*", _RUN) + rb'\\*"[,}]'
 
 _NEXT_LINE = 100  # Bytes from the start of a value to its second line, if its first is short.
 
 
-def places_of_values(text: bytes, words: Words, runs: list[Span]) -> list[Span]:
-    """Where the `words` say that a value may begin, unless it is one of the long `runs`."""
-    places = [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, runs)]
-    for word in _unanswered(text, words.keys, runs):
-        if reach := _reach(bytes_after(text, word, KEY_REACH)):
-            places.append((word, word + reach))
+def runs_and_places(text: bytes, words: Words, long_runs: list[Span]) -> tuple[list[Span], list[Span]]:
+    """The runs that are known by their length or their key, and where the `words` say that others may begin."""
+    strings, places = _after_keys(text, _unanswered(text, words.keys, long_runs))
+    places += [(word, word + KEY_REACH) for word in _unanswered(text, words.declarations, long_runs)]
+    runs = sorted(long_runs + strings)
     places += _started_values(text, _outside(words.value_starts, runs))
     places += _pieces_that_start(text, _outside(words.blob_starts, runs), LONGEST_MARK + SEPARATOR)
     places += _pieces_that_start(text, _outside(words.body_starts, runs), SEPARATOR)
-    return places
+    return runs, places
 
 
 def merged(places: Iterable[Span]) -> list[Span]:
@@ -57,11 +70,23 @@ def merged(places: Iterable[Span]) -> list[Span]:
 
 
 def candidates(text: bytes, runs: list[Span], places: list[Span]) -> list[Candidate]:
-    """The long `runs` and the values in the `places`, in order."""
+    """The `runs` and the values in the `places`, in order."""
     found: list[Candidate] = [(start, end, "base64") for start, end in runs]
     for start, end in places:
         found += values_in(text, start, end)
     return sorted(found)
+
+
+def _after_keys(text: bytes, words: Sequence[int]) -> tuple[list[Span], list[Span]]:
+    """The runs that are a key's whole string, and the places where the other keys' values may begin."""
+    strings, places = [], []
+    for word in words:
+        if string := pattern(_STRING_AFTER_KEY).match(text, word):
+            if string["run"]:
+                strings.append(string.span("run"))
+        elif reach := _reach(bytes_after(text, word, KEY_REACH)):
+            places.append((word, word + reach))
+    return strings, places
 
 
 @lru_cache(maxsize=2048)  # The versions of a file repeat most of their text.
@@ -99,7 +124,7 @@ def _pieces_that_start(text: bytes, words: Sequence[int], depth: int) -> Iterato
 
 
 def _outside(words: Sequence[int], runs: list[Span]) -> Sequence[int]:
-    """Without the words that end in a long run."""
+    """Without the words that end in a run."""
     if not runs:
         return words
     starts = [start for start, _ in runs]

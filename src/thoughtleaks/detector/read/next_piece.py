@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..catalog.lookalikes import PLACEHOLDER_START
 from ..catalog.sizes import SHORTEST_BLOB
 from ..lookup import has_envelope
 from ..randomness import looks_random
@@ -11,7 +12,6 @@ from ..slices import bytes_before
 from ..spelling import BORDER, PAD, QUOTE, characters
 from ..view import View, plain
 from .gaps import Gap, gap_at, margin_at
-from .pieces import PLACEHOLDER_START
 
 _SHORTEST_SIGNATURE = 200  # The OpenAI Agents SDK joins several with newlines. Lines are shorter.
 _LONG_WORD = 20  # A piece this long is no ordinary word of a margin.

@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from ..catalog.bodies import NOTICED_STARTS
+from ..catalog.lookalikes import PLACEHOLDER, PLACEHOLDER_START
 from ..catalog.sizes import NARROWEST_LINE, SHORTEST_CUT
 from ..prefilter.values import ESCAPE_BYTES
 from ..prefilter.vocabulary import envelope_starts
 from ..records import Span, Value
 from ..search import Pattern, either, pattern
 from ..spelling import CHAR, ESCAPED_CHAR, MARKUP
-
-PLACEHOLDER_START = b"SCRUBBED"
-PLACEHOLDER_DIGITS = b"ABEFQRUV"  # With these letters, any part of a placeholder is base64 for ASCII.
-PLACEHOLDER = PLACEHOLDER_START + b"[" + PLACEHOLDER_DIGITS + b"]{20}A*"
 
 _PIECE = CHAR + b"*(?:" + ESCAPED_CHAR + CHAR + b"*)*"
 # These stand for no base64 character, so their letters belong to no piece.
