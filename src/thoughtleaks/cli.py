@@ -6,10 +6,11 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from .commands import console
-from .settings.options import ERROR, Options, under_pre_commit
+from .settings.options import CLEAN, ERROR, Options, under_pre_commit
 
 _COMMANDS = ("scan", "scrub", "track", "restore", "history", "allow", "install", "rules")
 _FILTER = "filter-process"  # Only git calls this, so the help leaves it out.
@@ -22,8 +23,18 @@ def entry_point() -> int:
     # Once glibc has freed a block this large, it reuses the memory of files, which saves a tenth of a large scan.
     bytes(30 * 1024 * 1024)
     status = main()
+    if status == CLEAN and sys.argv[1:2] == ["scan"]:
+        _end_at_once()
     gc.freeze()  # Spares the last collection at exit.
     return status
+
+
+def _end_at_once() -> None:
+    """A clean scan leaves nothing to tidy, and taking the interpreter apart would be a twentieth of a hook's time."""
+    with suppress(OSError):  # Python's own exit reports an output that cannot be written.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        os._exit(CLEAN)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,8 +4,6 @@ The workers are plain processes with a pipe each. The standard library's pool ta
 workers behind when the parent is killed, and cannot stop one in the middle of a batch.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence

@@ -44,6 +44,7 @@ _CAPTURE_START = rb"\d{2,12}:(\d{1,2}):([a-z_]+)[;,]\d{1,12}:"
 FORMAT_TEXT_STARTS = (b"SQLi", b"PAR", b"ARRO", *_DIGITS, *(start for start in _PICKLE_STARTS if start.isascii()))
 # A map, an array or an extension of more than 16 bytes.
 _MSGPACK_FIRST_BYTES = frozenset((*range(0x81, 0xA0), 0xC7, 0xC8, 0xC9, 0xDC, 0xDD, 0xDE, 0xDF))
+_PNG_MARK = b"\x89PNG\r\n"  # A picture that starts as a map does, and goes on as thousands of values.
 _ODS_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"  # The first member's name and its text.
 _XLSX_FIRST_NAMES = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/")
 _ZIP_FIRST_NAME = 30
@@ -91,9 +92,8 @@ def _kind_without_a_mark(head: bytes, name: str) -> str | None:
 
         if is_pickle(head, is_whole=is_whole):
             return "pickle"
-    if head and head[0] in _MSGPACK_FIRST_BYTES and _is_messagepack(head, is_whole=is_whole):
-        return "msgpack"
-    return None
+    may_be_messagepack = head and head[0] in _MSGPACK_FIRST_BYTES and not head.startswith(_PNG_MARK)
+    return "msgpack" if may_be_messagepack and _is_messagepack(head, is_whole=is_whole) else None
 
 
 def _is_messagepack(head: bytes, *, is_whole: bool) -> bool:

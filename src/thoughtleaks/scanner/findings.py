@@ -1,7 +1,5 @@
 """Where in a file a walk saw something, and the findings and problems that follow from it."""
 
-from __future__ import annotations
-
 from binascii import b2a_base64
 from bisect import bisect_right
 from typing import NamedTuple

@@ -37,6 +37,7 @@ _EVIDENCE = (
 )
 # Words repeat their letters. Of that many characters, a path has about 24 different ones and base64 has 34.
 _USUAL_VARIETY, _EVIDENCE_OF_VARIETY = 29, 5
+_MOST_FROM_VARIETY = (_SHORTEST - _USUAL_VARIETY) * _EVIDENCE_OF_VARIETY
 _ENOUGH = 25  # The shortest blobs average 160, and long names in CamelCase reach about 0.
 
 
@@ -56,7 +57,11 @@ def _may_hold_a_blob(run: str) -> bool:
     totals = [0, *accumulate(_EVIDENCE[one][other] for one, other in pairwise(map(_KINDS.index, kinds)))]
     for start in range(len(run) - _SHORTEST + 1):
         end = start + _SHORTEST
-        variety = len(set(run[start:end])) - _USUAL_VARIETY
-        if totals[end - 1] - totals[start] + variety * _EVIDENCE_OF_VARIETY >= _ENOUGH:
+        missing = _ENOUGH - (totals[end - 1] - totals[start])
+        if missing <= _MOST_FROM_VARIETY and missing <= _evidence_of_variety(run[start:end]):
             return True
     return bool(re.search(_UNBROKEN, run))
+
+
+def _evidence_of_variety(characters: str) -> int:
+    return (len(set(characters)) - _USUAL_VARIETY) * _EVIDENCE_OF_VARIETY
