@@ -136,7 +136,8 @@ class Findings:
 
     def _locate(self, finding: Finding, match: Match, place: Place) -> None:
         why_unscrubbable = _why_unscrubbable(match, place)
-        if why_unscrubbable and finding.confidence == "high":
+        # A doubt about a blob's end does not count, since `scrub` settles most of those.
+        if why_unscrubbable not in (None, match.value.doubt) and finding.confidence == "high":
             self.outcome.unscrubbable.add(self._path)
         if self.located is None:
             return
