@@ -9,9 +9,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from .commands import console
-from .settings.options import CLEAN, ERROR, Options, under_pre_commit
-
 _COMMANDS = ("scan", "scrub", "track", "restore", "history", "allow", "install", "rules")
 _FILTER = "filter-process"  # Only git calls this, so the help leaves it out.
 _INTERRUPTED = 130
@@ -19,22 +16,24 @@ _INTERRUPTED = 130
 
 def entry_point() -> int:
     """`main` in a process of its own, which makes few cycles and need not look for them so often."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)  # Before the package's imports, which would spend a tenth of their time on that.
+    from .settings.options import CLEAN
+
     # Once glibc has freed a block this large, it reuses the memory of files, which saves a tenth of a large scan.
     bytes(30 * 1024 * 1024)
     status = main()
     if status == CLEAN and sys.argv[1:2] == ["scan"]:
-        _end_at_once()
+        _end_at_once(status)
     gc.freeze()  # Spares the last collection at exit.
     return status
 
 
-def _end_at_once() -> None:
+def _end_at_once(status: int) -> None:
     """A clean scan leaves nothing to tidy, and taking the interpreter apart would be a twentieth of a hook's time."""
     with suppress(OSError):  # Python's own exit reports an output that cannot be written.
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
-        os._exit(CLEAN)
+        os._exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,14 +44,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SystemExit as done:  # argparse, after the help or the version.
         return int(done.code or 0)
     except Exception as error:  # noqa: BLE001 - A traceback might quote a file.
+        from .commands import console
         from .parallel import problem_for
         from .report.wording import printable
+        from .settings.options import ERROR
 
         console.err(f"thoughtleaks: error: {printable(problem_for('', error).reason)}")
         return ERROR
 
 
 def _run(arguments: list[str]) -> int:
+    from .settings.options import Options, under_pre_commit
+
     if arguments == [_FILTER]:
         from .commands.filter_process import run
 

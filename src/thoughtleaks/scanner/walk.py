@@ -29,7 +29,8 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
     if kind and not KINDS[kind].encoding:
         content.seekable()  # What comes from a pipe is kept, since a container may have to be read again.
     size = content.size() if content.repeatable else len(content.head)
-    measure = partial(_measure, walk, content, kind) if content.repeatable else None
+    # A budget that held its walk would keep the file in memory until the next search for cycles.
+    measure = partial(_measure, content, kind, walk.path, walk.policy) if content.repeatable else None
     walk.budget = Budget(walk.policy, size, measure)
     try:
         if matches:
@@ -45,11 +46,11 @@ def finished(walk: Walk, content: Content, kind: str | None, matches: list[Match
     return walk.close()
 
 
-def _measure(walk: Walk, content: Content, kind: str | None) -> None:
-    """Unpacks the whole file in the middle of `walk`, which then goes on where it was. Raises past a limit."""
+def _measure(content: Content, kind: str | None, path: str, policy: Policy) -> None:
+    """Unpacks the whole file in the middle of its walk, which then goes on where it was. Raises past a limit."""
     position = content.consumed()
-    unpacking = _Unpacking(walk.path, walk.policy, Traffic())
-    unpacking.budget = Budget(walk.policy, content.size())
+    unpacking = _Unpacking(path, policy, Traffic())
+    unpacking.budget = Budget(policy, content.size())
     unpacking.enter(content, kind, unpacking.top(content))
     content.seekable().seek(position)
 
