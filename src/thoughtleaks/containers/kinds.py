@@ -58,7 +58,7 @@ def kind_of(head: bytes, name: str, coding: str | None) -> str | None:
     if head.find(0, 0, _TAR_CHECKSUM.stop + 1) >= 0 and _is_tar(head):
         return "tar"
     suffix = name[name.rfind(".") :].lower()
-    may_be_marked = head.startswith(_TEXT_STARTS) or head[:4].translate(None, _TEXT)
+    may_be_marked = head.startswith(_TEXT_STARTS) or head[:4].strip(_TEXT)
     marked = None
     if may_be_marked or suffix in PICKLE_SUFFIXES:
         marked = format_of(head, name) or _marked_kind(head, coding)

@@ -69,12 +69,13 @@ class Searcher:
 
     def ends(self, text: bytes, spans: Sequence[tuple[int, int]] = ()) -> list[Hit]:
         """The matches in the text or in its `spans`, from left to right."""
+        spans = spans or [(0, len(text))]
         if not self._is_compiled:
-            self._searched += len(text)
+            self._searched += sum(stop - start for start, stop in spans)
             if self._searched * self._literals >= _WORTH_COMPILING:
                 self.compile()
         search = self._database.hits if self._database else self._with_re
-        hits = search(text, spans or [(0, len(text))])
+        hits = search(text, spans)
         hits.sort()
         return hits
 

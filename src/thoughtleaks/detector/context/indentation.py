@@ -40,7 +40,8 @@ class Indentation(NamedTuple):
 def indentation_at(text: bytes, start: int) -> Indentation | None:
     """If the key at `start` begins a line. In JavaScript, that line would follow a comma or a bracket."""
     before = bytes_before(text, start, _LONGEST_LINE)
-    line = pattern(_BEFORE_A_KEY).search(before)
+    last_break = max(0, before.rfind(b"\n"), before.rfind(b"\\n"))
+    line = pattern(_BEFORE_A_KEY).match(before, last_break)
     if not line or before[: line.start()].rstrip().endswith((b",", b"{", b"(")):
         return None
     return Indentation(len(line["margin"]), bool(line["escaped"]))

@@ -44,7 +44,6 @@ _VALUE_HAS_BEGUN = rb"""(?x)
   | ["']\\* [+/-] (?!\s*\w)                   # A string, with a character that was taken for punctuation,
   | ["']\\* [\w+/-]+ (?:\W*\n[^"']*|\\*) \Z   # or with some that were taken for a filler.
 """
-_ENDS_IN_A_RUN = rb"(?<![\w+/-])[\w+/-]{%d,}\Z" % (SHORTEST_BLOB - 2)
 # A dot or, in MessagePack, the marks of a map and of its first key. A database's log holds those unparsed.
 _JOINS_A_PARENT = rb"(?:\.|(?<=\w)[\x81-\x8f][\xa1-\xbf])\Z"
 _LONGEST_JOINT = 2
@@ -111,12 +110,12 @@ def _last_key(before: bytes, extra_keys: tuple[str, ...]) -> Key:
     gateway = pattern(_GATEWAY).search(before) if before.endswith((b";", b"#", b":")) else None
     before = before[: gateway.start()] if gateway else before.removesuffix(BYTES_PREFIX)
     split = _at_element(before, _at_last_word(before), extra_keys)
-    key = Key(separator=split.separator, holder=_holder(split), parent=_parent(split.rest), vouched=bool(gateway))
+    holder, parent = _holder(split), _parent(split.rest)
     if not _may_be_a_key(before, split):
-        return key
+        return Key(separator=split.separator, holder=holder, parent=parent, vouched=bool(gateway))
     name = _whole_name(split, extra_keys)
-    is_option = before.startswith(b"--", len(split.rest))
-    return key._replace(name=name, fields=fields_of(name, extra_keys), is_real=is_option or _is_punctuated(split))
+    is_real = before.startswith(b"--", len(split.rest)) or _is_punctuated(split)  # An option is a key too.
+    return Key(name, fields_of(name, extra_keys), split.separator, holder, parent, is_real, bool(gateway))
 
 
 def _at_last_word(before: bytes) -> _Split:
@@ -150,8 +149,11 @@ def _may_be_a_key(before: bytes, split: _Split) -> bool:
         return False
     # The end of the value before this one is no key, whatever word it happens to spell.
     has_ended = b"\n" in split.separator or b"," in split.separator
-    run = has_ended and pattern(_ENDS_IN_A_RUN).search(before[: -len(split.separator)])
-    return not run or is_name(run[0])
+    if not has_ended:
+        return True
+    through_word = before[: -len(split.separator)]
+    run = through_word[len(through_word.rstrip(BASE64)) :]
+    return len(run) < SHORTEST_BLOB - 2 or is_name(run)
 
 
 def _at_element(before: bytes, split: _Split, extra_keys: tuple[str, ...]) -> _Split:

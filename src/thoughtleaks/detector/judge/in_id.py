@@ -18,9 +18,11 @@ _OPENS_A_VALUE = b"\"' \t\n"
 
 def in_id(view: View, keys: list[Key], value: Value) -> Judged | None:
     """The part of the value that is a blob, should the file show model traffic."""
-    name = _id_key(view, keys)
-    mark = envelope_after_mark(value.core) if name else None
+    mark = envelope_after_mark(value.core)
     if mark is None or value.length - mark < SHORTEST_BLOB:
+        return None
+    name = _id_key(view, keys)
+    if not name:
         return None
     blob = without_first(view.text, value, mark)
     provider = provider_of(blob)

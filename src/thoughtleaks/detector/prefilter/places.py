@@ -26,7 +26,7 @@ from .words import Words
 
 # A key's value may begin anywhere up to the next long piece, or up to the next word that is a key itself.
 _PUNCTUATION = rb"""[ -"$'-*,.:;=>?@\[\]{}`\t\r\n]*"""
-_GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + b")*"
+_GAP = _PUNCTUATION + rb"""(?:\\+[nrt"]""" + _PUNCTUATION + rb")*(?=[\w+/-])"
 _REST_OF_WORD = rb"[\w-]*(?![\w-])"
 _COMMENT_OR_NUMBERS = rb"/[/*]|-?\d\w*\W{1,6}\d"
 _SHORT_WORD = b"(?!" + _COMMENT_OR_NUMBERS + rb")[\w+/-]{1,%d}(?![\w+/-])" % (NARROWEST_LINE - 1)

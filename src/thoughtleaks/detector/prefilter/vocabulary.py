@@ -102,11 +102,16 @@ def _in_either_alphabet(characters: list[str]) -> Pattern:
 
 
 def _keys_of(fields: Iterable[Field]) -> set[str]:
-    return {key.lstrip("*").lower().replace("-", "_") for field in fields for key in field.keys.split()}
+    return {key for field in fields for key in _bare(field.keys)}
+
+
+@lru_cache(maxsize=128)
+def _bare(keys: str) -> list[str]:
+    return [key.lstrip("*") for key in keys.lower().replace("-", "_").split()]
 
 
 def _fields_with(key: str) -> list[Field]:
-    return [field for field in FIELDS if key in _keys_of([field])]
+    return [field for field in FIELDS if key in _bare(field.keys)]
 
 
 def _head(key: str) -> str:
