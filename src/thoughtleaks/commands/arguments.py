@@ -1,7 +1,5 @@
 """The parsers, and so the text of `--help`."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Sequence
 from functools import partial

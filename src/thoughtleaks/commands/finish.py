@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..guard.repeats import is_repeat
 from ..records import Outcome, ThoughtleaksError, reason_of
 from ..report import Context, render
 from ..report.text import summary
@@ -43,6 +42,8 @@ def _was_printed_by_another_hook(outcome: Outcome, options: Options) -> bool:
     is_printed = options.format == "text" and options.output is None
     if not (is_hook and is_printed) or _status(outcome, options) == CLEAN:
         return False
+    from ..guard.repeats import is_repeat  # It takes a sixth of a small scan's time to load.
+
     return is_repeat(outcome)
 
 

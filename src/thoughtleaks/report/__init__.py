@@ -1,7 +1,5 @@
 """An outcome as text: one module a format, whose `render(outcome, context)` yields the report's pieces."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import islice

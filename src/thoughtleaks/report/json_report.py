@@ -56,16 +56,21 @@ def _withheld(value: object) -> object:
 def _finding(finding: Finding) -> str:
     """Findings repeat all but their numbers, so encoding the rest once is several times as fast."""
     path, line, column, rule, confidence, provider, field, length, fingerprint, within, member, origin = finding
-    place, kind, rest = _repeated(path, rule, confidence, provider, field, within, member, origin)
+    place, kind, rest = _place(path), *_repeated(rule, confidence, provider, field, within, member, origin)
     numbers = f'"line": {line}, "column": {column}'
     return f'{{{place}, {numbers}, {kind}, "length": {length}, "fingerprint": "{fingerprint}", {rest}}}'
 
 
 @lru_cache(maxsize=256)
-def _repeated(*values: Any) -> tuple[str, str, str]:
-    path, rule, confidence, provider, field, within, member, origin = values
+def _place(path: str) -> str:
+    return _members(path=path)
+
+
+@lru_cache(maxsize=256)
+def _repeated(*values: Any) -> tuple[str, str]:
+    rule, confidence, provider, field, within, member, origin = values
     rest = _members(within=within, member=member)
     if origin:
         rest += ", " + _members(commit=origin.commit, author=origin.author, date=origin.date, at_head=origin.at_head)
         rest += ", " + _members(repository=origin.repository, refs=origin.refs)
-    return _members(path=path), _members(rule=rule, confidence=confidence, provider=provider, field=field), rest
+    return _members(rule=rule, confidence=confidence, provider=provider, field=field), rest

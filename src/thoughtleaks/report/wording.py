@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from hashlib import sha256
 
 from ..detector import RULES_BY_ID
 from ..records import Finding, Origin, Problem
@@ -83,6 +82,8 @@ def region(finding: Finding) -> tuple[int, int, int]:
 
 def identities(findings: list[Finding]) -> Iterator[str]:
     """For each finding an id that stays the same when lines move: its path, blob and occurrence."""
+    from hashlib import sha256  # It loads OpenSSL, which a clean scan does not need.
+
     seen: Counter[tuple[str, str]] = Counter()
     for finding in findings:
         key = location(finding), finding.fingerprint
