@@ -33,7 +33,7 @@ def scrub(bench: Bench) -> None:
         f"Scrubbing {size // MB} MB of transcripts",
         folder,
         ours("scan"),
-        ours(*to_copies, ".", name="scrub --output", exits=(0,), prepare=remove_copies),
+        ours(*to_copies, ".", name="scrub --output", prepare=remove_copies),
         ours("scrub", ".", name="scrub in place", exits=(1,), folder=committed, prepare=restore),
         ours("scrub", "--staged", name="scrub --staged", exits=(0,), folder=staged, prepare=stage_again),
     )
@@ -42,7 +42,7 @@ def scrub(bench: Bench) -> None:
         f"Scrubbing one transcript of {size // MB} MB",
         bench.work,
         ours("scan", path.name),
-        ours(*to_copies, path.name, name="scrub --output", exits=(0,), prepare=remove_copies),
-        ours("scrub", "-", name="scrub -, redirected", exits=(0,), stdin=path),
-        piped(path, ours("scrub", "-", name="scrub -", exits=(0,))),
+        ours(*to_copies, path.name, name="scrub --output", prepare=remove_copies),
+        ours("scrub", "--all", "-", name="scrub --all -, redirected", exits=(0,), stdin=path),
+        piped(path, ours("scrub", "--all", "-", name="scrub --all -", exits=(0,))),
     )
