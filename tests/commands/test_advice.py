@@ -151,6 +151,12 @@ def test_a_file_that_a_program_has_open_is_to_be_tracked(cli, repo):
         assert list(offered(cli("scan", "--staged").out).values()) == [["thoughtleaks track a.yaml"]]
 
 
+def test_a_transcript_with_a_cut_blob_is_to_be_tracked(cli, repo):
+    git("add", write("a.jsonl", transcript(f"{BLOB[:200]}... [100 characters truncated] ...{BLOB[300:]}")))
+    assert list(offered(cli("scan", "--staged").out).values()) == [["thoughtleaks track a.jsonl"]]
+    assert (cli("track", "a.jsonl").status, leaks(git("show", ":a.jsonl"), BLOB)) == (0, False)
+
+
 def test_a_tracked_file_needs_nothing(cli, repo):
     cli("track", write("a.jsonl", LEAK))
     assert cli("scan").out.endswith("\nGit stores only placeholders for the 1 tracked file among these.\n")

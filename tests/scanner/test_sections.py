@@ -120,6 +120,7 @@ def test_the_command_divides_a_file_on_standard_input_that_has_a_path(scan, monk
     assert (capsysbinary.readouterr().out.decode(), divided_runs) == (piped.out, [] if is_deleted else [1])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there, workers cannot read a nameless file")
 @pytest.mark.parametrize("method", ["spawn", parallel.START_METHOD])
 @pytest.mark.parametrize("kind", ["text", "quoting", "parquet"])
 def test_a_scrub_on_all_cores_writes_the_same(cli, monkeypatch, method, kind):
