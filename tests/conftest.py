@@ -14,6 +14,8 @@ from thoughtleaks.detector import search
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(sys.executable).parent
+# With the last, every hook that a test starts would compile the package again.
+_UNWANTED = ("NO_COLOR", "FORCE_COLOR", "PYTHONDONTWRITEBYTECODE")
 
 
 class Result(NamedTuple):
@@ -37,7 +39,7 @@ class Result(NamedTuple):
 def here(tmp_path, monkeypatch):
     """Each test has a folder of its own, and nothing from the user's git or a calling hook."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "PRE_COMMIT", "GITHUB_")) or name in ("NO_COLOR", "FORCE_COLOR"):
+        if name.startswith(("GIT_", "PRE_COMMIT", "GITHUB_")) or name in _UNWANTED:
             monkeypatch.delenv(name)
     identity = {"NAME": "Test", "EMAIL": "test@example.com"}
     for role in ("AUTHOR", "COMMITTER"):
@@ -45,6 +47,8 @@ def here(tmp_path, monkeypatch):
             monkeypatch.setenv(f"GIT_{role}_{part}", value)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # Otherwise each commit, fetch and push starts another git, to see whether the repository needs packing.
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'maintenance.auto=false' 'receive.autogc=false'")
     monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")  # A test's remotes are folders.
     monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{os.environ['PATH']}")
     folder = tmp_path / "work"

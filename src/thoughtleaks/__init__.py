@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .library import detect, scan_bytes, scrub_bytes
     from .records import Finding, ThoughtleaksError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Finding", "ThoughtleaksError", "__version__", "detect", "scan_bytes", "scrub_bytes", "vcr"]
 
 

@@ -20,7 +20,7 @@ from hooked import (
     track_in_lfs,
     use_own_home,
 )
-from manual import blocks
+from manual import block
 
 pytestmark = posix
 
@@ -157,9 +157,9 @@ def test_another_tools_folder_gets_the_manuals_lines(cli, repo, manage):
     before = snapshot(".")
     result = cli("install")
     assert (result.status, owner in result.out, snapshot(".")) == (2, True, before)
-    commit_lines, push_lines = blocks("docs/hooks.md", "sh")[2:4]
+    commit_lines, push_lines = block("docs/hooks.md", "husky"), block("docs/hooks.md", "husky", 1)
     if manage is by_lefthook:
-        commit_lines = blocks("docs/hooks.md", "yaml")[0]
+        commit_lines = block("docs/hooks.md", "lefthook", language="yaml")
     assert [line for line in (commit_lines + push_lines).splitlines() if line not in result.out] == []
     assert "now checked" not in result.out
 

@@ -6,7 +6,7 @@ import yaml
 from conftest import ROOT, commit, git, posix
 from make import blob, transcript
 from make import run as opaque
-from manual import blocks, shell
+from manual import block, shell
 
 pytestmark = posix
 LEAK = transcript(blob())
@@ -24,11 +24,13 @@ def test_the_action(repo, published, tmp_path):
     git("update-ref", "refs/remotes/origin/main", base)
     assert set(step["env"]) <= set(variables)
 
-    def annotated(**inputs):
-        result = shell(step["run"], **variables | inputs)
+    already_installed = re.sub(r".* -m (venv|pip) .*\n", "", step["run"])
+
+    def annotated(script=already_installed, **inputs):
+        result = shell(script, **variables | inputs)
         return result.status, re.findall(r"^::\w+ file=([^,]+)", result.out, re.MULTILINE)
 
-    assert annotated() == (1, ["old"])
+    assert annotated(step["run"]) == (1, ["old"])
     assert annotated(SCAN="commits", SARIF="out.sarif") == (1, ["a.jsonl"])
     assert len(json.loads(Path("out.sarif").read_text())["runs"][0]["results"]) == 1
     assert annotated(SCAN="commits", BASE="0" * 40, ARGS="--warn-only --exclude *.jsonl") == (0, ["old"])
@@ -46,7 +48,7 @@ def test_the_action_knows_the_base_of_each_event():
 
 
 def test_the_gitlab_job(repo):
-    job = yaml.safe_load(blocks("docs/ci.md", "yaml")[1])["thoughtleaks"]
+    job = yaml.safe_load(block("docs/team.md", "GitLab", language="yaml"))["thoughtleaks"]
     assert "merge_request_event" in job["rules"][0]["if"]
     base = commit({"old": opaque(300)})
     git("checkout", "-qb", "request")
@@ -66,7 +68,7 @@ def test_the_gitlab_job(repo):
 
 
 def test_the_gitlab_job_on_the_default_branch_scans_what_the_push_added(repo):
-    script = "\n".join(yaml.safe_load(blocks("docs/ci.md", "yaml")[1])["thoughtleaks"]["script"][1:])
+    script = "\n".join(yaml.safe_load(block("docs/team.md", "GitLab", language="yaml"))["thoughtleaks"]["script"][1:])
     start = commit()
     leaked = commit({"a.jsonl": LEAK})
     commit({"b": "clean"})

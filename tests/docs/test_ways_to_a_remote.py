@@ -5,13 +5,15 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, git, posix, run, write
+from conftest import git, posix, run, write
 from hooked import add_remote, holds, needs_lfs, track_in_lfs, use_own_home
 from make import blob, fingerprint
-from manual import blocks, shell
+from manual import block, sections, shell
 
 pytestmark = posix
-INSTALL, INSTALL_GLOBALLY, COMMIT_LINES, PUSH_LINES, _, SERVER_HOOK = blocks("docs/hooks.md", "sh")
+INSTALL = block("docs/hooks.md").splitlines(keepends=True)[0]
+COMMIT_LINES, PUSH_LINES = block("docs/hooks.md", "husky"), block("docs/hooks.md", "husky", 1)
+INSTALL_GLOBALLY, SERVER_HOOK = block("docs/team.md"), block("docs/team.md", "A server")
 # Each way has a blob of its own, and a name for its file and its branch.
 STEPS = """
 leak() { printf %s "$LEAK" > "$NAME$1"; git add -A; }
@@ -60,7 +62,7 @@ BLOBS = {way: blob("GEMINI", 160, seed=seed).replace("/", "_") for seed, way in 
 
 def table():
     """For each setup, whether it stops each way."""
-    section = (ROOT / "docs" / "hooks.md").read_text("utf-8").split("## What each setup stops")[1].split("\n## ")[0]
+    section = sections("docs/hooks.md")["What each setup stops"]
     (_, *setups), *rows = (row.split(" | ") for row in re.findall(r"^\| (.*) \|$", section, re.MULTILINE))
     assert [way for way, *_ in rows] == WAYS
     return {setup: {way: cells[column] == "yes" for way, *cells in rows} for column, setup in enumerate(setups)}
@@ -82,7 +84,9 @@ def set_up(request, monkeypatch, tmp_path):
         published = request.getfixturevalue("published")
         monkeypatch.setenv("PRE_COMMIT_HOME", str(published.parent / "pre-commit"))
         monkeypatch.setenv("PREK_HOME", str(published.parent / "prek"))
-        config = blocks("README.md", "yaml")[0].replace("/path/to/thoughtleaks", published.as_uri())
+        config = block("README.md", "Guard a repository", language="yaml").replace(
+            "/path/to/thoughtleaks", published.as_uri()
+        )
         write(".pre-commit-config.yaml", config.replace("rev: main", "rev: v0"))
         return f"{runner} install"
 
@@ -100,7 +104,7 @@ def set_up(request, monkeypatch, tmp_path):
                 write(f".husky/pre-{hook}", lines)
             return str(request.getfixturevalue("husky"))
         if name == "lefthook":
-            write("lefthook.yml", blocks("docs/hooks.md", "yaml")[0])
+            write("lefthook.yml", block("docs/hooks.md", "lefthook", language="yaml"))
             write(".lefthook/pre-push/thoughtleaks.sh", push_lines).chmod(0o755)
             return "lefthook install"
         write(remote / "hooks" / "pre-receive", SERVER_HOOK).chmod(0o755)

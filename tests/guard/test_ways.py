@@ -23,16 +23,16 @@ from hooked import (
     use_own_home,
     use_runner,
 )
-from manual import blocks, shell
+from manual import block, shell
 
 from thoughtleaks.guard.check import jujutsu, pre_commit
 from thoughtleaks.guard.repository import guard_commits
 
 pytestmark = posix
 ALL = ["commit", "merge", "push"]
-PUSH_LINES = blocks("docs/hooks.md", "sh")[3]
+PUSH_LINES = block("docs/hooks.md", "husky", 1)
 PUSH_CALL = "thoughtleaks history --pre-push"
-LEFTHOOK_CONFIG = blocks("docs/hooks.md", "yaml")[0]
+LEFTHOOK_CONFIG = block("docs/hooks.md", "lefthook", language="yaml")
 
 
 @pytest.fixture
@@ -278,7 +278,7 @@ def test_jujutsu_is_open_and_gets_the_manuals_recipe(cli, check):
     result = cli("install")
     assert (result.status, list(open_ways(result)), "now checked" in result.out) == (1, ["jj git push"], False)
     assert jujutsu.RECIPE in result.out
-    assert jujutsu.RECIPE in blocks("docs/hooks.md", "sh")
+    assert block("docs/hooks.md", "Jujutsu") == jujutsu.RECIPE
 
 
 @pytest.mark.parametrize("is_real", [False, True], ids=["its call of git", "jj"])
