@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
-from conftest import ROOT, run, write
+from conftest import ROOT, git, run, write
 from make import blob, transcript
 
 PACKAGE = ROOT / "src" / "thoughtleaks"
@@ -74,8 +74,8 @@ def nodes(parts):
     return [node for node in ast.walk(ast.parse(MODULES[parts].read_text("utf-8"))) if isinstance(node, kinds)]
 
 
-def imports(parts):
-    for node in nodes(parts):
+def imports(parts, among=None):
+    for node in nodes(parts) if among is None else among:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -157,6 +157,45 @@ def test_a_clean_commit_loads_little(repo):
     )
     assert "thoughtleaks.scanner" in loaded
     assert not loaded & {*costly.split(), "thoughtleaks.scanner.walk", "thoughtleaks.report"}
+
+
+# What people wait for every day: a commit, a refusal, a small folder, a report of nothing, and the library.
+STARTS = [
+    "main(['scan', 'a.py'])",
+    "main(['scan', '--staged', 'a.py'])",
+    "main(['scan', 'leak.jsonl'])",
+    "main(['scan', '.'])",
+    "main(['scan', '--format=json', 'a.py'])",
+    "main(['scan', '--config=own.toml', '-'])",
+    "import thoughtleaks; thoughtleaks.detect('words'); thoughtleaks.vcr",
+    "import thoughtleaks.commands.filter_process",
+]
+NOT_EVERYWHERE = ("fcntl", "hyperscan", "thoughtleaks.formats.parquet")  # The last needs cramjam.
+
+
+def loaded_for(name):
+    """The module that must be loaded for a dotted name."""
+    if name.startswith("thoughtleaks."):
+        return ".".join(("thoughtleaks", *module_of(name))).removesuffix(".__init__")
+    return name.rpartition(".")[0] or name
+
+
+def test_every_import_in_a_function_spares_some_start(repo):
+    write("a.py", "print('Waiting...')\n")
+    write("leak.jsonl", transcript(blob()))
+    git("add", ".")
+    write("own.toml", "strict = false\n")
+    loads = [loaded_by(f"from thoughtleaks.cli import main; {start}") for start in STARTS]
+    needless = []
+    for parts in MODULES:
+        importer = ".".join(("thoughtleaks", *parts)).removesuffix(".__init__")
+        functions = (node for node in nodes(parts) if isinstance(node, ast.FunctionDef))
+        for name in imports(parts, [node for function in functions for node in ast.walk(function)]):
+            module = loaded_for(name)
+            is_spared = any(importer in loaded and module not in loaded for loaded in loads)
+            if not is_spared and not module.startswith(NOT_EVERYWHERE):
+                needless.append((importer, module))
+    assert needless == []
 
 
 def test_detect_loads_no_decoder():
