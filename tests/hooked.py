@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import BIN, git, run, write
+from conftest import git, run, write
 from make import blob, transcript
 
 BLOB = blob()
@@ -29,7 +29,7 @@ def use_own_home(monkeypatch, folder):
 
 def take_off_the_path(monkeypatch):
     folders = os.environ["PATH"].split(os.pathsep)
-    monkeypatch.setenv("PATH", os.pathsep.join(folder for folder in folders if folder != str(BIN)))
+    monkeypatch.setenv("PATH", os.pathsep.join(one for one in folders if not Path(one, "thoughtleaks").exists()))
 
 
 def track_in_lfs(*options):

@@ -83,7 +83,8 @@ def test_a_file_outside_the_cone_of_a_sparse_index(cli, repo):
     assert "Replaced 2 blobs" in cli("scrub", "--staged").out
     git("commit", "-qm", "Merge")
     assert (shown("HEAD:far/a"), shown("HEAD:far/deep/b"), git("status", "--porcelain")) == (CLEAN, CLEAN, "")
-    assert (run("git", "fsck", "--no-dangling", "--no-progress"), os.path.exists("far")) == ((0, "", ""), False)
+    checked = run("git", "-c", "advice.sparseIndexExpanded=false", "fsck", "--no-dangling", "--no-progress")
+    assert (checked, os.path.exists("far")) == ((0, "", ""), False)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are open")

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import sys
 import textwrap
 
 import pytest
@@ -14,6 +15,8 @@ from thoughtleaks.detector import Finder, Search, Traffic
 
 COUNT = 2000
 PLAIN_WORDS = "Some plain words.\n" * 500
+
+SCAN = (sys.executable, "-m", "thoughtleaks", "scan", "--format", "json")
 
 
 def random_blob(rng):
@@ -98,6 +101,6 @@ def test_a_file_has_the_same_findings_alone_and_in_a_large_job(layout, monkeypat
 
 def test_a_narrowly_wrapped_blob_fails_a_scan_with_or_without_a_large_file_beside_it():
     write("a.log", wrapped(20)([random_blob(random.Random(0))]))
-    alone = run("thoughtleaks", "scan", "--format", "json")
+    alone = run(*SCAN)
     write("words.txt", PLAIN_WORDS * 100)
-    assert alone.report["findings"] == run("thoughtleaks", "scan", "--format", "json").report["findings"] != []
+    assert alone.report["findings"] == run(*SCAN).report["findings"] != []
