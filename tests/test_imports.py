@@ -70,7 +70,7 @@ DETECTOR = [parts for parts in MODULES if parts[0] == "detector"]
 
 @cache
 def nodes(parts):
-    kinds = (ast.Import, ast.ImportFrom, ast.Call)
+    kinds = (ast.Import, ast.ImportFrom, ast.Call, ast.FunctionDef)
     return [node for node in ast.walk(ast.parse(MODULES[parts].read_text("utf-8"))) if isinstance(node, kinds)]
 
 
@@ -159,13 +159,16 @@ def test_a_clean_commit_loads_little(repo):
     assert not loaded & {*costly.split(), "thoughtleaks.scanner.walk", "thoughtleaks.report"}
 
 
-# What people wait for every day: a commit, a refusal, a small folder, a report of nothing, and the library.
+# What people wait for every day: a commit, a refusal, a small folder, a clean history, the library, the filter.
 STARTS = [
     "main(['scan', 'a.py'])",
     "main(['scan', '--staged', 'a.py'])",
     "main(['scan', 'leak.jsonl'])",
     "main(['scan', '.'])",
     "main(['scan', '--format=json', 'a.py'])",
+    "main(['scan', '--format=json', '.'])",
+    "main(['history'])",
+    "main(['scrub', 'a.py'])",
     "main(['scan', '--config=own.toml', '-'])",
     "import thoughtleaks; thoughtleaks.detect('words'); thoughtleaks.vcr",
     "import thoughtleaks.commands.filter_process",
@@ -186,16 +189,18 @@ def test_every_import_in_a_function_spares_some_start(repo):
     git("add", ".")
     write("own.toml", "strict = false\n")
     loads = [loaded_by(f"from thoughtleaks.cli import main; {start}") for start in STARTS]
-    needless = []
+    needless, checked = [], 0
     for parts in MODULES:
         importer = ".".join(("thoughtleaks", *parts)).removesuffix(".__init__")
         functions = (node for node in nodes(parts) if isinstance(node, ast.FunctionDef))
         for name in imports(parts, [node for function in functions for node in ast.walk(function)]):
             module = loaded_for(name)
+            checked += 1
             is_spared = any(importer in loaded and module not in loaded for loaded in loads)
             if not is_spared and not module.startswith(NOT_EVERYWHERE):
                 needless.append((importer, module))
     assert needless == []
+    assert checked > 0
 
 
 def test_detect_loads_no_decoder():
