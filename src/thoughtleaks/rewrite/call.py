@@ -9,7 +9,8 @@ from ..records import Outcome, Policy
 from ..scanner.findings import Located
 from ..scrubber import Keep, blobs_in, scrubbed
 from ..settings.options import Options
-from ..sources.git.matching import Index, git_directory
+from ..sources.git.matching import Index
+from ..sources.git.run import common_folder
 from .vault import Vault
 
 
@@ -24,7 +25,7 @@ class Call:
     def vault_of(self, root: str | None) -> Vault:
         """The vault for the work tree at `root`, or for the repository of the current folder."""
         if root not in self._vaults:
-            self._vaults[root] = Vault(git_directory(root))
+            self._vaults[root] = Vault(common_folder(root))
         return self._vaults[root]
 
     def blobs_in(self, content: Content, name: str, outcome: Outcome) -> list[Located]:

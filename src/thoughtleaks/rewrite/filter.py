@@ -13,8 +13,8 @@ from ..scrubber import Original, blobs_in, restored, scrubbed
 from ..settings.exclusion import Exclusion
 from ..sources.git.dialogue import Dialogue
 from ..sources.git.filters import Overruled
-from ..sources.git.matching import git_directory, object_id
-from ..sources.git.run import answer
+from ..sources.git.matching import object_id
+from ..sources.git.run import answer, common_folder, hash_algorithm
 from ..sources.snapshot import digest
 from .vault import Vault, VaultError
 
@@ -27,7 +27,7 @@ class Filter:
     ) -> None:
         """`warn` is given a path and a sentence about it. The helpers that this starts end with `stack`."""
         self._policy, self._exclusion, self._warn = policy, exclusion, warn
-        self._vault = Vault(git_directory(None))
+        self._vault = Vault(common_folder())
         self._has_saved = False
         stack.callback(self._finish)
         self._overruled = Overruled(stack)
@@ -96,7 +96,7 @@ class Filter:
 
     @cached_property
     def _algorithm(self) -> str:
-        return "sha256" if answer("rev-parse", "--show-object-format") == "sha256" else "sha1"
+        return hash_algorithm()
 
 
 def _taken_from(other: str) -> str:

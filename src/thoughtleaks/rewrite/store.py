@@ -9,7 +9,7 @@ from functools import cached_property
 from tempfile import TemporaryFile
 
 from ..containers.content import Content
-from ..sources.git.run import GitError, answer, started, top_level
+from ..sources.git.run import GitError, hash_algorithm, started, top_level
 from .packs import Pack
 
 _MOST_LOOSE = 100  # As after a fetch, fewer objects than this are kept loose, so that packs do not pile up.
@@ -18,9 +18,9 @@ _LARGEST_LOOSE = 1024 * 1024  # Loose objects are compressed once more, which ta
 
 class Store:
     def __init__(self) -> None:
-        algorithm = "sha256" if answer("rev-parse", "--show-object-format") == "sha256" else "sha1"
         self._stack = ExitStack()
-        self.new = Pack(algorithm, self._stack.enter_context(TemporaryFile()))  # noqa: SIM115 - `close` ends it.
+        file = self._stack.enter_context(TemporaryFile())  # noqa: SIM115 - `close` ends it.
+        self.new = Pack(hash_algorithm(), file)
 
     def close(self) -> None:
         self._stack.close()

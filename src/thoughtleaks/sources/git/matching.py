@@ -63,12 +63,6 @@ def root_of(path: str) -> str | None:
     return work_tree_of(os.path.dirname(os.path.realpath(path)))
 
 
-def git_directory(root: str | None) -> str:
-    """The one that is common to all work trees, which outlasts each of them. None asks about this folder."""
-    found = os.fsdecode(git("rev-parse", "--git-common-dir", root=root)).removesuffix("\n")
-    return os.path.abspath(os.path.join(root or "", found))
-
-
 def object_id(content: Content, algorithm: str) -> str:
     """The name that git gives to a file's content."""
     state = hashlib.new(algorithm, b"blob %d\0" % content.size(), usedforsecurity=False)

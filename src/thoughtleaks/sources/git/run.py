@@ -140,9 +140,15 @@ def exists(revision: str) -> str | None:
     return answer("rev-parse", "--verify", "--quiet", revision + "^{object}") or None
 
 
-def common_folder() -> str:
-    """The git directory that is common to all of this repository's work trees."""
-    return os.path.abspath(os.fsdecode(git("rev-parse", "--git-common-dir")).rstrip("\r\n"))
+def common_folder(root: str | None = None) -> str:
+    """The git directory that all work trees share: of the one at `root`, or else of this repository."""
+    found = os.fsdecode(git("rev-parse", "--git-common-dir", root=root)).rstrip("\r\n")
+    return os.path.abspath(os.path.join(root or "", found))
+
+
+def hash_algorithm() -> str:
+    """What names this repository's objects. A git that is too old to say has only SHA-1."""
+    return "sha256" if answer("rev-parse", "--show-object-format") == "sha256" else "sha1"
 
 
 def is_partial_clone() -> bool:
